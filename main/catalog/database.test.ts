@@ -1,4 +1,6 @@
+import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
+import { once } from 'node:events'
 import {
   existsSync,
   readdirSync,
@@ -131,4 +133,25 @@ test('a backup that is damaged, newer or no catalog replaces nothing', async () 
   expect(() => replaceCatalog(path, newer)).toThrow('not a catalog that this version')
   expect(() => replaceCatalog(path, workspace.path('first.log'))).toThrow('not a catalog')
   expect(readdirSync(workspace.home.folder).sort()).toEqual(['backups', 'catalog.sqlite'])
+})
+
+/** Holds the write lock for a second and a half, and lets go only to commit. */
+const BUSY_NEIGHBOUR = `
+  const database = require(process.argv[1])(process.argv[2])
+  const work = database.transaction(() => {
+    database.exec("UPDATE counters SET value = value + 1 WHERE name = 'revision'")
+    console.log('working')
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50)
+  })
+  for (let round = 0; round < 30; round++) work.immediate()`
+
+test('a write outwaits a neighbour that keeps committing', async () => {
+  const { path } = await withRun()
+  const database = open(path)
+  const sqlite = Number(process.versions.napi) < 10 ? 'better-sqlite3-node20' : 'better-sqlite3'
+  const neighbour = spawn(process.execPath, ['-e', BUSY_NEIGHBOUR, sqlite, path])
+  const ended = once(neighbour, 'close')
+  await once(neighbour.stdout, 'data')
+  expect(database.run("UPDATE runs SET name = 'patient'").changes).toBe(1)
+  expect(await ended).toEqual([0, null])
 })

@@ -10,6 +10,9 @@ import { damageNote, hasOnlyItsLog, troubleError, troubleOf } from './trouble'
 
 export const IN_MEMORY = ':memory:'
 
+/** How many times over a write may use up its patience while other processes go on committing. */
+const MOST_WAITS = 10
+
 /** `statfs` types of NFS, SMB, CIFS, Lustre, GPFS, BeeGFS, Ceph, PanFS and AFS on Linux. */
 const NETWORK_FILE_SYSTEMS = new Set([
   0x6969, 0x517b, 0xfe534d42, 0xff534d42, 0x0bd00bd0, 0x47504653, 0x19830326, 0x00c36400,
@@ -89,18 +92,29 @@ export class Database {
   }
 
   run(sql: string, ...values: unknown[]): { changes: number; id: number } {
-    if (!this.connection.inTransaction) this.requireWritable()
+    if (!this.connection.inTransaction) return this.write(() => this.run(sql, ...values))
     const { changes, lastInsertRowid } = this.watched(() => this.statement(sql).run(...values))
     return { changes, id: Number(lastInsertRowid) }
   }
 
   /** Takes the write lock at the start, so that what the work reads cannot go stale. */
   write<Result>(work: () => Result): Result {
+    let hasBegun = false
     const checkedWork = () => {
+      hasBegun = true
       this.requireWritable()
       return work()
     }
-    return this.watched(() => this.transaction.immediate(checkedWork)) as Result
+    for (let waits = 1; ; waits++) {
+      const commitsBefore = this.commitsOfOthers()
+      try {
+        return this.watched(() => this.transaction.immediate(checkedWork)) as Result
+      } catch (error) {
+        if (hasBegun || codeOf(error) !== 'SQLITE_BUSY' || waits === MOST_WAITS) throw error
+        // SQLite keeps no queue for the lock. One that changes hands is busy, not stuck.
+        if (this.commitsOfOthers() === commitsBefore) throw error
+      }
+    }
   }
 
   /** Lets several queries see one moment of the catalog. */
@@ -165,6 +179,10 @@ export class Database {
 
   private version(): number {
     return this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
+  }
+
+  private commitsOfOthers(): number {
+    return this.get<{ data_version: number }>('PRAGMA data_version')!.data_version
   }
 
   private prepareForUse(patienceMs: number): void {

@@ -24,9 +24,15 @@ export class Trainer {
 
   /** Starts it through `stepwatch run`. */
   async launch(...words) {
-    const options = ['--detach', '--name', this.name, ...words]
-    const run = await this.stepwatch.json('run', ...options, '--', ...this.command())
-    this.path = run.source.path
+    const options = ['--detach', '--json', '--name', this.name, ...words]
+    const { stdout, stderr } = await this.stepwatch.run([
+      'run',
+      ...options,
+      '--',
+      ...this.command(),
+    ])
+    expect(stderr).toBe('')
+    this.path = JSON.parse(stdout).source.path
     this.log = join(this.path, 'output.log')
     return this
   }
