@@ -13,6 +13,7 @@ import { spawnClean } from '../spawn-clean'
 import { openChannel, type Channel, type TerminalSize } from './channels'
 import { reserveExitFile } from './exit-file'
 import { LogWriter } from './log-writer'
+import { Pacer, rest } from './pacer'
 import { Relay } from './relay'
 import { startSampling } from './sampler'
 import { SignalForwarder } from './signal-forwarder'
@@ -162,6 +163,7 @@ export async function wrap(
   } catch (error) {
     ending = Promise.resolve(failureToStart(job.command[0]!, error))
   }
+  const pacer = new Pacer()
   const relays = channels.flatMap((channel, index) => {
     const descriptor = index === 0 ? 1 : 2
     const output = channel?.output ?? child?.stdio[descriptor]
@@ -172,7 +174,10 @@ export async function wrap(
       )
     const name = descriptor === 1 ? 'stdout' : 'stderr'
     return new Relay(output, channel, mode === 'foreground' ? descriptor : null, {
-      onOutput: (bytes) => log?.write(bytes),
+      onOutput: (bytes) => {
+        log?.write(bytes)
+        setImmediate(rest, pacer.restAfter(output, bytes.length, performance.now()))
+      },
       onWriteError: (error) =>
         onOutputError(
           `Output cannot be written to ${name} (${messageOf(error)}). Training goes on.`,
