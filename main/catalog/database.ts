@@ -203,7 +203,8 @@ export class Database {
     this.connection.pragma('synchronous = NORMAL')
     // Each checkpoint waits for the disk twice, so frequent ones slow an import.
     this.connection.pragma('wal_autocheckpoint = 2000')
-    this.connection.pragma('journal_size_limit = 4194304')
+    // Just above what those pages take, since growing the log again is slower than writing over it.
+    this.connection.pragma(`journal_size_limit = ${40 * 1024 ** 2}`)
     this.connection.pragma('foreign_keys = ON')
     if (this.version() < this.migrations.length) this.write(() => this.migrate())
   }
