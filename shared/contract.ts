@@ -312,6 +312,7 @@ export type PushedEvent =
   | { type: 'catalogTroubled' }
   | { type: 'catalogReplaced' }
   | { type: 'scanning'; path: string; folders: number; runs: number }
+  | { type: 'unpacking'; path: string; share: number }
   | { type: 'warning'; text: string }
   | { type: 'alert'; alert: Alert }
   | { type: 'settingsChanged'; settings: AppSettings }

@@ -304,6 +304,11 @@ export class Runs {
     const sql =
       'INSERT OR REPLACE INTO removed_runs SELECT id, host, path, ? FROM runs WHERE id = ?'
     this.database.run(sql, this.database.nextCount('revision'), id)
+    this.discard(id)
+  }
+
+  /** Leaves no trace of the run. */
+  discard(id: string): void {
     this.database.run('DELETE FROM runs WHERE id = ?', id)
   }
 

@@ -123,8 +123,9 @@ export class Streams {
     }))
   }
 
-  add(runId: string, { path, format, keepsText, lane, split }: StreamSpec): void {
-    this.database.run(
+  /** Returns the id of the stream, if it is new. */
+  add(runId: string, { path, format, keepsText, lane, split }: StreamSpec): number {
+    return this.database.run(
       'INSERT OR IGNORE INTO streams (run_id, path, format, lane, split, keeps_text, file, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
       runId,
       path,
@@ -134,7 +135,15 @@ export class Streams {
       Number(keepsText),
       JSON.stringify(UNREAD_FILE),
       JSON.stringify(emptyDigest()),
-    )
+    ).id
+  }
+
+  removeAll(runId: string): void {
+    this.database.run('DELETE FROM streams WHERE run_id = ?', runId)
+  }
+
+  reassign(id: number, runId: string, path: string): void {
+    this.database.run('UPDATE streams SET run_id = ?, path = ? WHERE id = ?', runId, path, id)
   }
 
   /** Hands all streams of one run to another, with everything that was read from them. */

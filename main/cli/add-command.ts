@@ -51,6 +51,8 @@ function showScan(event: PushedEvent): void {
     statusLine.show(
       `Searching ${event.path}: ${plural(event.runs, 'run')} in ${plural(event.folders, 'folder')}`,
     )
+  if (event.type === 'unpacking')
+    statusLine.show(`Unpacking ${event.path}: ${formatPercent(event.share)}`)
   if (event.type === 'warning') warn(event.text)
 }
 

@@ -10,9 +10,14 @@ import type { Hosts } from '../hosts/hosts'
 import type { Home } from '../hosts/local/home'
 import { newRunId } from '../hosts/run-folder'
 import type { SearchOptions } from '../sources/files/find-runs'
+import type { Progress } from '../sources/files/zip'
 import type { FoundRun } from '../sources/source'
 import { BUNDLE_HEAD_BYTES, startsLikeBundle } from './export/bundle-layout'
 import { UNREAD } from './unread-status'
+
+interface AddOptions extends SearchOptions {
+  onUnpacking?(share: number): void
+}
 
 interface BundleFile {
   path: string
@@ -26,6 +31,26 @@ const REFUSALS: Record<string, string> = {
   ELOOP: 'is a link that leads in a circle',
 }
 
+function requireWanted(options: AddOptions): void {
+  if (options.isCancelled?.()) throw new Error('It was stopped, and nothing was added.')
+}
+
+/** Being stopped is no fault of the file, whatever the unpacking made of it. */
+async function unpacking<Result>(
+  options: AddOptions,
+  unpack: (progress: Progress) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await unpack((share) => {
+      options.onUnpacking?.(share)
+      requireWanted(options)
+    })
+  } catch (error) {
+    requireWanted(options)
+    throw error
+  }
+}
+
 export class Intake {
   /** What this process has added that may gain runs: patterns, and folders that are not one run. */
   readonly addedFolders: { host: Host; path: string }[] = []
@@ -37,12 +62,7 @@ export class Intake {
   ) {}
 
   /** Returns the ids of the runs at a path, whether they are new or not. A folder is watched from then on. */
-  async add(
-    host: Host,
-    source: string,
-    facts: FactValues,
-    options: SearchOptions,
-  ): Promise<string[]> {
+  async add(host: Host, source: string, facts: FactValues, options: AddOptions): Promise<string[]> {
     const found = await this.search(host, source, options).catch((error: unknown) => {
       const refusal = REFUSALS[codeOf(error) ?? '']
       throw refusal
@@ -51,8 +71,9 @@ export class Intake {
           })
         : error
     })
-    if (options.isCancelled?.()) throw new Error('The search was stopped, and nothing was added.')
-    if ('bundle' in found) return this.addBundle(host, found.bundle, facts)
+    requireWanted(options)
+    if ('bundle' in found)
+      return unpacking(options, (progress) => this.addBundle(host, found.bundle, facts, progress))
     const { runs, watchedPath } = found
     const ids = this.catalog.database.write(() => {
       const isAgain = watchedPath && !this.catalog.preferences.watchFolder(host.name, watchedPath)
@@ -133,10 +154,15 @@ export class Intake {
     return path
   }
 
-  private async addBundle(host: Host, file: BundleFile, facts: FactValues): Promise<string[]> {
+  private async addBundle(
+    host: Host,
+    file: BundleFile,
+    facts: FactValues,
+    progress: Progress,
+  ): Promise<string[]> {
     const { importBundle } = await import('./export/bundle-import')
     try {
-      return await importBundle(this.catalog, { host, ...file }, facts)
+      return await importBundle(this.catalog, { host, ...file }, facts, progress)
     } finally {
       // No run reads from the copy of a dropped bundle, so nothing would remove it later.
       const imports = await this.hosts.local.resolve(this.home.imports).catch(() => null)
@@ -148,7 +174,7 @@ export class Intake {
   private async search(
     host: Host,
     source: string,
-    options: SearchOptions,
+    options: AddOptions,
   ): Promise<{ runs: FoundRun[]; watchedPath?: string } | { bundle: BundleFile }> {
     const [
       { findRuns, findRunsMatching },
@@ -193,7 +219,7 @@ export class Intake {
 
     const id = createHash('sha1').update(`${host.name}:${path}`).digest('hex').slice(0, 16)
     const target = join(this.home.imports, id, host.paths.basename(path, '.zip'))
-    await unpackArchive(host, path, info.size, target)
+    await unpacking(options, (progress) => unpackArchive(host, path, info.size, target, progress))
     const runs = await findRuns(this.hosts.local, realpathSync.native(target))
     if (runs.length === 0) throw new Error(`${source} holds no training logs.`)
     return { runs }

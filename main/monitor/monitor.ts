@@ -288,14 +288,17 @@ export class Monitor {
 
   private async add(host: Host, source: string, facts = {}): Promise<RunSummary[]> {
     let toldAt = performance.now()
-    const onProgress = (folders: number, runs: number) => {
+    const tell = (event: PushedEvent) => {
       if (performance.now() - toldAt < PROGRESS_INTERVAL_MS) return
       toldAt = performance.now()
-      this.emit({ type: 'scanning', path: source, folders, runs })
+      this.emit(event)
     }
     const { searchesStopped } = this
-    const isCancelled = () => this.searchesStopped !== searchesStopped
-    const ids = await this.intake.add(host, source, facts, { onProgress, isCancelled })
+    const ids = await this.intake.add(host, source, facts, {
+      onProgress: (folders, runs) => tell({ type: 'scanning', path: source, folders, runs }),
+      onUnpacking: (share) => tell({ type: 'unpacking', path: source, share }),
+      isCancelled: () => this.searchesStopped !== searchesStopped,
+    })
     this.supervisor?.adopt()
     return ids.map((id) => this.catalog.runs.get(id)!.summary)
   }

@@ -2,6 +2,7 @@ import { useState, type DragEvent, type ReactNode } from 'react'
 import { desktop, request } from '../api/bridge'
 import { toast, toastError } from '../ui/Toasts'
 import { addSources } from './add-run-store'
+import { AddProgress, useAddProgress } from './AddProgress'
 
 const UPLOAD_BYTES = 3 * 1024 ** 2
 
@@ -20,7 +21,8 @@ const newUploadId = () => crypto.randomUUID().replaceAll('-', '')
 
 /** A browser does not tell a file's path, so the file's contents are sent instead. */
 async function upload(file: File, id: string): Promise<string> {
-  toast(`Copying ${file.name}. To follow it as it grows, open it by its path under "Add run".`)
+  const advice = ' To follow it as it grows, open it by its path under "Add run".'
+  toast(`Copying ${file.name}.${/\.(zip|gz)$/i.test(file.name) ? '' : advice}`)
   for (let start = 0; ; start += UPLOAD_BYTES) {
     const base64 = await base64Of(file.slice(start, start + UPLOAD_BYTES))
     const { path } = await request('uploads.append', { upload: id, name: file.name, base64 })
@@ -30,6 +32,8 @@ async function upload(file: File, id: string): Promise<string> {
 
 export function DropZone({ children }: { children: ReactNode }) {
   const [isOver, setIsOver] = useState(false)
+  const [adding, setAdding] = useState(0)
+  const progress = useAddProgress(adding > 0)
 
   function onDragOver(event: DragEvent) {
     if (!event.dataTransfer.types.includes('Files')) return
@@ -47,7 +51,11 @@ export function DropZone({ children }: { children: ReactNode }) {
     const paths = files.map(
       async (file) => desktop?.pathOfDroppedFile(file) || upload(file, sharedId || newUploadId()),
     )
-    Promise.all(paths).then(addSources).catch(toastError)
+    setAdding((count) => count + 1)
+    Promise.all(paths)
+      .then(addSources)
+      .catch(toastError)
+      .finally(() => setAdding((count) => count - 1))
   }
 
   return (
@@ -59,6 +67,11 @@ export function DropZone({ children }: { children: ReactNode }) {
     >
       {children}
       {isOver && <div className="drop-hint">Drop a log to open it</div>}
+      {progress && (
+        <div className="card row drop-progress" role="status">
+          <AddProgress progress={progress} />
+        </div>
+      )}
     </div>
   )
 }

@@ -1,30 +1,16 @@
-import { useEffect, useState } from 'react'
-import { plural } from '@shared/display'
+import { useState } from 'react'
 import { LOCAL } from '@shared/model'
-import { bridge, desktop, request } from '../api/bridge'
+import { desktop } from '../api/bridge'
 import { useQuery } from '../api/use-query'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { Icon } from '../ui/Icon'
 import { toastError } from '../ui/Toasts'
 import { addSources } from './add-run-store'
+import { AddProgress, useAddProgress } from './AddProgress'
 
 /** The app has no working folder that the user would know, so a relative path starts at home. */
 const fromHome = (path: string) => (/^([~/\\]|\w:)/.test(path) ? path : `~/${path}`)
-
-function useScanProgress(): string {
-  const [progress, setProgress] = useState('')
-  useEffect(
-    () =>
-      bridge.subscribe(
-        (event) =>
-          event.type === 'scanning' &&
-          setProgress(`${plural(event.runs, 'run')} in ${plural(event.folders, 'folder')} so far`),
-      ),
-    [],
-  )
-  return progress
-}
 
 export function FilePicker({ host }: { host: string }) {
   const [path, setPath] = useState('')
@@ -37,7 +23,7 @@ export function FilePicker({ host }: { host: string }) {
     ? entries
     : entries.filter((entry) => entry.name.toLowerCase().startsWith(begun.toLowerCase()))
   const open = useAction(() => addSources([fromHome(path)], host))
-  const progress = useScanProgress()
+  const progress = useAddProgress(open.isBusy)
   const enter = (target: string) =>
     setPath(target.replace(/[\\/]?$/, target.includes('\\') ? '\\' : '/'))
 
@@ -94,17 +80,10 @@ export function FilePicker({ host }: { host: string }) {
       </div>
       <FormError error={open.error} />
       <div className="actions">
-        <span className="muted grow">
-          {open.isBusy ? progress : 'A folder or a glob is watched for new runs.'}
-        </span>
-        {open.isBusy && progress !== '' && (
-          <button
-            type="button"
-            className="button"
-            onClick={() => request('runs.stopSearching', {}).catch(toastError)}
-          >
-            Stop searching
-          </button>
+        {progress ? (
+          <AddProgress progress={progress} />
+        ) : (
+          <span className="muted grow">A folder or a glob is watched for new runs.</span>
         )}
         <button className="button primary" disabled={open.isBusy}>
           {path !== '' && begun === '' ? 'Add this folder' : 'Open'}

@@ -1,21 +1,19 @@
 // Stores the runs of a bundle: all of them, or none.
 import { formatBytes } from '@shared/display'
 import { messageOf } from '@shared/errors'
-import { isLive, LOCAL, type FactValues } from '@shared/model'
+import { LOCAL, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { isCatalogError } from '../../catalog/database'
-import { emptyDigest, type Digest } from '../../catalog/digest'
-import { NO_POINTS } from '../../catalog/points'
 import {
   NOTHING_OBSERVED,
   type Choices,
   type Observation,
   type RunRecord,
 } from '../../catalog/runs'
-import { UNREAD_FILE, type Stream } from '../../catalog/streams'
-import { formatById } from '../../formats/registry'
+import type { Stream } from '../../catalog/streams'
 import type { Host } from '../../hosts/host'
 import { checkHostName } from '../../hosts/hosts'
+import type { Progress } from '../../sources/files/zip'
 import { UNREAD } from '../unread-status'
 import { viewOf } from '../stored-run'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
@@ -28,11 +26,12 @@ import {
   type Origin,
   type PortableChoices,
 } from './bundle-origin'
-import { Bundle, damaged } from './bundle-reader'
-import type { BundledRun, BundledStream } from './bundle-schema'
+import { Bundle } from './bundle-reader'
+import type { BundledRun } from './bundle-schema'
+import { Stage } from './bundle-stage'
 
-const LOG_SLICE_BYTES = 4 * 1024 ** 2
-const NO_READER = { state: null, remainder: Buffer.alloc(0) }
+/** The part of the wait that goes into inflating; the rest goes into storing. */
+const INFLATING_SHARE = 0.25
 const WAS_LIVE = 'This run had not ended when it was bundled.'
 
 const originOf = (record: RunRecord | undefined) => record && withoutOrigin(record.choices).origin
@@ -49,19 +48,6 @@ function observationOf({ observation, wasLive }: BundledRun): Observation {
     canStop: false,
     offline: false,
     warnings: wasLive ? [...warnings, WAS_LIVE] : warnings,
-  }
-}
-
-/** Fields that are newer than the bundle get their defaults. */
-function digestOf({ digest }: BundledStream): Digest {
-  const empty = emptyDigest()
-  const { clock, progress, claim } = digest as unknown as Digest
-  return {
-    ...empty,
-    ...(digest as unknown as Digest),
-    clock: { ...empty.clock, ...clock },
-    progress: { ...empty.progress, ...progress },
-    claim: claim && isLive(claim.state) ? { ...claim, state: 'unknown' } : claim,
   }
 }
 
@@ -84,14 +70,46 @@ class Import {
   constructor(
     private readonly catalog: Catalog,
     private readonly bundle: Bundle,
+    private readonly stage: Stage,
   ) {}
 
+  /** The bundled runs that would change the catalog as it is now, with those joined to them. */
+  news(): BundledRun[] {
+    const { manifest, runs } = this.bundle
+    const withEarlier = (id: string): BundledRun[] => {
+      const run = runs.get(id)!
+      return [run, ...(run.choices.joined ?? []).flatMap(withEarlier)]
+    }
+    return manifest.runs.filter((id) => this.isNews(runs.get(id)!, id)).flatMap(withEarlier)
+  }
+
+  storeAll(facts: FactValues): string[] {
+    const { runs } = this.catalog
+    const { manifest } = this.bundle
+    for (const id of manifest.runs) this.store(this.bundle.runs.get(id)!, id)
+    const shown = [...new Set(manifest.runs.map((id) => runs.shownAs(id)))]
+    for (const id of shown) {
+      const { standing, choices } = runs.get(id)!
+      if (standing === 'deleted') runs.setStanding(id, 'listed')
+      if (Object.keys(facts).length > 0)
+        runs.saveChoices(id, { ...choices, facts: { ...choices.facts, ...facts } })
+    }
+    return shown
+  }
+
+  private isNews({ seenAt }: BundledRun, id: string): boolean {
+    const held = this.catalog.runs.get(id)
+    const base = originOf(held)
+    if (!base) return !held
+    return (seenAt - base.seenAt || this.bundle.manifest.createdAt - base.createdAt) > 0
+  }
+
   /** A run keeps its id from catalog to catalog, which is how it is known again. */
-  store(run: BundledRun, id: string): void {
+  private store(run: BundledRun, id: string): void {
+    if (!this.isNews(run, id)) return
     const { runs, streams, leases } = this.catalog
     const held = runs.get(id)
     const base = originOf(held)
-    if (held && !(base && this.isNewer(run, base))) return
     if (!held) this.add(run, id)
 
     const joined = (run.choices.joined ?? []).map((earlier) => {
@@ -117,16 +135,12 @@ class Import {
     for (const earlier of choices.joined ?? []) runs.setStanding(earlier, 'joined')
 
     leases.revoke(id)
-    this.replaceStreams(run, id)
+    this.stage.handOver(run, id)
     runs.saveLabels(id, labels)
     runs.saveChoices(id, withOrigin(local(choices, streams.ofRun(id)), origin))
     const observation = observationOf(run)
     const view = viewOf(this.catalog, { ...runs.get(id)!, observation })
     runs.saveStatus(id, view.status(Date.now()), observation, true)
-  }
-
-  private isNewer({ seenAt }: BundledRun, base: Origin): boolean {
-    return (seenAt - base.seenAt || this.bundle.manifest.createdAt - base.createdAt) > 0
   }
 
   private add({ labels, host, path }: BundledRun, id: string): void {
@@ -160,47 +174,6 @@ class Import {
     if (!isFree(id)) throw new Error(`its run ${earlier} is joined to another run here`)
     return id
   }
-
-  private replaceStreams(run: BundledRun, runId: string): void {
-    const { database, streams, series, logs } = this.catalog
-    database.run('DELETE FROM streams WHERE run_id = ?', runId)
-    for (const stream of run.streams) streams.add(runId, stream)
-    const ids = new Map(streams.ofRun(runId).map(({ path, id }) => [path, id]))
-
-    for (const stream of run.streams) {
-      const id = ids.get(stream.path)!
-      if (formatById(stream.format).keepsText !== stream.keepsText)
-        throw damaged(`${stream.path} is not what its format says`)
-      const file = { ...UNREAD_FILE, ...stream.file, grows: false }
-      streams.save(
-        { ...stream, id, file, digest: digestOf(stream), readTo: stream.length },
-        NO_READER,
-      )
-      for (const update of this.bundle.points(run, stream))
-        series.commit(id, [{ ...update, provisional: NO_POINTS }])
-      if (!stream.keepsText) continue
-      const log = this.bundle.log(run, stream)
-      for (let at = 0; at < log.length; at += LOG_SLICE_BYTES)
-        logs.append(id, log.subarray(at, at + LOG_SLICE_BYTES))
-      streams.addMarks(id, this.bundle.marks(run, stream))
-      // It was bundled while its log was being read anew.
-      if (stream.readTo < stream.length) streams.rewind(id)
-    }
-  }
-}
-
-function storeAll(catalog: Catalog, bundle: Bundle, facts: FactValues): string[] {
-  const { runs } = catalog
-  const importer = new Import(catalog, bundle)
-  for (const id of bundle.manifest.runs) importer.store(bundle.runs.get(id)!, id)
-  const shown = [...new Set(bundle.manifest.runs.map((id) => runs.shownAs(id)))]
-  for (const id of shown) {
-    const { standing, choices } = runs.get(id)!
-    if (standing === 'deleted') runs.setStanding(id, 'listed')
-    if (Object.keys(facts).length > 0)
-      runs.saveChoices(id, { ...choices, facts: { ...choices.facts, ...facts } })
-  }
-  return shown
 }
 
 /** Returns the ids of the bundle's runs, whether they are new or not. */
@@ -208,16 +181,26 @@ export async function importBundle(
   catalog: Catalog,
   file: { host: Host; path: string; size: number },
   facts: FactValues,
+  progress: Progress,
 ): Promise<string[]> {
+  let stage: Stage | undefined
   try {
     if (file.size > MAX_BUNDLE_BYTES)
       throw new Error(`it is larger than ${formatBytes(MAX_BUNDLE_BYTES)}`)
-    const bundle = new Bundle(await file.host.read(file.path, 0, file.size))
-    return catalog.database.write(() => storeAll(catalog, bundle, facts))
+    const packed = await file.host.read(file.path, 0, file.size)
+    const bundle = await Bundle.open(packed, (share) => progress(share * INFLATING_SHARE))
+    stage = new Stage(catalog, bundle)
+    const importer = new Import(catalog, bundle, stage)
+    await stage.fill(importer.news(), (share) =>
+      progress(INFLATING_SHARE + share * (1 - INFLATING_SHARE)),
+    )
+    return catalog.database.write(() => importer.storeAll(facts))
   } catch (error) {
     if (isCatalogError(error)) throw error
     const reason = messageOf(error).replace(/\.$/, '')
     const name = file.host.paths.basename(file.path)
     throw new Error(`${name} cannot be opened as a bundle: ${reason}.`, { cause: error })
+  } finally {
+    stage?.clear()
   }
 }

@@ -1,11 +1,11 @@
 // Unpacks and checks a bundle. Its errors finish the sentence "X cannot be opened as a bundle: …".
-import { unzipSync } from 'fflate'
 import type { z } from 'zod'
 import { formatBytes } from '@shared/display'
 import { decodePoints } from '../../catalog/columns'
 import { STRIDE } from '../../catalog/points'
 import type { Mark } from '../../catalog/streams'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
+import { entriesOf, totalSize, type Progress } from '../../sources/files/zip'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
@@ -30,43 +30,66 @@ const MAX_BLOCK_POINTS = 65_536
 
 export const damaged = (what: string): Error => new Error(`it is damaged (${what})`)
 
-function unpack(packed: Buffer, isWanted: (name: string) => boolean): Map<string, Uint8Array> {
+function cutShort(error: unknown): never {
+  throw new Error('it is damaged or cut short', { cause: error })
+}
+
+function parsed<Data>(name: string, bytes: Buffer | undefined, schema: z.ZodType<Data>): Data {
+  if (!bytes) throw damaged(`${name} is missing`)
+  let data: unknown
+  try {
+    data = JSON.parse(bytes.toString())
+  } catch {
+    throw damaged(`${name} is not JSON`)
+  }
+  const result = schema.safeParse(data)
+  if (result.success) return result.data
+  throw damaged(`${name} has no valid ${result.error.issues[0]!.path.join('.') || 'contents'}`)
+}
+
+async function unpack(packed: Buffer, progress: Progress): Promise<Map<string, Buffer>> {
+  const entries = await entriesOf(packed).catch(cutShort)
+  const total = totalSize(entries)
   const plausible = Math.max(MAX_DOCUMENT_BYTES, packed.length * MAX_PACKING_RATIO)
   const limit = Math.min(MAX_BUNDLE_BYTES, plausible)
-  let total = 0
-  let files: Record<string, Uint8Array>
-  try {
-    files = unzipSync(packed, {
-      filter({ name, size, originalSize }) {
-        total += Math.max(size, originalSize)
-        return total <= limit && isWanted(name)
-      },
-    })
-  } catch (error) {
-    throw new Error('it is damaged or cut short', { cause: error })
-  }
   if (total > limit) throw new Error(`it unpacks to more than ${formatBytes(limit)}`)
-  return new Map(Object.entries(files))
+
+  const json = async <Data>(name: string, schema: z.ZodType<Data>) => {
+    const entry = entries.find((one) => one.name === name)
+    return parsed(name, await entry?.unpack().catch(cutShort), schema)
+  }
+  if ((await json(MANIFEST, versionSchema)).version > BUNDLE_VERSION)
+    throw new Error('a newer Stepwatch made it. Update Stepwatch')
+  const checksums = await json(CHECKSUMS, checksumsSchema)
+
+  const files = new Map<string, Buffer>()
+  let done = 0
+  for (const entry of entries.filter(({ name }) => name !== CHECKSUMS)) {
+    const checksum = newChecksum()
+    const take = (piece: Buffer) => {
+      checksum.update(piece)
+      done += piece.length
+      progress(done / total)
+    }
+    files.set(entry.name, await entry.unpack(take).catch(cutShort))
+    if (checksum.digest('hex') !== checksums[entry.name])
+      throw damaged(`${entry.name} does not match its checksum`)
+  }
+  return files
 }
 
 export class Bundle {
   readonly manifest: Manifest
   /** The manifest's runs, and those that were joined to them. */
   readonly runs = new Map<string, BundledRun>()
-  private files: Map<string, Uint8Array>
 
-  constructor(packed: Buffer) {
-    this.files = unpack(packed, (name) => name === MANIFEST)
-    if (this.json(MANIFEST, versionSchema).version > BUNDLE_VERSION)
-      throw new Error('a newer Stepwatch made it. Update Stepwatch')
-    this.files = unpack(packed, () => true)
-    const checksums = this.json(CHECKSUMS, checksumsSchema)
-    for (const [name, bytes] of this.files) {
-      if (name !== CHECKSUMS && newChecksum().update(bytes).digest('hex') !== checksums[name])
-        throw damaged(`${name} does not match its checksum`)
-    }
-    this.manifest = this.json(MANIFEST, manifestSchema)
+  private constructor(private readonly files: Map<string, Buffer>) {
+    this.manifest = parsed(MANIFEST, files.get(MANIFEST), manifestSchema)
     for (const id of this.manifest.runs) this.readRun(id)
+  }
+
+  static async open(packed: Buffer, progress: Progress): Promise<Bundle> {
+    return new Bundle(await unpack(packed, progress))
   }
 
   log(run: BundledRun, stream: BundledStream): Buffer {
@@ -108,7 +131,7 @@ export class Bundle {
 
   private readRun(id: string): void {
     if (this.runs.has(id)) throw damaged(`it holds the run ${id} twice`)
-    const run = this.json(runFile(id), runSchema)
+    const run = parsed(runFile(id), this.files.get(runFile(id)), runSchema)
     const isEach = (field: 'id' | 'path') =>
       new Set(run.streams.map((stream) => stream[field])).size === run.streams.length
     if (run.id !== id || !isEach('id') || !isEach('path'))
@@ -120,19 +143,6 @@ export class Bundle {
   private file(name: string): Buffer {
     const bytes = this.files.get(name)
     if (!bytes) throw damaged(`${name} is missing`)
-    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  }
-
-  private json<Data>(name: string, schema: z.ZodType<Data>): Data {
-    const bytes = this.file(name)
-    let data: unknown
-    try {
-      data = JSON.parse(bytes.toString())
-    } catch {
-      throw damaged(`${name} is not JSON`)
-    }
-    const parsed = schema.safeParse(data)
-    if (parsed.success) return parsed.data
-    throw damaged(`${name} has no valid ${parsed.error.issues[0]!.path.join('.') || 'contents'}`)
+    return bytes
   }
 }

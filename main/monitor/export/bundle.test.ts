@@ -2,7 +2,9 @@ import { createHash, randomBytes } from 'node:crypto'
 import { appendFileSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { unzipSync, zipSync } from 'fflate'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { Catalog } from '../../catalog/catalog'
+import { Monitor } from '../monitor'
 import { exported, parseLines } from '../testing/exporting'
 import { stepLines, Workspace } from '../testing/workspace'
 import { LOG_SLICE_BYTES } from './bundle-writer'
@@ -173,6 +175,43 @@ test('a dropped bundle leaves no copy', async () => {
   const { path } = there.ask('uploads.append', { upload: 'abcdef12', name: 'run.zip', base64 })
   expect((await there.add(path)).step).toBe(5)
   expect(existsSync(path)).toBe(false)
+})
+
+/** Its clock runs so fast that each step of the unpacking seems long enough to report. */
+function slowReceiver(onShare) {
+  const there = new Workspace()
+  there.monitor.close()
+  const onEvent = (event) => event.type === 'unpacking' && onShare(event.share)
+  there.monitor = new Monitor({ home: there.home, onEvent })
+  let now = performance.now()
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 250))
+  onTestFinished(() => clock.mockRestore())
+  return there
+}
+
+test('a bundle is stored in steps that leave the catalog free, and shows only when whole', async () => {
+  const { here, run } = await sender(stepLines(1, 3000))
+  const bundle = await bundleOf(here, run)
+  const shares = []
+  const there = slowReceiver((share) => {
+    shares.push(share)
+    expect(listed(there)).toEqual([])
+    const neighbour = Catalog.open(there.home.catalog, 0)
+    neighbour.preferences.set('share', share)
+    neighbour.close()
+  })
+  expect((await open(there, bundle)).points('loss')).toEqual(run.points('loss'))
+  expect(shares).toEqual(shares.toSorted((a, b) => a - b))
+  expect(shares.at(-1)).toBeGreaterThan(0.9)
+})
+
+test.each([0, 0.26])('a bundle that is stopped past %d leaves nothing', async (stopAt) => {
+  const { here, run } = await sender(stepLines(1, 3000))
+  const bundle = await bundleOf(here, run)
+  const there = slowReceiver((share) => share > stopAt && there.ask('runs.stopSearching'))
+  await expect(open(there, bundle)).rejects.toThrow('It was stopped, and nothing was added.')
+  for (const table of ['runs', 'removed_runs', 'streams', 'chunks', 'log_chunks'])
+    expect(there.monitor.catalog.database.all(`SELECT 1 FROM ${table}`)).toEqual([])
 })
 
 /** A megabyte that says it unpacks to a gigabyte. */

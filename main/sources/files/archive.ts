@@ -1,17 +1,22 @@
 // A zip of a run's folder, as dragonfarm's results come back from a cloud GPU.
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { unzipSync } from 'fflate'
 import { formatBytes } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { MAX_DOCUMENT_BYTES } from '../../formats/limits'
 import type { Host } from '../../hosts/host'
 import { kindOfFile } from './file-kinds'
+import { entriesOf, totalSize, type Progress } from './zip'
 
 const MAX_ARCHIVE_BYTES = 2 * 1024 ** 3 - 1
 const MAX_UNPACKED_BYTES = 4 * MAX_DOCUMENT_BYTES
 
 export const isArchive = (path: string): boolean => /\.zip$/i.test(path)
+
+function isWanted(name: string): boolean {
+  const parts = name.split(/[\\/]/)
+  return !!kindOfFile(parts.at(-1)!) && !parts.some((part) => part === '..' || part.includes(':'))
+}
 
 /** Unpacks the logs, metrics and configs into `target`, and leaves the weights. */
 export async function unpackArchive(
@@ -19,31 +24,34 @@ export async function unpackArchive(
   path: string,
   size: number,
   target: string,
+  progress: Progress,
 ): Promise<void> {
   if (size > MAX_ARCHIVE_BYTES)
     throw new Error(
       `${path} is larger than ${formatBytes(MAX_ARCHIVE_BYTES)}. Unpack it, and add the folder.`,
     )
-  let total = 0
-  let files: Record<string, Uint8Array>
-  try {
-    files = unzipSync(await host.read(path, 0, size), {
-      filter({ name, originalSize }) {
-        const names = name.split(/[\\/]/)
-        if (!kindOfFile(names.at(-1)!) || names.some((part) => part === '..' || part.includes(':')))
-          return false
-        total += originalSize
-        if (total > MAX_UNPACKED_BYTES)
-          throw new Error(`its logs unpack to more than ${formatBytes(MAX_UNPACKED_BYTES)}`)
-        return true
-      },
-    })
-  } catch (error) {
-    throw new Error(`${path} cannot be read as a zip file: ${messageOf(error)}.`, { cause: error })
+  const unreadable = (error: unknown): never => {
+    const reason = messageOf(error).replace(/\.$/, '')
+    throw new Error(`${path} cannot be read as a zip file: ${reason}.`, { cause: error })
   }
-  mkdirSync(target, { recursive: true, mode: 0o700 })
-  for (const [name, bytes] of Object.entries(files)) {
-    mkdirSync(dirname(join(target, name)), { recursive: true })
-    writeFileSync(join(target, name), bytes)
+  const all = await entriesOf(await host.read(path, 0, size)).catch(() =>
+    unreadable('it is damaged or cut short'),
+  )
+  const entries = all.filter(({ name }) => isWanted(name))
+  const total = totalSize(entries)
+  if (total > MAX_UNPACKED_BYTES)
+    unreadable(`its logs unpack to more than ${formatBytes(MAX_UNPACKED_BYTES)}`)
+
+  let done = 0
+  const take = (piece: Buffer) => {
+    done += piece.length
+    progress(done / total)
+  }
+  const files = new Map<string, Buffer>()
+  for (const entry of entries) files.set(entry.name, await entry.unpack(take).catch(unreadable))
+  await mkdir(target, { recursive: true, mode: 0o700 })
+  for (const [name, bytes] of files) {
+    await mkdir(dirname(join(target, name)), { recursive: true })
+    await writeFile(join(target, name), bytes)
   }
 }

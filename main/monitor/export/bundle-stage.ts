@@ -1,0 +1,125 @@
+// Writes a bundle's streams in short transactions, under a run that nobody sees. So the catalog stays
+// free for others, and the runs can still appear all at once.
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { isLive, LOCAL } from '@shared/model'
+import type { Catalog } from '../../catalog/catalog'
+import { emptyDigest, type Digest } from '../../catalog/digest'
+import { NO_POINTS, STRIDE } from '../../catalog/points'
+import { UNREAD_FILE } from '../../catalog/streams'
+import { formatById } from '../../formats/registry'
+import { newRunId } from '../../hosts/run-folder'
+import type { Progress } from '../../sources/files/zip'
+import { UNREAD } from '../unread-status'
+import { damaged, type Bundle } from './bundle-reader'
+import type { BundledRun, BundledStream } from './bundle-schema'
+
+const TRANSACTION_MS = 50
+const LOG_SLICE_BYTES = 1024 ** 2
+const MARKS_PER_STEP = 5000
+const NO_READER = { state: null, remainder: Buffer.alloc(0) }
+
+/** Fields that are newer than the bundle get their defaults. */
+function digestOf({ digest }: BundledStream): Digest {
+  const empty = emptyDigest()
+  const { clock, progress, claim } = digest as unknown as Digest
+  return {
+    ...empty,
+    ...(digest as unknown as Digest),
+    clock: { ...empty.clock, ...clock },
+    progress: { ...empty.progress, ...progress },
+    claim: claim && isLive(claim.state) ? { ...claim, state: 'unknown' } : claim,
+  }
+}
+
+/** Points and bytes of logs. */
+const workOf = ({ series, keepsText, length }: BundledStream) =>
+  series.reduce((work, { count }) => work + count, keepsText ? length : 0)
+
+export class Stage {
+  private readonly id = newRunId()
+  private readonly streamIds = new Map<BundledStream, number>()
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly bundle: Bundle,
+  ) {}
+
+  async fill(runs: BundledRun[], progress: Progress): Promise<void> {
+    const total = runs.flatMap((run) => run.streams).reduce((sum, one) => sum + workOf(one), 1)
+    const steps = this.steps(runs)
+    let done = 0
+    const takeSomeSteps = () => {
+      const deadline = performance.now() + TRANSACTION_MS
+      for (let step = steps.next(); !step.done; step = steps.next()) {
+        done += step.value
+        if (performance.now() > deadline) return 'more'
+      }
+      return 'done'
+    }
+    while (this.catalog.database.write(takeSomeSteps) === 'more') {
+      await nextTurn()
+      progress(done / total)
+    }
+  }
+
+  /** Gives a run of the catalog the streams of the bundled one, in place of its own. */
+  handOver(run: BundledRun, runId: string): void {
+    const { streams } = this.catalog
+    streams.removeAll(runId)
+    for (const stream of run.streams) {
+      const id = this.streamIds.get(stream)
+      if (id === undefined) throw new Error('its runs were changed here meanwhile. Add it again')
+      streams.reassign(id, runId, stream.path)
+    }
+  }
+
+  clear(): void {
+    try {
+      this.catalog.runs.discard(this.id)
+    } catch {
+      // It counts as deleted, so the bin removes it in time, as it does after a crash.
+    }
+  }
+
+  /** Yields the work of each step. */
+  private *steps(bundled: BundledRun[]): Generator<number> {
+    const { id } = this
+    const { runs } = this.catalog
+    const locator = { kind: 'stored', host: LOCAL, path: `(unpacking ${id})` } as const
+    runs.add({ id, name: id, locator, tags: [], facts: {}, addedAt: Date.now(), status: UNREAD })
+    runs.setStanding(id, 'deleted')
+    for (const run of bundled)
+      for (const stream of run.streams) yield* this.stepsOfStream(run, stream)
+  }
+
+  private *stepsOfStream(run: BundledRun, stream: BundledStream): Generator<number> {
+    const { streams, series, logs } = this.catalog
+    if (formatById(stream.format).keepsText !== stream.keepsText)
+      throw damaged(`${stream.path} is not what its format says`)
+    const id = streams.add(this.id, { ...stream, path: `${run.id} ${stream.id}` })
+    this.streamIds.set(stream, id)
+    const file = { ...UNREAD_FILE, ...stream.file, grows: false }
+    const digest = digestOf(stream)
+    streams.save({ ...stream, id, file, digest, readTo: stream.length }, NO_READER)
+
+    for (const update of this.bundle.points(run, stream)) {
+      series.commit(id, [{ ...update, provisional: NO_POINTS }])
+      yield update.points.length / STRIDE
+    }
+    if (!stream.keepsText) return
+
+    const log = this.bundle.log(run, stream)
+    for (let at = 0; at < log.length; at += LOG_SLICE_BYTES) {
+      const slice = log.subarray(at, at + LOG_SLICE_BYTES)
+      logs.append(id, slice)
+      yield slice.length
+    }
+    const marks = this.bundle.marks(run, stream)
+    for (let at = 0; at < marks.length; at += MARKS_PER_STEP) {
+      streams.addMarks(id, marks.slice(at, at + MARKS_PER_STEP))
+      yield 0
+    }
+    // It was bundled while its log was being read anew.
+    if (stream.readTo < stream.length) streams.rewind(id)
+  }
+}
