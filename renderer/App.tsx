@@ -1,4 +1,4 @@
-import { useEffect, type ComponentType } from 'react'
+import type { ComponentType } from 'react'
 import { AddRunDialog } from './add-run/AddRunDialog'
 import { DropZone } from './add-run/DropZone'
 import { AllRunsScreen } from './all-runs/AllRunsScreen'
@@ -9,8 +9,8 @@ import { CompareScreen } from './compare/CompareScreen'
 import { HostsScreen } from './hosts/HostsScreen'
 import { LoginDialog } from './hosts/LoginDialog'
 import { JobsScreen } from './jobs/JobsScreen'
-import { openRun, useRoute, type Screen } from './route'
-import { RunScreen } from './run/RunScreen'
+import { useRoute, type Screen } from './route'
+import { CurrentRun } from './run/CurrentRun'
 import { SettingsScreen } from './settings/SettingsScreen'
 import { Sidebar } from './sidebar/Sidebar'
 import { CrashBoundary } from './trouble/CrashBoundary'
@@ -18,21 +18,6 @@ import { useTrouble } from './trouble/trouble-store'
 import { TroubleBanner, TroubleScreen } from './trouble/TroubleScreen'
 import { EmptyState, Loading } from './ui/EmptyState'
 import { Toasts } from './ui/Toasts'
-import { Welcome } from './welcome/Welcome'
-
-function CurrentRun() {
-  const { runs, byId } = useRuns()
-  const { runId } = useRoute()
-  const isKnown = byId.has(runId ?? '')
-  const newest = (runs.find((run) => !run.archived) ?? runs[0])?.id
-
-  useEffect(() => {
-    if (!isKnown && newest) openRun(newest, { replace: true })
-  }, [isKnown, newest])
-
-  if (runs.length === 0) return <Welcome />
-  return isKnown ? <RunScreen key={runId} id={runId!} /> : null
-}
 
 const SCREENS: Record<Screen, ComponentType> = {
   run: CurrentRun,

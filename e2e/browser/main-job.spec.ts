@@ -107,3 +107,21 @@ test('a dropped log is read', async ({ stepwatch, page }) => {
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('dropped')
   await expect.poll(() => shownStep(page)).toBe(12)
 })
+
+test('a link to a missing run says so, and a run removed in view gives way', async ({
+  stepwatch,
+  page,
+}) => {
+  await stepwatch.run(['add', stepwatch.write('kept.log', stepLines(1, 3))])
+  const [gone] = await stepwatch.json('add', stepwatch.write('gone.log', stepLines(1, 3)))
+  const { url } = await stepwatch.serve()
+  await page.goto(`${url}#/run/${gone.id}`)
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('gone')
+  await stepwatch.run(['rm', gone.id])
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('kept')
+
+  await page.goto(`${url}#/run/${gone.id}`)
+  await expect(page.getByText('This run is not here')).toBeVisible()
+  await page.getByRole('button', { name: 'Show all runs' }).click()
+  await expect(page.getByRole('grid')).toBeVisible()
+})
