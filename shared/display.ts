@@ -122,9 +122,12 @@ export function describeX(axis: Axis, x: number): string {
   return AXIS_NAMES.has(axis) ? `${axis} ${formatCount(x)}` : `${axisName(axis)} ${formatValue(x)}`
 }
 
-export const formatBytes = (bytes: number): string => {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3))
-  return `${significant(bytes / 1000 ** power, 3)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`
+/** In powers of 1,024, as `nvidia-smi`, `free` and `df` count. */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10))
+  const size = bytes / 1024 ** power
+  const number = size < 1000 ? significant(size, 3) : formatCount(Math.round(size))
+  return `${number} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`
 }
 
 export const STATE_WORDS: Record<RunState, string> = {

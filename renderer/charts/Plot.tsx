@@ -12,7 +12,7 @@ import { lookOf, plotScales } from './plot-scales'
 import type { Scale } from './scales'
 import { Viewport } from './Viewport'
 
-const MARGIN = { top: 8, right: 16, bottom: 24, left: 0 }
+const MARGIN = { top: 8, right: 20, bottom: 24, left: 0 }
 const TICK = { fontSize: 11, fill: 'var(--muted)' }
 const CHARACTER_WIDTH = 6.6
 

@@ -5,6 +5,7 @@ export function tickFormat(ticks: number[], isTime = false): (tick: number) => s
   if (isTime && ticks.every(Number.isInteger))
     return (tick) => formatDuration(tick).replace(/ 00\w$/, '')
   const inThousands = ticks.some((tick) => Math.abs(tick) >= 1e4)
+  if (!inThousands && ticks.every(Number.isInteger)) return formatCount
   const format = (digits: number) => (tick: number) =>
     inThousands && Math.abs(tick) >= 1000 && Math.abs(tick) < 1e4
       ? `${formatValue(tick / 1000, digits)}k`
