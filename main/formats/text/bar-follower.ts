@@ -258,7 +258,7 @@ export class BarFollower {
     }
     // Lightning counts epochs and steps from 0, and its Rich bar names the last epoch as the total.
     if (/\bv_num\b/.test(bar.postfix)) Object.assign(clock, { firstEpoch: 0, stepShift: -1 })
-    const namesLastEpoch = bar.style === 'rich' && clock.firstEpoch === 0
+    const namesLastEpoch = bar.style === 'rich' && (clock.firstEpoch === 0 || epoch?.value === 0)
     if (epoch)
       odometer.moveToEpoch({
         value: epoch.value,

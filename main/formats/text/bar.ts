@@ -25,8 +25,13 @@ const TQDM_GAUGE = /(?: {0,3}\d{1,3}%)?\|[^|]*\| $/
 const LOGGED_TQDM = new RegExp(
   String.raw`^Progress on(?: ([^:]{1,80}))?: ${AMOUNT}[a-z]*\/${AMOUNT}[a-z]* rate:(\S+) remaining:(\S+) elapsed:(\S+) postfix:(.*)`,
 )
-const RICH =
-  /^([^━╸╺─]{0,400})[━╸╺─][━╸╺─ ]{2,300}(?:\d{1,3}% +)?(\d{1,12})\/(\d{1,12}|--)(?: +(\d+:\d\d:\d\d) • (\S+))?(?: +([\d.]+ ?(?:it\/s|s\/it)))?/
+const RICH_COUNT = String.raw`(?:\d{1,3}% +)?(\d{1,12})\/(\d{1,12}|--)(?: +(\d+:\d\d:\d\d) • (\S+))?(?: +([\d.]+ ?(?:it\/s|s\/it)))?`
+const RICH = new RegExp(`^([^━╸╺─]{0,400})[━╸╺─][━╸╺─ ]{2,300}${RICH_COUNT}`)
+/** Without colours, Rich draws only what is done, so a bar that has just begun is all blanks. */
+const BLANK_RICH = new RegExp(String.raw`^(.{0,400}?\S) {3,300}${RICH_COUNT}`)
+/** Unless it has Rich's clock, only this width tells such a bar from padding. */
+const WIDE_BLANK = ' '.repeat(40)
+const MOST_DONE_WHILE_BLANK = 1 / 40
 const KERAS =
   /^\s{0,20}(\d{1,9})\/(\d{1,9}|Unknown) (?:\[[=>.]{1,100}\] - |━{1,100} |- )?(?:ETA: )?(\d+s|\d+(?::\d\d){1,2})(?: (?:- \S+\/epoch )?(?:- )?(\d+\w{1,2}\/(?:step|sample)))?(?= - |\s*$)/
 
@@ -92,8 +97,16 @@ function readLoggedTqdm(line: string): Bar | null {
   }
 }
 
+function matchBlankRich(line: string): RegExpExecArray | null {
+  const found = BLANK_RICH.exec(line)
+  if (!found) return null
+  const [frame, , done, total, elapsed] = found
+  const hasJustBegun = Number(done) <= Number(total) * MOST_DONE_WHILE_BLANK
+  return elapsed || (frame.includes(WIDE_BLANK) && hasJustBegun) ? found : null
+}
+
 function readRich(line: string): Bar | null {
-  const found = RICH.exec(line)
+  const found = RICH.exec(line) ?? matchBlankRich(line)
   if (!found) return null
   const [frame, description, done, total, elapsed, left, speed] = found
   // A package installer's bar has no name, and counts bytes.
@@ -129,7 +142,7 @@ function readKeras(line: string): Bar | null {
   }
 }
 
-const MAY_BE_BAR = /\[\d+:\d\d|[━╸╺─]|^\s*\d+\/\w+ |^Progress on/
+const MAY_BE_BAR = /\[\d+:\d\d|[━╸╺─•]| {40}\d|^\s*\d+\/\w+ |^Progress on/
 
 export function readBar(line: string): Bar | null {
   if (!MAY_BE_BAR.test(line.length > 2 * MAX_HEAD ? line.slice(0, 2 * MAX_HEAD) : line)) return null
