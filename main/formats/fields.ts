@@ -37,9 +37,11 @@ export function placeCount(
   record: MetricRecord,
   meaning: Meaning,
   value: number,
-  total: number | null,
+  printedTotal: number | null,
 ): void {
   if (!Number.isFinite(value) || value < 0) return
+  // A negative total stands for no limit.
+  const total = printedTotal !== null && printedTotal < 0 ? null : printedTotal
   if (meaning === 'epoch') record.epoch ??= { value, total }
   if (!Number.isInteger(value)) return
   if (meaning === 'globalStep') record.globalStep ??= { value, total }

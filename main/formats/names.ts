@@ -63,3 +63,7 @@ export const isClosingKey = (key: string): boolean =>
   /^(train\/)?(train_runtime|train_samples_per_second|train_steps_per_second|train_tokens_per_second|total_flos)$|^train\/train_loss$/.test(
     key,
   )
+
+/** How long the training is meant to be. */
+export const isLengthKey = (key: string): boolean =>
+  /^(?:total |max[ _])?(?:steps|iters|epochs)$/.test(key)

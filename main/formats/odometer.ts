@@ -114,7 +114,8 @@ export class Odometer {
 
     if (clock.kind === 'perEpoch') {
       const seen = Math.max(last?.value ?? 0, counter.value) + (progress.countsFromZero ? 1 : 0)
-      clock.stepsPerEpoch = counter.total ?? Math.max(clock.stepsPerEpoch ?? 0, seen, 1)
+      if (counter.total === null) clock.stepsPerEpoch = Math.max(clock.stepsPerEpoch ?? 0, seen, 1)
+      else if (!this.isCutShort(counter.total, startsOver)) clock.stepsPerEpoch = counter.total
       progress.totalSteps = null
     } else if (counter.total !== null) {
       progress.totalSteps = counter.total
@@ -191,6 +192,13 @@ export class Odometer {
     const isSummedUp = sawSummary && !this.digest.failure
     // A bar that clears itself may never be drawn near its end.
     return this.isNearEpochEnd ? mayWrap || isSummedUp : mayWrap && isSummedUp && hasEpoch
+  }
+
+  /** A limit on steps may shorten the last epoch, which must not move the epochs before it. */
+  private isCutShort(total: number, startsOver: boolean): boolean {
+    const lastTotal = this.state.lastCounter?.total ?? 0
+    const isShort = total < (this.digest.clock.stepsPerEpoch ?? 0)
+    return isShort && (startsOver ? total < lastTotal : total === lastTotal)
   }
 
   /** A counter that is through when the first of several epochs is told has counted that epoch. */

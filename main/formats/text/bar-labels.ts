@@ -7,6 +7,8 @@ import { readPairs } from './pairs'
 const OTHER_WORK =
   /\b(?:load|download|upload|fetch|shard|map\b|filter|tokeni[sz]|sanity|sav(?:e|ing)|writ|read|pars|scan|cach|pack|format|extract|convert|comput|precomput|preprocess|process|prepar|generat|sampl|fill|collect|encod|calculat|predict|infer|rank \d)/i
 const TRAINING = /\b(?:train|epoch|steps?\b|iter|fine-?tun|fit|optimi[sz]|episode|batch)/i
+/** In `train: Scanning`, the word names the data. */
+const OPENS_WITH_TRAINING = /^\W*(?:train\w*|epoch)\b(?!: (?:scanning|caching|loading)\b)/i
 const EPOCH_BAR = /^(?:(?:total|training|train) )?epochs?$/i
 const METRIC_IN_DESCRIPTION =
   /(?:\b(?:val\w*|eval|test) )?[\w/]*(?:loss|acc)[\w/]*\s?[:= ]\s*[-\d].*/i
@@ -17,7 +19,7 @@ export const labelOf = (bar: Bar) =>
 export const namesTraining = (label: string): boolean => TRAINING.test(label)
 
 export const namesOtherWork = (label: string): boolean =>
-  isHeldOut(splitOf(label)) || (OTHER_WORK.test(label) && !/^\W*(?:train\w*|epoch)\b/i.test(label))
+  isHeldOut(splitOf(label)) || (OTHER_WORK.test(label) && !OPENS_WITH_TRAINING.test(label))
 
 export const countsEpochs = (bar: Bar): boolean =>
   EPOCH_BAR.test(labelOf(bar)) || /epoch/.test(bar.speed ?? '')

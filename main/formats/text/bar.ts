@@ -25,13 +25,18 @@ const TQDM_GAUGE = /(?: {0,3}\d{1,3}%)?\|[^|]*\| $/
 const LOGGED_TQDM = new RegExp(
   String.raw`^Progress on(?: ([^:]{1,80}))?: ${AMOUNT}[a-z]*\/${AMOUNT}[a-z]* rate:(\S+) remaining:(\S+) elapsed:(\S+) postfix:(.*)`,
 )
-const RICH_COUNT = String.raw`(?:\d{1,3}% +)?(\d{1,12})\/(\d{1,12}|--)(?: +(\d+:\d\d:\d\d) • (\S+))?(?: +([\d.]+ ?(?:it\/s|s\/it)))?`
+/** Lightning's, which a narrow terminal cuts after the dot, or that of `tqdm.rich` in brackets. */
+const RICH_CLOCK = String.raw`(?: +(?:\[ )?(\d+:\d\d:\d\d) [•<](?: ([\d:-]{7,12}))?)?`
+const RICH_SPEED = String.raw`(?:[ ,]+([\d.,?]{1,12} ?(?:[kKM]?it\/s|s\/it))(?: \])?)?`
+const RICH_COUNT = String.raw`(?:\d{1,3}% +)?(\d{1,12})\/(\d{1,12}|--)${RICH_CLOCK}${RICH_SPEED}`
 const RICH = new RegExp(`^([^━╸╺─]{0,400})[━╸╺─][━╸╺─ ]{2,300}${RICH_COUNT}`)
 /** Without colours, Rich draws only what is done, so a bar that has just begun is all blanks. */
 const BLANK_RICH = new RegExp(String.raw`^(.{0,400}?\S) {3,300}${RICH_COUNT}`)
 /** Unless it has Rich's clock, only this width tells such a bar from padding. */
 const WIDE_BLANK = ' '.repeat(40)
 const MOST_DONE_WHILE_BLANK = 1 / 40
+/** Rich leaves the cursor at the end of its frame, where a logger's line then lands. */
+const GLUED_TO_RICH = /(?<=\.\d{1,9})(?:[A-Z][a-z]+ |[A-Z]{4}|\[)|`/
 const KERAS =
   /^\s{0,20}(\d{1,9})\/(\d{1,9}|Unknown) (?:\[[=>.]{1,100}\] - |━{1,100} |- )?(?:ETA: )?(\d+s|\d+(?::\d\d){1,2})(?: (?:- \S+\/epoch )?(?:- )?(\d+\w{1,2}\/(?:step|sample)))?(?= - |\s*$)/
 
@@ -97,6 +102,12 @@ function readLoggedTqdm(line: string): Bar | null {
   }
 }
 
+/** Parts the end of a Rich frame from what another writer glued to it. */
+export function splitRichPostfix(text: string): Pick<Bar, 'postfix' | 'rest'> {
+  const end = GLUED_TO_RICH.exec(text)?.index ?? text.length
+  return { postfix: text.slice(0, end).trim(), rest: text.slice(end) }
+}
+
 function matchBlankRich(line: string): RegExpExecArray | null {
   const found = BLANK_RICH.exec(line)
   if (!found) return null
@@ -118,9 +129,8 @@ function readRich(line: string): Bar | null {
     total: Number(total) || null,
     elapsedSeconds: seconds(elapsed),
     secondsLeft: seconds(left),
-    speed: speed ?? null,
-    postfix: line.slice(frame.length).trim(),
-    rest: '',
+    speed: speed && !speed.startsWith('?') ? speed : null,
+    ...splitRichPostfix(line.slice(frame.length)),
   }
 }
 

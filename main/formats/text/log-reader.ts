@@ -6,7 +6,7 @@ import { splitOf, wordsOf } from '../../insight/roles'
 import { findDict, type Dict } from '../dict'
 import { recordOfFields } from '../fields'
 import { MAX_NESTING } from '../limits'
-import { aboutName, isClosingKey } from '../names'
+import { aboutName, isClosingKey, isLengthKey } from '../names'
 import {
   emptyRecord,
   hasPosition,
@@ -17,7 +17,7 @@ import {
 } from '../record'
 import type { Recorder } from '../recorder'
 import { emptyTimelineState, Timeline } from '../timeline'
-import { readBar, type Bar } from './bar'
+import { readBar, splitRichPostfix, type Bar } from './bar'
 import { BarFollower, emptyBarState } from './bar-follower'
 import { readDictLine } from './dict-line'
 import { emptyEpochDictState, EpochDicts } from './epoch-dicts'
@@ -55,7 +55,8 @@ const MAY_INTRUDE = /\[[Rr]ank|slurm|srun|Traceback/
 const MAX_INTRUDERS = 64
 /** A string in a printed JSON list, or a tracker's own report, repeats lines that were read already. */
 const ECHO = /^\s*"[^"]*",?\s*$|^wandb: /
-const RICH_CONTINUATION = /^ {20}/
+/** Rich's logger indents as far when it leaves out a time that repeats. */
+const RICH_CONTINUATION = /^ {20}(?!DEBUG|INFO|WARNING|ERROR|CRITICAL)/
 const MAX_LEAD_WORDS = 4
 const MAX_POSTFIX = 20_000
 
@@ -129,7 +130,9 @@ export class LogReader {
       RICH_CONTINUATION.test(text) &&
       state.richFrame.bar.postfix.length < MAX_POSTFIX
     ) {
-      state.richFrame.bar.postfix += ` ${text.trim()}`
+      const { postfix, rest } = splitRichPostfix(text)
+      state.richFrame.bar.postfix += ` ${postfix}`
+      if (rest !== '') this.piece(rest, offset)
       return
     }
     this.closeRichFrame()
@@ -137,7 +140,7 @@ export class LogReader {
     const line = takePrefix(text)
     this.times.noteLine(line.time, state.timeline.hasBegun)
     const bar = readBar(line.body)
-    if (bar?.style === 'rich') state.richFrame = { bar, offset }
+    if (bar?.style === 'rich' && bar.rest === '') state.richFrame = { bar, offset }
     else if (bar) this.frame(bar, offset)
 
     if (!bar) this.text(line, offset, false)
@@ -216,9 +219,8 @@ export class LogReader {
     }
     if (sorter.possibleHeader === header) this.sorter.takeOther(body)
     if (found && !timeline.hasBegun) {
-      const isLength = (key: string) => /^(?:total |max[ _])?(?:steps|iters|epochs)$/.test(key)
       for (const { key, value } of found.record.readings)
-        if (isLength(key)) this.recorder.setting(key, value)
+        if (isLengthKey(key)) this.recorder.setting(key, value)
     }
     return false
   }

@@ -14,10 +14,14 @@ const NOT_A_SETTING =
 const CODE = /^\s*(?:\(\w+\): |\d+, |self\.|return |raise |at \S.*:\d+\)?$)/
 const MAX_WORDS = 10
 
+const NAMES_CONFIG =
+  /(?:Namespace|Config|Arguments|Args)\(|\b(?:args|arguments|config|configuration|options|hyper-?parameters|hparams)\s?[:=]/i
+const SWITCH = /=(?:True|False|None)\b/g
+/** A line of metrics may carry a few flags, but not this many. */
+const SWITCHES_OF_CONFIG = 6
+
 export const isConfigDump = (line: string): boolean =>
-  /(?:Namespace|Config|Arguments|Args)\(|\b(?:args|arguments|config|configuration|options|hyper-?parameters|hparams)\s?[:=]/i.test(
-    line.slice(0, 200),
-  )
+  NAMES_CONFIG.test(line.slice(0, 200)) || (line.match(SWITCH)?.length ?? 0) >= SWITCHES_OF_CONFIG
 
 const AMOUNT = String.raw`([\d,]{1,20}(?:\.\d+)?) ?([KMB]\b|million|billion)?`
 const FACT_RULES: { key: FactKey; pattern: RegExp }[] = [

@@ -20,7 +20,7 @@ const MAY_HAVE_PREFIX =
 const RANK =
   /^(?:\[(?:rank|default|gpu|worker|process|proc)[ :=_]{0,2}(\d{1,5})(?:\/\d+)?\]:?|(?:rank|gpu) ?(\d{1,5}) ?[:|-]|\s{0,3}(\d{1,4}):(?= \S)(?! \d))/i
 const RAY_ACTOR = /^\([^()]{0,100}\bpid=\d+[^()]{0,60}\) ?/
-const DATE = String.raw`(?:(?<year>\d{4})[-/.](?<month>\d\d)[-/.](?<day>\d\d)|(?<usMonth>\d\d)[-/](?<usDay>\d\d)(?:[-/](?<usYear>\d{4}))?)[ T_,|-]{1,3}`
+const DATE = String.raw`(?:(?<year>\d{4})[-/.](?<month>\d\d)[-/.](?<day>\d\d)|(?<usMonth>\d\d)[-/](?<usDay>\d\d)(?:[-/](?:(?<usYear>\d{4})|\d\d))?)[ T_,|-]{1,3}`
 const MONTHS = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec'
 const WORDED_DATE = String.raw`(?:[A-Z][a-z]{2} )?(?<monthName>${MONTHS}) (?<wordedDay>[ \d]\d) `
 const GLOG_DATE = String.raw`[IWEF](?<glogMonth>\d\d)(?<glogDay>\d\d) `

@@ -56,6 +56,8 @@ const AFTER_BARE_COUNT = /^\s*[\]|:]:?\s/
 /** `29.2% bf16 MFU` and `113446 tok/s` are named by what follows them. */
 function nameFromTrail(unit: string | null, trail: string): string | null {
   const words = /^ ([\p{L}][\p{L}\d_]*(?: [\p{L}][\p{L}\d_]*)?)\s*(?:$|[|,;])/u.exec(trail)?.[1]
+  // `0.2ms loss` is how long it took.
+  if (words && unit === 'ms' && aboutName(words).isQuality) return null
   if (words && (aboutName(words).hasRole || aboutName(words).isQuality)) return words
   if (unit === 'ms') return 'time'
   return unit?.includes('/') ? unit : null

@@ -1,6 +1,6 @@
 // Sorts a log's records into curves, results and noise. Most numbers in a log are not metrics.
 import { wordsOf } from '../../insight/roles'
-import { aboutName } from '../names'
+import { aboutName, isLengthKey } from '../names'
 import { hasPosition, isHeldOut, type MetricRecord, type Origin, type Reading } from '../record'
 import type { Track } from '../recorder'
 import type { Timeline } from '../timeline'
@@ -96,7 +96,8 @@ export class Sorter {
   takeResults(record: MetricRecord): boolean {
     this.state.expectsBest = false
     if (!this.timeline.state.hasBegun && !hasQuality(record)) return false
-    for (const { key, value } of record.readings) this.timeline.recorder.result(key, value)
+    for (const { key, value } of record.readings)
+      if (!isLengthKey(key)) this.timeline.recorder.result(key, value)
     return true
   }
 
