@@ -2,7 +2,7 @@
 import { recordOfFields, type Field } from './fields'
 import type { Format } from './format'
 import { fieldsOf, forEachLeaf, isObject, parseJson } from './json'
-import { isClosingKey } from './names'
+import { isClosingSummary } from './names'
 import type { Recorder } from './recorder'
 import { emptyTimelineState, Timeline, type TimelineState } from './timeline'
 
@@ -67,7 +67,7 @@ export const history: Format<TimelineState> = {
 
     for (const fields of rowsOf(isTrainerState ? document.log_history : document)) {
       const { record, time } = recordOfFields(fields, recorder.surroundings.split)
-      const isClosing = record.readings.some(({ key }) => isClosingKey(key))
+      const isClosing = isClosingSummary(record.readings)
       isClosed = isClosing || (isClosed && record.split !== null)
       if (isClosing) recorder.complete('The trainer logged its closing summary', offset)
       if (isClosed) for (const { key, value } of record.readings) recorder.result(key, value)

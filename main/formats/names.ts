@@ -58,11 +58,19 @@ export const aboutName = memoized((name): NameInfo => {
   }
 })
 
-/** Numbers that a Hugging Face trainer logs once, to close the run. */
+/** Numbers with which a Hugging Face trainer closes the run. */
 export const isClosingKey = (key: string): boolean =>
   /^(train\/)?(train_runtime|train_samples_per_second|train_steps_per_second|train_tokens_per_second|total_flos)$|^train\/train_loss$/.test(
     key,
   )
+
+/** Of those, the ones that a trainer which counts tokens also logs with every loss. */
+export const isTallyKey = (key: string): boolean =>
+  /^(train\/)?train_(runtime|tokens_per_second)$/.test(key)
+
+export const isClosingSummary = (readings: { key: string }[]): boolean =>
+  readings.some(({ key }) => isClosingKey(key)) &&
+  !readings.some(({ key }) => key === 'loss' || key === 'learning_rate')
 
 /** How long the training is meant to be. */
 export const isLengthKey = (key: string): boolean =>

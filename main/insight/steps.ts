@@ -19,10 +19,10 @@ function stepFromFraction(clock: Clock, epoch: number, index: number): number {
   const counted = index * interval
   if (Math.abs(counted - estimate) <= rounding + estimate * EPOCH_LENGTH_SLACK + 0.5) return counted
   const isEndOfEpoch = Number.isNaN(index) && Number.isInteger(epoch)
-  // Only an evaluation comes before the first step.
-  const earliest = Number.isNaN(index) ? 0 : 1
+  // Only an evaluation comes before the first step, or between two logging steps.
+  const [earliest, leeway] = Number.isNaN(index) ? [0, 0.5] : [1, 1]
   const nearest = Math.max(earliest, Math.round(estimate / interval) * interval)
-  return !isEndOfEpoch && Math.abs(nearest - estimate) <= rounding + 1
+  return !isEndOfEpoch && Math.abs(nearest - estimate) <= rounding + leeway
     ? nearest
     : Math.round(estimate)
 }

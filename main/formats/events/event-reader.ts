@@ -5,7 +5,7 @@ import { splitOf } from '../../insight/roles'
 import { recordSettings } from '../config'
 import { parseJson } from '../json'
 import { MAX_KEY_LENGTH } from '../limits'
-import { aboutName, isClosingKey } from '../names'
+import { aboutName, isClosingKey, isTallyKey } from '../names'
 import { isHeldOut, underSplit } from '../record'
 import type { Recorder, Track } from '../recorder'
 import { CAUSE } from '../text/ending-rules'
@@ -24,7 +24,8 @@ interface Tag {
   /** Of the name. One that is too long to keep has none that could match. */
   bytes: number[]
   key: string
-  kind: 'curve' | 'epoch' | 'result' | 'ignored'
+  /** A `tally` is a result, and also a curve if it comes more than once. */
+  kind: 'curve' | 'epoch' | 'result' | 'tally' | 'ignored'
   track: Track | null
   /** The tag that came after this one last time, and most likely will again. */
   next: Tag | null
@@ -223,7 +224,7 @@ export class EventReader {
       this.recorder.surroundings.split,
     )
     let kind: Tag['kind'] = aboutName(name).meaning === 'epoch' ? 'epoch' : 'curve'
-    if (isClosingKey(name)) kind = 'result'
+    if (isClosingKey(name)) kind = isTallyKey(name) ? 'tally' : 'result'
     if (name === 'hp_metric' || name.startsWith('_hparams_/')) kind = 'ignored'
     return {
       name,
@@ -239,16 +240,16 @@ export class EventReader {
     const { recorder } = this
     const { digest } = recorder
     if (tag.kind === 'ignored') return
-    if (tag.kind === 'result') {
+    if (tag.kind === 'result' || tag.kind === 'tally')
       recorder.result(tag.name.replace(/^train\//, ''), value)
-      return recorder.complete(`${tag.name} ${value}`, this.point.offset)
-    }
+    if (tag.kind === 'result') return recorder.complete(`${tag.name} ${value}`, this.point.offset)
     const { point } = this
     point.value = value
     if (recorder.isReplay(tag.key, point)) return
     let track = this.trackOf(tag)
     if (track && recorder.goesBack(track, point) && recorder.restart(point))
       track = this.trackOf(tag)
+    if (tag.kind === 'tally' && track && !track.held) track.ifAlone = 'nothing'
     // A writer that is given no step logs every value at step 0.
     if (track) recorder.add(track, point, this.point.step === 0 ? 'keepIfDifferent' : 'replace')
     if (!track || isHeldOut(track.split)) return

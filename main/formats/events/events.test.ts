@@ -98,3 +98,14 @@ test('a session that starts at step 0 restarts nothing, and a later one does', a
   expect((await readEvents(start(0), loss(1), loss(2))).attempts).toBe(1)
   expect((await readEvents(start(0), loss(1), loss(2), start(3), loss(3))).attempts).toBe(2)
 })
+
+test('a runtime that is logged with every loss is a curve, and ends nothing', async () => {
+  const runtime = (step) => scalar(step, 'train/train_runtime', step * 10)
+  const going = await readEvents(loss(1), runtime(1), loss(2), runtime(2))
+  expect(going.ending).toBe('unknown')
+  expect(going.points('train/train_runtime')).toHaveLength(2)
+
+  const ended = await readEvents(loss(1), runtime(1), scalar(1, 'train/total_flos', 8))
+  expect(ended).toMatchObject({ ending: 'completed', keys: ['loss'] })
+  expect(ended.results).toEqual({ train_runtime: 10, total_flos: 8 })
+})

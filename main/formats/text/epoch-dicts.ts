@@ -138,7 +138,7 @@ export class EpochDicts {
   }
 
   private place(
-    { record, origin, epoch }: WaitingDict,
+    { record, origin, epoch, followsWipe }: WaitingDict,
     bar: number | null,
     mayBePrompt: boolean,
     barIsBound: boolean,
@@ -153,7 +153,9 @@ export class EpochDicts {
     }
 
     const rounding = 10 ** -state.decimals / 2
-    const isPrompt = mayBePrompt && bar !== null && bar <= state.bound * (epoch + rounding) + 0.5
+    // Epochs need not grow evenly with steps, as with a streamed data set, so a wipe outweighs them.
+    const isPrompt =
+      mayBePrompt && bar !== null && (followsWipe || bar <= state.bound * (epoch + rounding) + 0.5)
     if (
       bar &&
       barIsBound &&

@@ -6,7 +6,7 @@ import { splitOf, wordsOf } from '../../insight/roles'
 import { findDict, type Dict } from '../dict'
 import { recordOfFields } from '../fields'
 import { MAX_NESTING } from '../limits'
-import { aboutName, isClosingKey, isLengthKey } from '../names'
+import { aboutName, isClosingSummary, isLengthKey } from '../names'
 import {
   emptyRecord,
   hasPosition,
@@ -260,7 +260,7 @@ export class LogReader {
     const origin = Number.isNaN(time) ? lineOrigin : { ...lineOrigin, time }
     const bar = state.bars.main?.done ?? null
 
-    if (record.readings.some(({ key }) => isClosingKey(key))) {
+    if (isClosingSummary(record.readings)) {
       if (record.epoch && !record.counter && record.globalStep === null)
         this.dicts.close(record.epoch.value, bar)
       for (const { key, value } of record.readings) recorder.result(key, value)
