@@ -72,7 +72,7 @@ export const requests = {
   'runs.startDemo': nothing,
   /** Without `host`, the source may be written HOST:PATH. */
   'runs.add': z.object({ source: word, host: host.optional(), facts: facts.optional() }),
-  /** Fails every `runs.add` that is still searching its folder. */
+  /** Fails every `runs.add` that is still searching its folder or unpacking its zip. */
   'runs.stopSearching': nothing,
   'runs.stop': z.object({ run, graceSeconds: z.number().nonnegative().optional() }),
   'runs.remove': z.object({ run }),

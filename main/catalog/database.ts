@@ -5,7 +5,7 @@ import type { Backup, TroubleKind } from '@shared/catalog-trouble'
 import { codeOf, messageOf } from '@shared/errors'
 import { backUp, usableBackups } from './backups'
 import { MIGRATIONS } from './migrations'
-import { IS_ELECTRON } from './runtime'
+import { blockFor, IS_ELECTRON } from './runtime'
 import { damageNote, hasOnlyItsLog, troubleError, troubleOf } from './trouble'
 
 export const IN_MEMORY = ':memory:'
@@ -106,7 +106,7 @@ export class Database {
       return work()
     }
     for (let waits = 1; ; waits++) {
-      const commitsBefore = this.commitsOfOthers()
+      const commitsBefore = this.connection.inTransaction ? null : this.commitsOfOthers()
       try {
         return this.watched(() => this.transaction.immediate(checkedWork)) as Result
       } catch (error) {
@@ -228,7 +228,7 @@ export class Database {
         return
       } catch (error) {
         if (codeOf(error) !== 'SQLITE_BUSY' || performance.now() > deadline) throw error
-        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
+        blockFor(10)
       }
     }
   }

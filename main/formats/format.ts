@@ -23,6 +23,8 @@ export interface Format<State = unknown> {
   id: string
   /** The raw text is kept in the catalog, to be shown and read again. */
   keepsText: boolean
+  /** How much to read at a time, for a format that is faster than text. */
+  sliceBytes?: number
   /**
    * What a replaced or rewritten file holds:
    * - `news`: only new output, as a rotated log does.

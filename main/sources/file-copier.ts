@@ -14,8 +14,6 @@ import { GzipReader, isDamagedGzip } from './gzip-reader'
 import { endOfWholeLines } from './whole-lines'
 
 const SLICE_BYTES = 2 * 1024 ** 2
-/** Events are read several times faster than text, so this takes no longer. */
-const EVENT_SLICE_BYTES = 7 * 1024 ** 2
 const FINGERPRINT_BYTES = 256
 const NOTHING = Buffer.alloc(0)
 
@@ -97,7 +95,7 @@ export class FileCopier {
     // A reader that has thrown has lost its place, so it is kept only after a read that went well.
     this.unpacking = null
     const sliceBytes = Math.min(
-      this.format.id === 'events' ? EVENT_SLICE_BYTES : SLICE_BYTES,
+      this.format.sliceBytes ?? SLICE_BYTES,
       this.host.sliceBytes ?? Infinity,
     )
     const read = await this.read(contents, offset - overlap, overlap + sliceBytes)

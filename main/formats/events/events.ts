@@ -53,6 +53,7 @@ function readRecord(
 export const events: Format<State> = {
   id: 'events',
   keepsText: false,
+  sliceBytes: 7 * 1024 ** 2,
   rewriteHolds: 'history',
   start: () => ({
     plugins: new Map(),

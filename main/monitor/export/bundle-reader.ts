@@ -5,7 +5,7 @@ import { decodePoints } from '../../catalog/columns'
 import { STRIDE } from '../../catalog/points'
 import type { Mark } from '../../catalog/streams'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
-import { entriesOf, totalSize, type Progress } from '../../sources/files/zip'
+import { entriesOf, totalSize, unpackAll, type Progress } from '../../sources/files/zip'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
@@ -49,10 +49,12 @@ function parsed<Data>(name: string, bytes: Buffer | undefined, schema: z.ZodType
 
 async function unpack(packed: Buffer, progress: Progress): Promise<Map<string, Buffer>> {
   const entries = await entriesOf(packed).catch(cutShort)
-  const total = totalSize(entries)
   const plausible = Math.max(MAX_DOCUMENT_BYTES, packed.length * MAX_PACKING_RATIO)
   const limit = Math.min(MAX_BUNDLE_BYTES, plausible)
-  if (total > limit) throw new Error(`it unpacks to more than ${formatBytes(limit)}`)
+  if (totalSize(entries) > limit) throw new Error(`it unpacks to more than ${formatBytes(limit)}`)
+
+  if (new Set(entries.map(({ name }) => name)).size < entries.length)
+    throw damaged('it holds a file twice')
 
   const json = async <Data>(name: string, schema: z.ZodType<Data>) => {
     const entry = entries.find((one) => one.name === name)
@@ -62,18 +64,12 @@ async function unpack(packed: Buffer, progress: Progress): Promise<Map<string, B
     throw new Error('a newer Stepwatch made it. Update Stepwatch')
   const checksums = await json(CHECKSUMS, checksumsSchema)
 
-  const files = new Map<string, Buffer>()
-  let done = 0
-  for (const entry of entries.filter(({ name }) => name !== CHECKSUMS)) {
-    const checksum = newChecksum()
-    const take = (piece: Buffer) => {
-      checksum.update(piece)
-      done += piece.length
-      progress(done / total)
-    }
-    files.set(entry.name, await entry.unpack(take).catch(cutShort))
-    if (checksum.digest('hex') !== checksums[entry.name])
-      throw damaged(`${entry.name} does not match its checksum`)
+  const covered = entries.filter(({ name }) => name !== CHECKSUMS)
+  const sums = new Map(covered.map(({ name }) => [name, newChecksum()]))
+  const addToSum = (name: string, piece: Buffer) => sums.get(name)!.update(piece)
+  const files = await unpackAll(covered, progress, addToSum).catch(cutShort)
+  for (const [name, sum] of sums) {
+    if (sum.digest('hex') !== checksums[name]) throw damaged(`${name} does not match its checksum`)
   }
   return files
 }

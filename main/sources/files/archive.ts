@@ -6,7 +6,7 @@ import { messageOf } from '@shared/errors'
 import { MAX_DOCUMENT_BYTES } from '../../formats/limits'
 import type { Host } from '../../hosts/host'
 import { kindOfFile } from './file-kinds'
-import { entriesOf, totalSize, type Progress } from './zip'
+import { entriesOf, totalSize, unpackAll, type Progress } from './zip'
 
 const MAX_ARCHIVE_BYTES = 2 * 1024 ** 3 - 1
 const MAX_UNPACKED_BYTES = 4 * MAX_DOCUMENT_BYTES
@@ -38,17 +38,10 @@ export async function unpackArchive(
     unreadable('it is damaged or cut short'),
   )
   const entries = all.filter(({ name }) => isWanted(name))
-  const total = totalSize(entries)
-  if (total > MAX_UNPACKED_BYTES)
+  if (totalSize(entries) > MAX_UNPACKED_BYTES)
     unreadable(`its logs unpack to more than ${formatBytes(MAX_UNPACKED_BYTES)}`)
 
-  let done = 0
-  const take = (piece: Buffer) => {
-    done += piece.length
-    progress(done / total)
-  }
-  const files = new Map<string, Buffer>()
-  for (const entry of entries) files.set(entry.name, await entry.unpack(take).catch(unreadable))
+  const files = await unpackAll(entries, progress).catch(unreadable)
   await mkdir(target, { recursive: true, mode: 0o700 })
   for (const [name, bytes] of files) {
     await mkdir(dirname(join(target, name)), { recursive: true })

@@ -37,3 +37,23 @@ export async function entriesOf(packed: Buffer): Promise<ZipEntry[]> {
 
 export const totalSize = (entries: ZipEntry[]): number =>
   entries.reduce((total, { size }) => total + size, 0)
+
+/** Gives the files by their names. */
+export async function unpackAll(
+  entries: ZipEntry[],
+  progress: Progress,
+  onPiece?: (name: string, piece: Buffer) => void,
+): Promise<Map<string, Buffer>> {
+  const total = totalSize(entries)
+  const files = new Map<string, Buffer>()
+  let done = 0
+  for (const { name, unpack } of entries) {
+    const take = (piece: Buffer) => {
+      onPiece?.(name, piece)
+      done += piece.length
+      progress(done / total)
+    }
+    files.set(name, await unpack(take))
+  }
+  return files
+}

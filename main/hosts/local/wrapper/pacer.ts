@@ -27,8 +27,3 @@ export class Pacer {
     return restMs
   }
 }
-
-/** A paused stream still reads ahead, so only a thread that sleeps is not woken by the next line. */
-export function rest(milliseconds: number): void {
-  if (milliseconds > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds)
-}

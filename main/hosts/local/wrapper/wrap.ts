@@ -6,6 +6,7 @@ import { constants } from 'node:os'
 import { join } from 'node:path'
 import { isatty } from 'node:tty'
 import { codeOf, messageOf } from '@shared/errors'
+import { blockFor } from '../../../catalog/runtime'
 import { RUN_FILES, type Exit, type Processes } from '../../run-folder'
 import { callersDescriptors } from '../descriptors'
 import { carrying, identify } from '../processes'
@@ -13,7 +14,7 @@ import { spawnClean } from '../spawn-clean'
 import { openChannel, type Channel, type TerminalSize } from './channels'
 import { reserveExitFile } from './exit-file'
 import { LogWriter } from './log-writer'
-import { Pacer, rest } from './pacer'
+import { Pacer } from './pacer'
 import { Relay } from './relay'
 import { startSampling } from './sampler'
 import { SignalForwarder } from './signal-forwarder'
@@ -176,7 +177,9 @@ export async function wrap(
     return new Relay(output, channel, mode === 'foreground' ? descriptor : null, {
       onOutput: (bytes) => {
         log?.write(bytes)
-        setImmediate(rest, pacer.restAfter(output, bytes.length, performance.now()))
+        const restMs = pacer.restAfter(output, bytes.length, performance.now())
+        // A paused stream still reads ahead, so only a blocked thread is not woken by the next line.
+        if (restMs > 0) setImmediate(blockFor, restMs)
       },
       onWriteError: (error) =>
         onOutputError(
