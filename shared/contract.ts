@@ -111,6 +111,8 @@ export const requests = {
     at: z.number().optional(),
     metric: word.optional(),
     groupsSeeds: z.boolean().optional(),
+    /** Groups made by hand, which outrank those found from the settings. */
+    groups: z.array(z.object({ name: word.max(200), runs })).optional(),
     directions: z.record(word, z.enum(DIRECTIONS)).optional(),
     limit: count.optional(),
   }),
