@@ -12,7 +12,7 @@ import {
 } from './recorder'
 
 /** Raise it when a format's state or its readings change: older streams are then read again. */
-export const READER_VERSION = 3
+export const READER_VERSION = 4
 
 interface State {
   recorder: RecorderState
