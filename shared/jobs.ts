@@ -15,6 +15,8 @@ export interface JobReport {
   ending: Ending | null
   /** Why it waits, or why it ended. */
   reason: string | null
+  /** True if the Hub, Slurm or an administrator cancelled it, and not its owner. `reason` says who. */
+  cancelledByOthers?: boolean
   exitStatus: number | null
   submittedAt: number | null
   expectedStart: number | null
