@@ -38,7 +38,10 @@ export const splitOfWord = (word: string): Split | null =>
   SPLIT_WORDS.find(([cue]) => cue.test(word))?.[1] ?? null
 
 export function splitOf(text: string): Split | null {
-  return wordsOf(text).map(splitOfWord).find(Boolean) ?? null
+  const words = wordsOf(text).filter(splitOfWord)
+  // In `eval/test_loss`, "eval" is the activity and "test" the data.
+  if (words[0]?.startsWith('eval') && words.map(splitOfWord).includes('test')) return 'test'
+  return splitOfWord(words[0] ?? '')
 }
 
 /** The name that a metric's training and evaluation series have in common. */
@@ -104,6 +107,19 @@ export function roleOf(key: string, split: Split | null): Role {
   if (role === 'train_loss') return 'eval_loss'
   // The speed of an evaluation says nothing about the speed of training.
   return role === 'step_time' || role === 'tokens_per_s' || role === 'mfu' ? 'other' : role
+}
+
+/**
+ * Among the series of a role, those with the lowest number may lead it. Validation comes before
+ * test, and an accuracy on held-out data before one on the training data.
+ */
+export function splitPrecedence(series: { key: string; role: Role; split: Split | null }): number {
+  const { key, role, split } = series
+  if (role === 'other') return 0
+  if (split === 'test') return 1
+  // `eval_train_loss` is an evaluation on the training data.
+  if (split === 'eval') return wordsOf(key).map(splitOfWord).lastIndexOf('train') > 0 ? 2 : 0
+  return role === 'accuracy' ? 2 : 0
 }
 
 const QUALITY =
