@@ -3,6 +3,15 @@ import { InvalidArgumentError } from 'commander'
 import { messageOf } from '@shared/errors'
 import { parseFact } from '@shared/facts'
 import { FACT_KEYS, PLAIN_AXES, type Axis, type FactValues } from '@shared/model'
+import { parseTypedNumber } from '@shared/typed-number'
+
+function asArgument<Value>(parse: () => Value): Value {
+  try {
+    return parse()
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error))
+  }
+}
 
 export function seconds(text: string): number {
   if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('It must be a number of seconds.')
@@ -10,9 +19,9 @@ export function seconds(text: string): number {
 }
 
 export function number(text: string): number {
-  if (text.trim() === '' || !Number.isFinite(Number(text)))
-    throw new InvalidArgumentError('It must be a number.')
-  return Number(text)
+  const value = asArgument(() => parseTypedNumber(text))
+  if (value === null) throw new InvalidArgumentError('It must be a number.')
+  return value
 }
 
 export const wholeNumber =
@@ -30,11 +39,7 @@ export function fact(text: string, earlier: FactValues = {}): FactValues {
   const [, name, value = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? []
   const key = FACT_KEYS.find((known) => known === name)
   if (!key) throw new InvalidArgumentError(`Write KEY=VALUE, with one of: ${FACT_KEYS.join(', ')}.`)
-  try {
-    return { ...earlier, [key]: parseFact(key, value) }
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error))
-  }
+  return { ...earlier, [key]: asArgument(() => parseFact(key, value)) }
 }
 
 /** Anything but a plain axis names another series. */

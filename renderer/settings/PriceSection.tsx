@@ -1,9 +1,9 @@
 import { useState } from 'react'
+import { messageOf } from '@shared/errors'
+import { parsePrice } from '@shared/facts'
 import { FormError } from '../ui/FormError'
 import { Section } from './Section'
 import { changeSettings } from './settings-store'
-
-const PRICE = /^(\d{1,9}([.,]\d*)?|[.,]\d+)?$/
 
 export function PriceSection({ price }: { price: number | null }) {
   const [draft, setDraft] = useState<string | null>(null)
@@ -11,11 +11,13 @@ export function PriceSection({ price }: { price: number | null }) {
 
   function save() {
     if (draft === null) return
-    const typed = draft.trim()
-    if (!PRICE.test(typed)) return setError('Write a number, such as 2.50, or leave it empty.')
-    changeSettings({ price: typed === '' ? null : Number(typed.replace(',', '.')) })
-    setDraft(null)
-    setError(null)
+    try {
+      changeSettings({ price: draft.trim() === '' ? null : parsePrice(draft) })
+      setDraft(null)
+      setError(null)
+    } catch (failure) {
+      setError(messageOf(failure))
+    }
   }
 
   return (
