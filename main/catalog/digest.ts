@@ -65,6 +65,27 @@ export interface Claim {
   pid: number | null
 }
 
+/** What a stream's stamps without a time zone have shown. Times are as the points have them. */
+export interface ZonelessStamps {
+  first: number
+  last: number
+  /** Where the last is printed, and whether its line is the stream's last. */
+  offset: number
+  isAtEnd: boolean
+  /** Where they last jumped by enough for a change of zone. */
+  jumpOffset: number
+  /** What is taken off them for the changes of daylight saving so far. */
+  daylightMs: number
+}
+
+/** The time zone of a stream's stamps, as the file's own clock has shown it. */
+export interface Zone {
+  /** From each offset on, the stamps are this far ahead of our zone. */
+  shifts: { from: number; aheadMs: number }[]
+  /** The stream's length when its stamps were last seen to agree with the file's clock. */
+  confirmedAt: number | null
+}
+
 export interface Digest {
   /** Of a stream of samples: why GPU readings are missing. */
   gpuNote?: string
@@ -86,6 +107,11 @@ export interface Digest {
   firstTime: number | null
   lastTime: number | null
   usesArrivalTime: boolean
+  /** Training was under way before the first line whose arrival was seen. */
+  beganUnwatched?: boolean
+  stamps?: ZonelessStamps
+  /** The longest stretches of time without a line. */
+  silences?: [from: number, to: number][]
 }
 
 export function emptyDigest(): Digest {

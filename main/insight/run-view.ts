@@ -62,6 +62,10 @@ export interface StoredRun extends StoredContents {
   defaults: FactValues
   chunksOf: ChunksOf
   rules(): ThresholdRule[]
+  /** When the scheduler last said that the run's job is running; null if it says otherwise now. */
+  jobSeenRunningAt?(): number | null
+  /** When the line at `offset` was printed. Only differences within one log mean anything. */
+  lineTime?(log: number, offset: number): number
   lastLines(log: number, count: number): string[]
   logText(log: number, from: number, to: number): string
 }
@@ -213,6 +217,8 @@ export class RunView {
           }
         : null,
       series,
+      // A stored headline may be older than the rules that choose it.
+      headline: this.headline(),
       system: this.summarize(this.resolved.system),
       gpuNote:
         observation.gpuNote ??
@@ -337,11 +343,7 @@ export class RunView {
     const shown = this.resolved.metrics.filter(
       (metric) => !metric.hidden && metric.role !== 'other',
     )
-    const leaders = [...new Set(shown.map((metric) => metric.role))].map((role) => {
-      const own = shown.filter((metric) => metric.role === role)
-      // Accuracy on held-out data is the one that people quote.
-      return (role === 'accuracy' && own.find((metric) => metric.split === 'eval')) || own[0]!
-    })
+    const leaders = shown.filter((metric, index) => metric.role !== shown[index - 1]?.role)
     return this.summarize(leaders)
   }
 
