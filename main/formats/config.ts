@@ -1,28 +1,52 @@
 // Settings and closing numbers from the JSON and YAML files beside a run.
-import { parse as parseYaml } from 'yaml'
 import { messageOf } from '@shared/errors'
+import { SETTINGS_NOT_READ } from '../insight/setting-names'
+import { settingsOfTree } from '../insight/setting-tree'
+import { parseSetting } from '../insight/setting-values'
 import { parseQuantity } from './fields'
 import type { Format } from './format'
-import { fieldsOf, forEachLeaf, isObject, parseJson, WHOLE_FILE } from './json'
+import { fieldsOf, isObject, parseJson, WHOLE_FILE } from './json'
 import { MAX_CONFIG_BYTES } from './limits'
 import type { Recorder } from './recorder'
+import { TOO_DEEP, YamlDocument } from './yaml'
 
-const MAX_LIST_LENGTH = 32
+/** Weights & Biases stores each setting as `{desc, value}`, beside notes of its own. */
+function withoutWandbWrapping(document: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(document).filter(([key]) => !/^(_wandb|wandb_version)$/.test(key))
+  const isWrapped = (item: unknown) =>
+    isObject(item) &&
+    'value' in item &&
+    Object.keys(item).every((key) => /^(desc|value)$/.test(key))
+  return Object.fromEntries(
+    entries.map(([key, item]) => [
+      key,
+      isWrapped(item) ? (item as { value: unknown }).value : item,
+    ]),
+  )
+}
 
 export function recordSettings(recorder: Recorder, document: unknown): void {
   if (!isObject(document)) return
-  forEachLeaf(document, (path, value) => {
-    // Weights & Biases stores each setting as `{desc, value}`, beside notes of its own.
-    if (/^_?wandb/.test(path[0]!) || (path.length === 2 && path[1] === 'desc') || value === null)
-      return
-    const name = path.filter((key, depth) => !(depth === 1 && key === 'value')).join('.')
-    const isPlain = (item: unknown) =>
-      typeof item === 'string' || typeof item === 'boolean' || Number.isFinite(item)
-    if (isPlain(value)) recorder.setting(name, value as string | number | boolean, true)
-    else if (Array.isArray(value) && value.length <= MAX_LIST_LENGTH && value.every(isPlain))
-      recorder.setting(name, JSON.stringify(value), true)
-  })
+  for (const [name, value] of settingsOfTree(withoutWandbWrapping(document)))
+    recorder.setting(name, value)
 }
+
+/** An event file's text summary: JSON, or a table with rows such as `|lr|0.001|`. */
+export function recordSettingsText(recorder: Recorder, text: string): void {
+  const document = parseJson(text)
+  if (document !== undefined) return recordSettings(recorder, document)
+  const rows = [...text.matchAll(/^\|([^|\n]+)\|(.*)\|\s*$/gm)]
+  for (const [, name, value] of rows.slice(rows.findIndex(([row]) => /^[-|: ]+$/.test(row)) + 1))
+    recorder.setting(name!.trim(), parseSetting(value!.trim()))
+}
+
+const STRING_OR_LONG_INTEGER = /"(?:[^"\\]|\\.)*"?|(?<![\w.+-])-?\d{16,}(?![\w.])/g
+
+/** A seed of 19 digits would be rounded as a number. */
+const quoteLongIntegers = (json: string) =>
+  json.replace(STRING_OR_LONG_INTEGER, (found) =>
+    found.startsWith('"') || Number.isSafeInteger(Number(found)) ? found : `"${found}"`,
+  )
 
 export const config: Format<null> = {
   ...WHOLE_FILE,
@@ -33,12 +57,14 @@ export const config: Format<null> = {
       if (bytes.length > MAX_CONFIG_BYTES)
         throw new Error(`it is larger than ${MAX_CONFIG_BYTES / 1024 ** 2} MiB`)
       const text = bytes.toString()
-      recordSettings(
-        recorder,
-        parseJson(text) ?? parseYaml(text, { logLevel: 'error', uniqueKeys: false }),
-      )
+      const document = parseJson(quoteLongIntegers(text)) ?? new YamlDocument(text).data()
+      if (document !== null && !isObject(document)) throw new Error('it has no names and values')
+      // The file is read whole, so what it no longer says is gone.
+      recorder.digest.settings = {}
+      recordSettings(recorder, document)
     } catch (error) {
-      recorder.warn('config', `Its settings were not read: ${messageOf(error).split('\n')[0]}`)
+      const reason = error instanceof RangeError ? TOO_DEEP : messageOf(error)
+      recorder.warn('config', `${SETTINGS_NOT_READ}: ${reason}`)
     }
     return bytes.length
   },

@@ -16,7 +16,7 @@ const OPENING = /\{\s*(["'])[^"']{1,200}\1\s*:/
 const WRAPPED_NUMBER = /^[\w.]{1,30}\(\[?([^,)\]]{1,40})/
 
 /** The index of the quote that closes the string at `start`, or the text's length. */
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   let at = start + 1
   while (at < text.length && text[at] !== text[start]) at += text[at] === '\\' ? 2 : 1
   return Math.min(at, text.length)
@@ -46,12 +46,14 @@ function unescaped(text: string): string {
 
 function plainValue(printed: string): string | null {
   if (printed.startsWith('"') || printed.startsWith("'")) return unescaped(printed.slice(1, -1))
-  return printed.startsWith('[') || printed.startsWith('(')
-    ? null
-    : (WRAPPED_NUMBER.exec(printed)?.[1] ?? printed)
+  return '[({'.includes(printed[0] ?? ' ') ? null : (WRAPPED_NUMBER.exec(printed)?.[1] ?? printed)
 }
 
-export function findDict(line: string): Dict | null {
+/** Keeps every value, a list too, as it was printed. */
+export const printedFields = (line: string): Field[] =>
+  findDict(line, (printed) => printed)?.fields ?? []
+
+export function findDict(line: string, readValue = plainValue): Dict | null {
   const opening = line.includes('{') ? OPENING.exec(line) : null
   if (!opening) return null
   const dict: Dict = {
@@ -78,16 +80,17 @@ export function findDict(line: string): Dict | null {
     const key = unescaped(line.slice(at + 1, keyEnd))
     at = keyEnd + 1
     skip(': \t')
-    if (line[at] === '{' && path.length < MAX_NESTING) {
+    // A dict with other keys than strings, `{0: 1.5}`, is one value.
+    const isNested = line[at] === '{' && /^\{\s*["']/.test(line.slice(at, at + 40))
+    if (isNested && path.length < MAX_NESTING) {
       path.push(key)
       at++
       continue
     }
     const end = endOfValue(line, at)
-    if (line[at] === '{') dict.isTooDeep = true
+    if (isNested) dict.isTooDeep = true
     // A value that runs to the end of the line may have been cut short.
-    const value =
-      end < line.length && line[at] !== '{' ? plainValue(line.slice(at, end).trim()) : null
+    const value = end < line.length ? readValue(line.slice(at, end).trim()) : null
     if (value !== null)
       dict.fields.push([path.length === 0 ? key : [...path, key].join('/'), value])
     at = end

@@ -5,6 +5,7 @@ export const MAX_SERIES = 5000
 export const MAX_KEY_LENGTH = 200
 export const MAX_ATTEMPTS = 1000
 export const MAX_SETTINGS = 1000
+export const MAX_VALUES_OF_SETTING = 20
 export const MAX_SETTING_LENGTH = 500
 export const MAX_DOCUMENT_BYTES = 256 * 1024 ** 2
 export const MAX_CONFIG_BYTES = 1024 ** 2

@@ -2,38 +2,10 @@
 import type { Setting } from '@shared/model'
 import type { Stream } from '../catalog/streams'
 import { wordsOf } from './roles'
+import { settingsOfCommand } from './setting-command'
+import { parseSetting, valueKey } from './setting-values'
 
-export function parseSetting(text: string): Setting {
-  const unquoted = /^(["']).*\1$/s.test(text) ? text.slice(1, -1) : null
-  if (unquoted !== null) return unquoted
-  if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true'
-  if (/^(null|None)$/.test(text)) return null
-  const isNumber = /^[-+]?(?!0\d)(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?$/i.test(text)
-  return isNumber ? Number(text) : text
-}
-
-/** Reads `--lr 3e-4`, `--lr=3e-4`, `--flag`, and Hydra's `optim.lr=3e-4`. */
-export function settingsOfCommand(words: string[]): Record<string, Setting> {
-  const shellLine =
-    /^(.*\/)?(ba|z|da|fi)?sh$/.test(words[0] ?? '') && /^-\w*c$/.test(words[1] ?? '')
-      ? words[2]
-      : undefined
-  if (shellLine) return settingsOfCommand(shellLine.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? [])
-
-  const settings = new Map<string, Setting>()
-  const isValue = (word = '-') =>
-    !/^[|&;<>]|^\d>/.test(word) && (!word.startsWith('-') || /^-[\d.]/.test(word))
-  for (let index = 0; index < words.length; index++) {
-    const word = words[index]!
-    const assignment = /^(?:--|\+{0,2})([A-Za-z_][\w./-]*)=(.*)$/s.exec(word)
-    const flag = /^--([A-Za-z][\w.-]*)$/.exec(word)?.[1]
-    if (assignment) settings.set(assignment[1]!, parseSetting(assignment[2]!))
-    else if (flag)
-      settings.set(flag, isValue(words[index + 1]) ? parseSetting(words[++index]!) : true)
-    else if (/^-[ce]$/.test(word)) index++
-  }
-  return Object.fromEntries(settings)
-}
+export { parseSetting, settingsOfCommand }
 
 /** A job's variables were all given on purpose, often in place of options. */
 export const settingsOfEnvironment = (env: Record<string, string>): Record<string, Setting> =>
@@ -44,12 +16,30 @@ export const settingsOfEnvironment = (env: Record<string, string>): Record<strin
 export const configsLast = (streams: Stream[]): Stream[] =>
   streams.toSorted((a, b) => Number(b.keepsText) - Number(a.keepsText))
 
+/** The same for all runs of a sweep, as the names of logs and event files are not. */
+function kindOfSource({ keepsText, path }: Stream): string {
+  if (keepsText) return 'log'
+  return path.includes('tfevents') ? 'events' : path.split(/[\\/]/).at(-1)!
+}
+
+/** The command beats a config, which beats the log. What another file overrules stays as `lr (log)`. */
 export function settingsOfRun(streams: Stream[], command: string[]): Record<string, Setting> {
-  return Object.assign(
-    {},
-    ...configsLast(streams).map((stream) => stream.digest.settings),
-    settingsOfCommand(command),
-  )
+  const settings = new Map<string, Setting>()
+  const sources = new Map<string, string>()
+  for (const stream of configsLast(streams)) {
+    const source = kindOfSource(stream)
+    for (const [name, value] of Object.entries(stream.digest.settings)) {
+      const earlier = settings.get(name)
+      const isOverruled =
+        earlier !== undefined &&
+        sources.get(name) !== source &&
+        valueKey(earlier) !== valueKey(value)
+      if (isOverruled) settings.set(`${name} (${sources.get(name)})`, earlier)
+      settings.set(name, value)
+      sources.set(name, source)
+    }
+  }
+  return { ...Object.fromEntries(settings), ...settingsOfCommand(command) }
 }
 
 /** A run's settings are searched for many names, and splitting them into words is most of that. */
@@ -64,6 +54,8 @@ export function findSetting(
   if (!numbers) {
     numbers = Object.entries(settings)
       .filter((entry): entry is [string, number] => typeof entry[1] === 'number' && entry[1] > 0)
+      // The `epochs` of one stage in a list are not the run's.
+      .filter(([name]) => !/\.\d+\./.test(name))
       .map((entry) => ({
         words: wordsOf(entry[0].replace(/^[\w.-]*\.(?=\w)/, '')).join(' '),
         entry,

@@ -23,7 +23,7 @@ import { readDictLine } from './dict-line'
 import { emptyEpochDictState, EpochDicts } from './epoch-dicts'
 import { emptyLineTimeState, LineTimes } from './line-times'
 import { readPairs, type NamedNumbers } from './pairs'
-import { isConfigDump, readPreamble, recordSetting } from './preamble'
+import { isConfigDump, readPreamble, readSettingsDict, recordSetting } from './preamble'
 import { takePrefix, type PrefixedLine } from './prefix'
 import { emptySignalState, Signals } from './signals'
 import { emptySorterState, Sorter } from './sorter'
@@ -288,9 +288,7 @@ export class LogReader {
     const isMetrics = !isInProse && !isConfigDump(lead)
     if (isMetrics && this.sorter.takeFields(this.labelled(record, line), origin, textCount))
       return true
-    if (!state.timeline.hasBegun)
-      for (const [name, text] of dict.fields)
-        recordSetting(recorder, name.replaceAll('/', '.'), text)
+    if (!state.timeline.hasBegun) readSettingsDict(line.body, dict, recorder)
     return false
   }
 

@@ -1,13 +1,13 @@
 // Reads the settings and facts that a trainer prints before its first step.
 import type { FactKey } from '@shared/model'
 import { parseSetting } from '../../insight/settings'
+import { printedFields, type Dict } from '../dict'
 import { parseQuantity } from '../fields'
 import type { Recorder } from '../recorder'
+import { assignmentsIn } from './assignments'
 
-const ASSIGNMENT =
-  /(?<![\w.])([A-Za-z_][\w.]{0,80})=('[^']{0,500}'|"[^"]{0,500}"|\[[^\][]{0,500}\]|[^\s,()[\]'"]{1,500})(?=[,)]|\s|$)/g
 const SETTING_LINE =
-  /^[\s>*-]{0,40}["']?([A-Za-z][\w./() ,&-]{0,70}?)["']?\s{0,60}(?:[:=]|\.{3,80})\s{0,60}('[^']{0,300}'|"[^"]{0,300}"|[^\s'"{([]{1,300}?),?\}{0,5}\s*$/
+  /^[\s>*-]{0,40}["']?([A-Za-z][\w./() ,&-]{0,70}?)["']?\s{0,60}(?:[:=]|\.{3,80})\s{0,60}('[^']{0,300}'|"[^"]{0,300}"|[[(].*[\])]|[^\s'"{([]{1,300}?),?\}{0,5}\s*$/
 const NOT_A_SETTING =
   /^(?:\w*warning|\w*error|note|info|debug|file|line|wandb|https?|traceback)\b|\bpid\b/i
 /** A layer of a printed model, a line of source code, or a frame of a stack. */
@@ -64,6 +64,17 @@ export function recordSetting(recorder: Recorder, name: string, text: string): v
   recorder.setting(name.trim(), isGrouped ? parseQuantity(text)!.value : parseSetting(text))
 }
 
+const NUMBER_IN_CALL = /^[\w.]+\(([-+\d.e]+)(?:, \w+=[^()]*)?\)$/
+
+/** The dict may be one argument of a `Namespace(…)`, whose others are settings too. */
+export function readSettingsDict(line: string, dict: Dict, recorder: Recorder): void {
+  const lead = line.slice(0, dict.start)
+  const isArgument = lead.includes('(') && /=[[(]{0,5}$/.test(lead)
+  if (isArgument && readPreamble(line, recorder)) return
+  for (const [name, text] of printedFields(line))
+    recordSetting(recorder, name.replaceAll('/', '.'), NUMBER_IN_CALL.exec(text)?.[1] ?? text)
+}
+
 /** Returns whether the line held a setting. */
 export function readPreamble(line: string, recorder: Recorder): boolean {
   if (/param|tokens per/i.test(line)) readFacts(line.trim().slice(0, 500), recorder)
@@ -71,10 +82,11 @@ export function readPreamble(line: string, recorder: Recorder): boolean {
   if (gpu) recorder.fact('gpu', gpu)
   if (CODE.test(line)) return false
 
-  const assignments = line.includes('=') ? [...line.matchAll(ASSIGNMENT)] : []
-  if (assignments.length >= 2) {
-    for (const [, name, text] of assignments)
-      if (!NOT_A_SETTING.test(name!)) recordSetting(recorder, name!, text!)
+  const assignments = assignmentsIn(line)
+  const isDump = assignments.length > 0 && isConfigDump(line)
+  if (isDump || assignments.length >= 2) {
+    for (const [name, text] of assignments)
+      if (isDump || !NOT_A_SETTING.test(name)) recordSetting(recorder, name, text)
     return true
   }
   const [, name, text] = (line.length <= 500 && SETTING_LINE.exec(line)) || []
