@@ -9,6 +9,8 @@ export interface AppSettings {
   mutedAlerts: AlertKind[]
   /** The app stays in the tray when its window is closed. */
   keepsWatching: boolean
+  /** An open app or server keeps rolling backups of the catalog. */
+  backsUp: boolean
   /** Of one GPU-hour, for runs that state none. */
   price: number | null
 }
@@ -17,5 +19,6 @@ export const DEFAULT_SETTINGS: AppSettings = {
   theme: 'system',
   mutedAlerts: [],
   keepsWatching: true,
+  backsUp: true,
   price: null,
 }

@@ -4,7 +4,21 @@ export interface Backup {
   path: string
   madeAt: number
   bytes: number
+  /** It was made unasked, and newer ones will push it out. */
+  isRolling: boolean
 }
+
+export const ROLLING_BACKUPS = 3
+
+/** What a restore or a reset left behind. */
+export interface Replacement {
+  setAsideIn: string | null
+  /** Runs that only the old catalog has, and that do not come back. Null if it cannot be read. */
+  leftBehind: { name: string; host: string; path: string }[] | null
+}
+
+/** The screens' preference that holds the last `Replacement`, until the user has read it. */
+export const REPLACEMENT_NOTICE = 'replacement'
 
 /** Why Stepwatch will not write to its catalog, and what could take its place. */
 export interface CatalogTrouble {

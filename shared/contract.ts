@@ -3,7 +3,7 @@
 import { z } from 'zod'
 import { ALERT_KINDS, WEBHOOK_KINDS, type Alert, type WebhookInfo } from './alerts'
 import { THEMES, type AppSettings } from './app-settings'
-import type { CatalogTrouble } from './catalog-trouble'
+import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
 import type { CommandId } from './commands'
 import { DIRECTIONS, MAX_COMPARED, type Comparison } from './comparison'
 import { EXPORT_FORMATS, type ExportSlice } from './export'
@@ -24,6 +24,7 @@ import {
   type RunDetail,
   type RunSummary,
   type Trainer,
+  type TrashedRun,
   type TunnelSpec,
   type Value,
 } from './model'
@@ -83,6 +84,8 @@ export const requests = {
     columns: z.array(column).max(200).optional(),
     sort: z.object({ column, isDescending: z.boolean() }).optional(),
     groupBy: column.optional(),
+    /** A metric, by role or key: each row then says which of its series draws it. */
+    charted: word.optional(),
   }),
   'runs.label': z.object({
     changes: z.array(
@@ -96,9 +99,12 @@ export const requests = {
       }),
     ),
   }),
-  /** Unlike `runs.remove`, this can be undone for a while, by `runs.restore`. */
+  /** Moves runs to the Trash, from which `runs.restore` takes them. `runs.remove` is for good. */
   'runs.delete': z.object({ runs }),
   'runs.restore': z.object({ runs }),
+  'trash.list': nothing,
+  /** Removes runs of the Trash for good, by their ids. */
+  'trash.remove': z.object({ runs }),
   /** The run that trained last, or `into`, takes the others as its earlier attempts. */
   'runs.join': z.object({ runs: runs.min(2), into: run.optional() }),
   'runs.unjoin': z.object({ run, earlier: runs }),
@@ -177,6 +183,8 @@ export const requests = {
     port: port.optional(),
     identityFile: text.optional(),
     transport: z.enum(['auto', 'builtin', 'system']).optional(),
+    /** A new host that cannot be reached is not saved. */
+    onlyIfReached: z.boolean().optional(),
   }),
   'hosts.connect': z.object({ host }),
   'hosts.remove': z.object({ host }),
@@ -217,16 +225,22 @@ export const requests = {
     theme: z.enum(THEMES).optional(),
     mutedAlerts: z.array(z.enum(ALERT_KINDS)).optional(),
     keepsWatching: z.boolean().optional(),
+    backsUp: z.boolean().optional(),
     price: z.number().nonnegative().nullable().optional(),
   }),
   'folders.watched': nothing,
   'folders.unwatch': z.object({ host, path: word }),
   'catalog.describe': nothing,
+  'catalog.backUp': nothing,
   'catalog.trouble': nothing,
   /** Sets a troubled catalog aside, for a backup or else for a new one. */
   'catalog.replace': z.object({ backup: word.optional() }),
   'preferences.get': z.object({ key: word }),
   'preferences.set': z.object({ key: word, value: z.json() }),
+  /** Sets some fields of a preference, and leaves those that another window has set. */
+  'preferences.change': z.object({ key: word, fields: z.record(z.string(), z.json()) }),
+  /** A null view forgets the name. The views are the field `views` of the preference `table`. */
+  'views.save': z.object({ name: word.max(60), view: z.json() }),
 }
 
 export interface Replies {
@@ -245,6 +259,8 @@ export interface Replies {
   'runs.label': null
   'runs.delete': null
   'runs.restore': null
+  'trash.list': TrashedRun[]
+  'trash.remove': null
   'runs.join': { run: string; earlier: string[] }
   'runs.unjoin': null
   /** The ids of the runs that came off. */
@@ -300,11 +316,15 @@ export interface Replies {
   'settings.change': null
   'folders.watched': { host: string; path: string }[]
   'folders.unwatch': null
-  'catalog.describe': { folder: string; path: string; bytes: number }
+  'catalog.describe': { folder: string; path: string; bytes: number; backups: Backup[] }
+  'catalog.backUp': Backup
   'catalog.trouble': CatalogTrouble | null
-  'catalog.replace': { setAsideIn: string | null }
+  'catalog.replace': Replacement
   'preferences.get': unknown
   'preferences.set': null
+  'preferences.change': null
+  /** The view that had the name before, or null. */
+  'views.save': Payload<'views.save'>['view']
 }
 
 export type PushedEvent =

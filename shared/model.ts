@@ -149,6 +149,13 @@ export interface RunSummary extends RunStatus {
   revision: number
 }
 
+/** For this long, a deleted run can be restored. */
+export const TRASH_DAYS = 30
+
+export interface TrashedRun extends RunSummary {
+  deletedAt: number
+}
+
 /** Stands where a secret was. */
 export const REDACTED = '[redacted]'
 
@@ -234,6 +241,8 @@ export interface Finding {
   /** The series in which it shows. */
   key: string | null
   place: LogPlace | null
+  /** Set if a resume has replaced the steps in which it shows. */
+  isReplaced?: true
 }
 
 /** One unbroken line of a chart, reduced to the first, last, lowest and highest point per column. */
@@ -324,7 +333,8 @@ export interface HostInfo extends SavedHost {
 export interface Question {
   id: number
   host: string
-  kind: 'hostKey' | 'secret' | 'text'
+  /** A `notice` says what a login is waiting for. It takes no answer, and declining ends the login. */
+  kind: 'hostKey' | 'secret' | 'text' | 'notice'
   text: string
   canRemember: boolean
 }

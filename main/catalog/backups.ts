@@ -13,11 +13,14 @@ import {
 } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
-import type { Backup } from '@shared/catalog-trouble'
+import { ROLLING_BACKUPS, type Backup } from '@shared/catalog-trouble'
 import { MIGRATIONS } from './migrations'
 
 /** Where a SQLite file's header keeps `user_version`. */
 const VERSION_OFFSET = 60
+
+const ROLLING_SUFFIX = '.rolling.sqlite'
+const DAY_MS = 86_400_000
 
 const folderOf = (catalog: string) => join(dirname(catalog), 'backups')
 
@@ -26,13 +29,18 @@ export const timeAsName = (): string => new Date().toISOString().replace(/[:.]/g
 
 function describe(path: string): Backup {
   const { mtimeMs, size } = statSync(path)
-  return { path, madeAt: Math.round(mtimeMs), bytes: size }
+  return {
+    path,
+    madeAt: Math.round(mtimeMs),
+    bytes: size,
+    isRolling: path.endsWith(ROLLING_SUFFIX),
+  }
 }
 
 /** The connection must be outside any transaction. A copy gets its name only once it is whole. */
-export function backUp(connection: Sqlite.Database): Backup {
+export function backUp(connection: Sqlite.Database, isRolling: boolean): Backup {
   const folder = folderOf(connection.name)
-  const path = join(folder, `catalog-${timeAsName()}.sqlite`)
+  const path = join(folder, `catalog-${timeAsName()}${isRolling ? ROLLING_SUFFIX : '.sqlite'}`)
   const draft = `${path}.${process.pid}.part`
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   try {
@@ -42,7 +50,19 @@ export function backUp(connection: Sqlite.Database): Backup {
   } finally {
     rmSync(draft, { force: true })
   }
+  if (isRolling) prune(connection.name, path)
   return describe(path)
+}
+
+/** Removes the oldest rolling backups, and the drafts of copies that were killed long ago. */
+function prune(catalog: string, newest: string): void {
+  const older = usableBackups(catalog).filter(({ isRolling, path }) => isRolling && path !== newest)
+  const drafts = readdirSync(folderOf(catalog))
+    .filter((name) => name.endsWith('.part'))
+    .map((name) => describe(join(folderOf(catalog), name)))
+    .filter(({ madeAt }) => Date.now() - madeAt > DAY_MS)
+  for (const { path } of [...older.slice(ROLLING_BACKUPS - 1), ...drafts])
+    rmSync(path, { force: true })
 }
 
 /** Whether the file's header shows a catalog that this version can open. */

@@ -6,9 +6,12 @@ import { codeOf, messageOf } from '@shared/errors'
 import { backUp, usableBackups } from './backups'
 import { MIGRATIONS } from './migrations'
 import { blockFor, IS_ELECTRON } from './runtime'
-import { damageNote, hasOnlyItsLog, troubleError, troubleOf } from './trouble'
+import { damageNote, troubleError, troubleOf, wasEmptied } from './trouble'
 
 export const IN_MEMORY = ':memory:'
+
+/** Only a new catalog takes it. A chunk of points would fill most of a smaller page and waste the rest. */
+export const PAGE_SIZE = 16_384
 
 /** How many times over a write may use up its patience while other processes go on committing. */
 const MOST_WAITS = 10
@@ -54,12 +57,15 @@ export function isWhole(connection: Sqlite.Database): boolean {
   }
 }
 
+export const useLockOf = (catalog: string): string => `${catalog}-in-use`
+
 /** A connection that prepares each statement once. */
 export class Database {
   /** Once this is set, nothing more is written. */
   trouble: TroubleKind | null = null
   onTrouble = () => {}
   private readonly connection: Sqlite.Database
+  private useLock: Sqlite.Database | undefined
   private readonly transaction: Sqlite.Transaction<(work: () => unknown) => unknown>
   private readonly statements = new Map<string, Sqlite.Statement>()
 
@@ -70,7 +76,7 @@ export class Database {
   ) {
     if (path !== IN_MEMORY) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-      if (hasOnlyItsLog(path)) throw troubleError('damaged')
+      if (wasEmptied(path)) throw troubleError('damaged')
       createPrivately(path)
     }
     this.connection = new (loadSqlite())(path, { timeout: patienceMs })
@@ -78,7 +84,7 @@ export class Database {
       this.transaction = this.connection.transaction((work) => work())
       this.prepareForUse(patienceMs)
     } catch (error) {
-      this.connection.close()
+      this.close()
       throw error
     }
   }
@@ -132,11 +138,11 @@ export class Database {
   }
 
   /** It has a connection of its own, so this one may hold the write lock meanwhile. */
-  backUp(): Backup {
+  backUp({ isRolling = false } = {}): Backup {
     this.requireWhole()
     const reader = new (loadSqlite())(this.path, { readonly: true })
     try {
-      return backUp(reader)
+      return backUp(reader, isRolling)
     } finally {
       reader.close()
     }
@@ -144,6 +150,7 @@ export class Database {
 
   close(): void {
     this.connection.close()
+    this.useLock?.close()
   }
 
   private statement(sql: string): Sqlite.Statement {
@@ -196,10 +203,13 @@ export class Database {
       if (isWhole(this.connection)) damageNote.remove(this.path)
       else this.trouble = 'damaged'
     }
-    // Only a new catalog takes it. A chunk of points would fill most of a smaller page and waste the rest.
-    this.connection.pragma('page_size = 16384')
+    this.connection.pragma(`page_size = ${PAGE_SIZE}`)
     this.connection.pragma('cache_size = -8000')
-    if (!this.trouble) this.chooseJournal(performance.now() + patienceMs)
+    const isOnNetwork = isOnNetworkFileSystem(dirname(this.path))
+    if (isOnNetwork) this.markInUse(patienceMs)
+    // WAL needs memory shared between all who open the file, which machines do not have.
+    if (!this.trouble)
+      this.chooseJournal(isOnNetwork ? 'DELETE' : 'WAL', performance.now() + patienceMs)
     this.connection.pragma('synchronous = NORMAL')
     // Each checkpoint waits for the disk twice, so frequent ones slow an import.
     this.connection.pragma('wal_autocheckpoint = 2000')
@@ -207,6 +217,17 @@ export class Database {
     this.connection.pragma(`journal_size_limit = ${40 * 1024 ** 2}`)
     this.connection.pragma('foreign_keys = ON')
     if (this.version() < this.migrations.length) this.write(() => this.migrate())
+  }
+
+  /** Without WAL an idle connection holds no lock, so it holds a read lock on an empty file. */
+  private markInUse(timeout: number): void {
+    try {
+      this.useLock = new (loadSqlite())(useLockOf(this.path), { timeout })
+      this.useLock.exec('BEGIN; SELECT 1 FROM sqlite_schema')
+    } catch (error) {
+      // A catalog in a folder that cannot be written can still be read.
+      if (codeOf(error) !== 'SQLITE_CANTOPEN') throw error
+    }
   }
 
   /** Under the write lock, so the backup misses no commit, and only one process makes it. */
@@ -219,9 +240,7 @@ export class Database {
   }
 
   /** SQLite does not wait by itself when two processes both switch a new file to WAL. */
-  private chooseJournal(deadline: number): void {
-    // WAL needs memory shared between all who open the file, which machines do not have.
-    const journal = isOnNetworkFileSystem(dirname(this.path)) ? 'DELETE' : 'WAL'
+  private chooseJournal(journal: 'DELETE' | 'WAL', deadline: number): void {
     for (;;) {
       try {
         this.connection.pragma(`journal_mode = ${journal}`)
@@ -257,7 +276,7 @@ export const isCatalogError = (error: unknown): boolean =>
 
 function explainTrouble(kind: TroubleKind, path: string): string {
   const reset = 'start a new one with "stepwatch catalog reset"'
-  const restore = 'go back to its last backup with "stepwatch catalog restore"'
+  const restore = 'go back to a backup with "stepwatch catalog restore"'
   const ways = usableBackups(path).length > 0 ? `${restore}, or ${reset}` : reset
   return kind === 'newer'
     ? `a newer Stepwatch wrote it. Update Stepwatch. Or ${ways}; this one is kept`

@@ -5,6 +5,7 @@ import type { Database } from './database'
 
 const PATTERNS = 'patterns'
 const DIRECTIONS = 'directions'
+const REPLACED_AT = 'replaced at'
 
 /** Choices that belong to no single run. */
 export class Preferences {
@@ -24,6 +25,24 @@ export class Preferences {
       key,
       JSON.stringify(value),
     )
+  }
+
+  /** The screens' own preferences are kept apart from the monitor's. */
+  ofScreen(key: string): unknown {
+    return this.get(`screen ${key}`)
+  }
+
+  setOfScreen(key: string, value: unknown): void {
+    this.set(`screen ${key}`, value)
+  }
+
+  /** When this catalog took the place of another. */
+  replacedAt(): number | null {
+    return this.get(REPLACED_AT) as number | null
+  }
+
+  setReplacedAt(time: number): void {
+    this.set(REPLACED_AT, time)
   }
 
   settings(): AppSettings {

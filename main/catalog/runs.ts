@@ -1,5 +1,13 @@
 import type { JobReport, Tracking } from '@shared/jobs'
-import type { FactValues, Launch, Role, RunStatus, RunSummary, SourceKind } from '@shared/model'
+import type {
+  FactValues,
+  Launch,
+  Role,
+  RunStatus,
+  RunSummary,
+  SourceKind,
+  TrashedRun,
+} from '@shared/model'
 import type { Database } from './database'
 import { NEWEST_FIRST, requireUnambiguous, resolveReference } from './run-references'
 import type { FileCursor } from './streams'
@@ -51,7 +59,7 @@ export interface Choices {
   splitOff?: { stream: number; attempt: number }[]
 }
 
-/** Only a `listed` run is shown. A `deleted` one is kept for a while, so that it can be restored. */
+/** Only a `listed` run is shown. A `deleted` one is in the Trash. */
 export type Standing = 'listed' | 'joined' | 'deleted'
 
 export type Labels = Partial<Pick<RunSummary, 'name' | 'tags' | 'notes' | 'color' | 'archived'>>
@@ -274,6 +282,15 @@ export class Runs {
 
   setStanding(id: string, standing: Standing): void {
     this.update(id, { standing, deleted_at: standing === 'deleted' ? Date.now() : null })
+  }
+
+  /** The last deleted first. */
+  trashed(): TrashedRun[] {
+    const sql = `SELECT ${SUMMARY_COLUMNS}, deleted_at FROM runs WHERE standing = 'deleted'
+      ORDER BY deleted_at DESC`
+    return this.database
+      .all<Row & { deleted_at: number }>(sql)
+      .map((row) => ({ ...toSummary(row), deletedAt: row.deleted_at }))
   }
 
   deletedBefore(time: number): string[] {

@@ -2,6 +2,7 @@
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import type { TroubleKind } from '@shared/catalog-trouble'
 import { codeOf } from '@shared/errors'
+import { usableBackups } from './backups'
 
 const CODES = { damaged: 'SQLITE_CORRUPT', newer: 'SQLITE_NEWER' }
 
@@ -32,6 +33,9 @@ export const damageNote = {
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0
 
-/** SQLite would take such a catalog for a new one, and delete the log that is all that is left of it. */
-export const hasOnlyItsLog = (catalog: string): boolean =>
-  sizeOf(`${catalog}-wal`) > 0 && sizeOf(catalog) === 0
+/**
+ * Whether the file is empty or gone, though its log or a backup shows that it was in use. SQLite
+ * would take it for a new one, and delete the log.
+ */
+export const wasEmptied = (catalog: string): boolean =>
+  sizeOf(catalog) === 0 && (sizeOf(`${catalog}-wal`) > 0 || usableBackups(catalog).length > 0)

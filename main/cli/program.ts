@@ -2,6 +2,7 @@
 import { resolve } from 'node:path'
 import { Command, CommanderError, Option } from 'commander'
 import { WEBHOOK_KINDS } from '@shared/alerts'
+import { ROLLING_BACKUPS } from '@shared/catalog-trouble'
 import { codeOf, messageOf, UsageError } from '@shared/errors'
 import { EXPORT_FORMATS } from '@shared/export'
 import { version } from '../../package.json'
@@ -112,12 +113,17 @@ function defineCommands(
     .action(async (run, options) => finish(await (await queries()).logsCommand(run, options)))
 
   command('compare', 'say which run is ahead, what differs, and whether the gap is noise')
-    .argument('<run...>', `${RUN}; the first is the baseline`)
+    .argument('[run...]', `${RUN}; the first is the baseline`)
     .option('--metric <key>', 'the key or role that the verdict is about')
     .option('--x <axis>', 'step, epoch, time, tokens, flops, point, or another key', axis)
     .option('--at <x>', 'where to compare (default: the furthest that all have reached)', number)
     .option('--lower <key>', 'lower is better for this metric; may be repeated', repeated)
     .option('--higher <key>', 'higher is better for this metric; may be repeated', repeated)
+    .option(
+      '--group <name=runs>',
+      'group these runs by hand, as in adam=a1,a2,a3; may be repeated',
+      repeated,
+    )
     .option('--seeds', 'group runs that differ only in seed, even if that leaves one group')
     .option('--no-seeds', 'keep seeds apart')
     .action(async (runs, options) =>
@@ -171,7 +177,7 @@ function defineRuleCommands(program: Command, finish: (status: number) => void):
     rules.command(name).description(description).option('--json', 'print JSON')
 
   command('add', 'raise a finding when a metric passes a limit')
-    .argument('<metric>', 'a key, or a role such as grad_norm')
+    .argument('<metric>', "a key, a role such as grad_norm, or keys such as 'grad_norm/*'")
     .addOption(
       new Option('--above <value>', 'the upper limit').argParser(number).conflicts('below'),
     )
@@ -289,8 +295,12 @@ function defineCatalogCommands(program: Command, finish: (status: number) => voi
     finish(await (await commands()).checkCatalog(options)),
   )
 
-  command('backup', 'copy the catalog to its folder of backups').action(async (options) =>
-    finish(await (await commands()).backUpCatalog(options)),
+  command('backup', 'copy the catalog to its folder of backups')
+    .option('--rolling', `count it among the rolling backups, of which ${ROLLING_BACKUPS} are kept`)
+    .action(async (options) => finish(await (await commands()).backUpCatalog(options)))
+
+  command('backups', 'list the backups, the newest first').action(async (options) =>
+    finish((await commands()).listBackups(options)),
   )
 
   command('restore', 'set the catalog aside, and put a backup in its place')

@@ -1,11 +1,17 @@
 // What the Settings screen reads and changes, apart from webhooks and patterns.
 import { statSync } from 'node:fs'
 import type { Handlers, PushedEvent } from '@shared/contract'
+import { usableBackups } from '../catalog/backups'
 import type { Catalog } from '../catalog/catalog'
 import type { Home } from '../hosts/local/home'
 
 type Requests =
-  'settings.get' | 'settings.change' | 'folders.watched' | 'folders.unwatch' | 'catalog.describe'
+  | 'settings.get'
+  | 'settings.change'
+  | 'folders.watched'
+  | 'folders.unwatch'
+  | 'catalog.describe'
+  | 'catalog.backUp'
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0
 
@@ -37,6 +43,9 @@ export function settingsHandlers(
       folder: home.folder,
       path: home.catalog,
       bytes: sizeOf(home.catalog) + sizeOf(`${home.catalog}-wal`),
+      backups: usableBackups(home.catalog),
     }),
+
+    'catalog.backUp': async () => (await import('./backups')).backUpInBackground(home),
   }
 }

@@ -13,6 +13,7 @@ import type { SearchOptions } from '../sources/files/find-runs'
 import type { Progress } from '../sources/files/zip'
 import type { FoundRun } from '../sources/source'
 import { BUNDLE_HEAD_BYTES, startsLikeBundle } from './export/bundle-layout'
+import { RemoteLaunches } from './remote-launches'
 import { UNREAD } from './unread-status'
 
 interface AddOptions extends SearchOptions {
@@ -54,12 +55,15 @@ async function unpacking<Result>(
 export class Intake {
   /** What this process has added that may gain runs: patterns, and folders that are not one run. */
   readonly addedFolders: { host: Host; path: string }[] = []
+  private readonly remoteLaunches: RemoteLaunches
 
   constructor(
     private readonly catalog: Catalog,
     private readonly hosts: Hosts,
     private readonly home: Home,
-  ) {}
+  ) {
+    this.remoteLaunches = new RemoteLaunches(home)
+  }
 
   /** Returns the ids of the runs at a path, whether they are new or not. A folder is watched from then on. */
   async add(host: Host, source: string, facts: FactValues, options: AddOptions): Promise<string[]> {
@@ -127,13 +131,14 @@ export class Intake {
 
   /** A wrapper never opens the catalog, so its run folder is how a launched run makes itself known. */
   async findLaunched(): Promise<void> {
+    const known = this.catalog.runs.launchedIds()
+    for (const id of this.remoteLaunches.ids()) if (!known.has(id)) this.recoverRemoteLaunch(id)
     let names: string[]
     try {
       names = readdirSync(this.home.runs)
     } catch {
       return
     }
-    const known = this.catalog.runs.launchedIds()
     for (const name of names.filter((one) => !known.has(one))) {
       const { launchedRunIn } = await import('../sources/launched/launched-source')
       const found = await this.hosts.local
@@ -145,6 +150,15 @@ export class Intake {
     }
   }
 
+  noteRemoteLaunch(id: string): void {
+    const { summary, locator, choices } = this.catalog.runs.get(id)!
+    const launched = { id, tags: summary.tags, facts: choices.facts, startedAt: summary.addedAt }
+    this.remoteLaunches.add(id, {
+      host: this.catalog.hosts.get(locator.host)?.settings ?? null,
+      run: { locator, name: summary.name, streams: [], launched },
+    })
+  }
+
   /** Keeps bytes that have no path of their own, and returns the path that they now have. */
   appendToImport(id: string, name: string, bytes: Buffer): string {
     const folder = join(this.home.imports, id)
@@ -152,6 +166,16 @@ export class Intake {
     const path = join(realpathSync.native(folder), basename(name).replace(/^\.*$/, 'log'))
     appendFileSync(path, bytes)
     return path
+  }
+
+  private recoverRemoteLaunch(id: string): void {
+    const { database, hosts, runs } = this.catalog
+    const launch = this.remoteLaunches.get(id)
+    if (!launch || runs.idAt(launch.run.locator.host, launch.run.locator.path)) return
+    database.write(() => {
+      if (launch.host && !hosts.get(launch.host.name)) hosts.save(launch.host)
+      this.register(launch.run, {})
+    })
   }
 
   private async addBundle(
@@ -270,7 +294,9 @@ export class Intake {
         ? { ...UNREAD, state: 'starting', ending: null, startedAt: launched.startedAt }
         : UNREAD,
     })
-    if (launched && this.wasLaunchedHere(locator)) this.catalog.alerts.watchFromStart(id)
+    // What a run did before the catalog was replaced has been told from the old one.
+    const isNews = launched && launched.startedAt > (this.catalog.preferences.replacedAt() ?? 0)
+    if (isNews && this.wasLaunchedHere(locator)) this.catalog.alerts.watchFromStart(id)
     for (const stream of found.streams) {
       if (stream.format !== 'config') this.catalog.streams.add(id, stream)
     }

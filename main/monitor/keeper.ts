@@ -1,13 +1,13 @@
 // Keeps a monitor open for an app, and answers for a catalog that no monitor can work on.
-import type { CatalogTrouble } from '@shared/catalog-trouble'
+import type { CatalogTrouble, Replacement } from '@shared/catalog-trouble'
 import type { Handlers, KeeperRequest, PushedEvent, RequestName } from '@shared/contract'
 import { messageOf } from '@shared/errors'
 import { usableBackups } from '../catalog/backups'
 import { isCatalogError } from '../catalog/database'
-import { replaceCatalog } from '../catalog/replacing'
 import { troubleOf } from '../catalog/trouble'
 import { identify } from '../hosts/local/processes'
 import { Monitor, type MonitorOptions } from './monitor'
+import { restoreCatalog } from './restoring'
 
 const RETRY_MS = 2000
 
@@ -71,7 +71,7 @@ export class Keeper {
     return kind && { kind, path, isReadable, backups: usableBackups(path) }
   }
 
-  private replace(backup: string | undefined): { setAsideIn: string | null } {
+  private replace(backup: string | undefined): Replacement {
     // Two pages may show the same trouble, and the second must not undo what the first has done.
     const trouble = this.trouble()
     if (!trouble) throw new Error('The catalog is in order now, so it was left in place.')
@@ -79,9 +79,9 @@ export class Keeper {
       throw new Error('That backup is no longer there.')
     this.close()
     try {
-      const setAsideIn = replaceCatalog(trouble.path, backup)
+      const replacement = restoreCatalog(this.options.home, backup)
       this.options.onEvent({ type: 'catalogReplaced' })
-      return { setAsideIn }
+      return replacement
     } finally {
       this.start()
     }

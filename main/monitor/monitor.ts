@@ -17,7 +17,6 @@ import type { SniffCache } from '../sources/files/layout'
 import { JobBoards } from '../sources/jobs/job-boards'
 import { Webhooks } from './alerts/webhooks'
 import { settingsHandlers } from './app-settings'
-import { Bin } from './bin'
 import { curatingHandlers } from './curating'
 import { downloadHandlers } from './export/downloads'
 import { listFolder } from './folders'
@@ -25,6 +24,7 @@ import { Followers } from './followers'
 import { HostDesk } from './host-desk'
 import { Intake } from './intake'
 import { JobDesk, jobReference } from './job-desk'
+import { preferenceHandlers } from './preferences'
 import { Questions } from './questions'
 import { readingHandlers } from './reading'
 import { ruleHandlers } from './rules'
@@ -32,9 +32,12 @@ import { withView } from './stored-run'
 import type { Supervisor } from './supervisor'
 import { tableHandlers } from './table'
 import { teachingHandlers } from './teaching'
+import { Trash } from './trash'
 
 const PROGRESS_INTERVAL_MS = 200
-const EMPTY_BIN_MS = 60_000
+const TRASH_MS = 60_000
+/** The first look comes late, so that it does not compete with the start. */
+const BACKUP_CHECK = { firstMs: 30_000, everyMs: 600_000 }
 const HEED_OTHERS_MS = 1000
 const ALERTS_MS = 1000
 /** Input that closes this soon was an old log, piped in. */
@@ -69,7 +72,8 @@ export class Monitor {
   private readonly hostDesk: HostDesk
   private readonly followers: Followers
   private readonly intake: Intake
-  private readonly bin: Bin
+  private readonly trash: Trash
+  private readonly home: Home
   private readonly boards: JobBoards
   private readonly jobDesk: JobDesk
   private readonly webhooks: Webhooks
@@ -81,6 +85,7 @@ export class Monitor {
 
   constructor({ home, onEvent = () => {}, askUser, keychain, patienceMs }: MonitorOptions) {
     this.emit = onEvent
+    this.home = home
     this.catalog = Catalog.open(home.catalog, patienceMs)
     const onChange = () => onEvent({ type: 'hostsChanged' })
     const questions = new Questions(onChange)
@@ -101,7 +106,7 @@ export class Monitor {
     this.followers = new Followers(this.catalog, this.hosts, this.boards)
     this.intake = new Intake(this.catalog, this.hosts, home)
     this.jobDesk = new JobDesk(this.catalog, this.hosts, this.boards, this.intake, onJobsChange)
-    this.bin = new Bin(this.catalog, this.followers, home)
+    this.trash = new Trash(this.catalog, this.followers, home)
     this.webhooks = new Webhooks(this.catalog, home, (text) => onEvent({ type: 'warning', text }))
     this.handlers = {
       ...readingHandlers(this.catalog),
@@ -109,7 +114,8 @@ export class Monitor {
       ...ruleHandlers(this.catalog),
       ...curatingHandlers(this.catalog, (id) => this.catchUp(id)),
       ...downloadHandlers(this.catalog),
-      ...this.bin.handlers,
+      ...this.trash.handlers,
+      ...preferenceHandlers(this.catalog),
       ...this.webhooks.handlers,
       ...settingsHandlers(this.catalog, home, onEvent),
       ...this.jobDesk.handlers,
@@ -155,16 +161,12 @@ export class Monitor {
       }),
       'alerts.takeUnseen': () => this.catalog.alerts.takeUnseen(),
       'folders.list': ({ host = LOCAL, path }) => listFolder(this.hosts.get(host), path || '~'),
-      'preferences.get': ({ key }) => this.catalog.preferences.get(`screen ${key}`),
-      'preferences.set': ({ key, value }) => {
-        this.catalog.preferences.set(`screen ${key}`, value)
-        return null
-      },
     }
   }
 
   async keepFollowing(): Promise<void> {
     const { Supervisor } = await import('./supervisor')
+    const { backUpIfDue } = await import('./backups')
     const { Alerter } = await import('./alerts/alerter')
     this.supervisor ??= new Supervisor(
       this.catalog,
@@ -173,7 +175,9 @@ export class Monitor {
       this.intake,
       this.emit,
     )
-    this.supervisor.every(EMPTY_BIN_MS, async () => this.bin.empty())
+    this.supervisor.every(TRASH_MS, async () => this.trash.removeExpired())
+    const backUp = () => backUpIfDue(this.catalog, this.home)
+    this.supervisor.every(BACKUP_CHECK.everyMs, backUp, BACKUP_CHECK.firstMs)
     this.supervisor.every(HEED_OTHERS_MS, async () => this.hostDesk.heedOthers())
     this.supervisor.every(POLL_JOBS_MS, async () => void (await this.jobDesk.poll()))
     const alerter = new Alerter(
@@ -282,6 +286,7 @@ export class Monitor {
   private async start(host: Host, request: LaunchRequest): Promise<RunDetail> {
     const [run] = await this.add(host, await host.launch(request))
     this.catalog.alerts.watchFromStart(run!.id)
+    if (host.name !== LOCAL) this.intake.noteRemoteLaunch(run!.id)
     await this.catchUp(run!.id)
     return withView(this.catalog, run!.id, (view) => detailOf(view, Date.now()))
   }

@@ -115,8 +115,8 @@ export class Supervisor {
   }
 
   /** Repeats other work for as long as it follows. */
-  every(delayMs: number, work: () => Promise<void>): void {
-    this.repeat(work, () => delayMs)
+  every(delayMs: number, work: () => Promise<void>, firstDelayMs = 0): void {
+    this.repeat(work, () => delayMs, firstDelayMs)
   }
 
   close(): void {

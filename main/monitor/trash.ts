@@ -2,17 +2,20 @@
 import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import type { Handlers } from '@shared/contract'
-import { LOCAL } from '@shared/model'
+import { LOCAL, TRASH_DAYS } from '@shared/model'
 import type { Catalog } from '../catalog/catalog'
 import type { Locator, RunRecord } from '../catalog/runs'
 import type { Home } from '../hosts/local/home'
 import type { Followers } from './followers'
+import { RemoteLaunches } from './remote-launches'
 
-/** For this long, a deleted run can be restored. */
-const KEPT_MS = 3_600_000
+const KEPT_MS = TRASH_DAYS * 86_400_000
 
-export class Bin {
-  readonly handlers: Pick<Handlers, 'runs.remove' | 'runs.delete' | 'runs.restore'>
+export class Trash {
+  readonly handlers: Pick<
+    Handlers,
+    'runs.remove' | 'runs.delete' | 'runs.restore' | 'trash.list' | 'trash.remove'
+  >
 
   constructor(
     private readonly catalog: Catalog,
@@ -37,16 +40,23 @@ export class Bin {
       'runs.restore': ({ runs: ids }) =>
         database.write(() => {
           for (const id of ids) {
-            if (!runs.get(id)) throw new Error('That run was deleted too long ago to be restored.')
+            if (!runs.get(id)) throw new Error('That run is no longer in the Trash.')
             if (runs.get(id)!.standing === 'deleted') runs.setStanding(id, 'listed')
           }
           return null
         }),
+      'trash.list': () => runs.trashed(),
+      'trash.remove': ({ runs: ids }) => {
+        // Another window may have restored one meanwhile.
+        for (const record of ids.map((id) => runs.get(id)))
+          if (record?.standing === 'deleted') this.remove(record)
+        return null
+      },
     }
   }
 
   /** Removes for good the runs whose time to be restored is over. */
-  empty(): void {
+  removeExpired(): void {
     const { runs } = this.catalog
     for (const id of runs.deletedBefore(Date.now() - KEPT_MS)) this.remove(runs.get(id)!)
   }
@@ -66,6 +76,7 @@ export class Bin {
     this.followers.drop(summary.id)
     database.write(() => runs.remove(summary.id))
     this.removeOwnCopy(locator)
+    new RemoteLaunches(this.home).remove(summary.id)
   }
 
   private removeOwnCopy({ host, kind, path }: Locator): void {
