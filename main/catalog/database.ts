@@ -57,7 +57,7 @@ export function isWhole(connection: Sqlite.Database): boolean {
   }
 }
 
-export const useLockOf = (catalog: string): string => `${catalog}-in-use`
+export const inUseLockOf = (catalog: string): string => `${catalog}-in-use`
 
 /** A connection that prepares each statement once. */
 export class Database {
@@ -65,7 +65,7 @@ export class Database {
   trouble: TroubleKind | null = null
   onTrouble = () => {}
   private readonly connection: Sqlite.Database
-  private useLock: Sqlite.Database | undefined
+  private inUseLock: Sqlite.Database | undefined
   private readonly transaction: Sqlite.Transaction<(work: () => unknown) => unknown>
   private readonly statements = new Map<string, Sqlite.Statement>()
 
@@ -150,7 +150,7 @@ export class Database {
 
   close(): void {
     this.connection.close()
-    this.useLock?.close()
+    this.inUseLock?.close()
   }
 
   private statement(sql: string): Sqlite.Statement {
@@ -222,8 +222,8 @@ export class Database {
   /** Without WAL an idle connection holds no lock, so it holds a read lock on an empty file. */
   private markInUse(timeout: number): void {
     try {
-      this.useLock = new (loadSqlite())(useLockOf(this.path), { timeout })
-      this.useLock.exec('BEGIN; SELECT 1 FROM sqlite_schema')
+      this.inUseLock = new (loadSqlite())(inUseLockOf(this.path), { timeout })
+      this.inUseLock.exec('BEGIN; SELECT 1 FROM sqlite_schema')
     } catch (error) {
       // A catalog in a folder that cannot be written can still be read.
       if (codeOf(error) !== 'SQLITE_CANTOPEN') throw error

@@ -12,7 +12,7 @@ import { basename, dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { codeOf } from '@shared/errors'
 import { isOfKnownVersion, timeAsName } from './backups'
-import { isWhole, loadSqlite, PAGE_SIZE, useLockOf } from './database'
+import { isWhole, loadSqlite, PAGE_SIZE, inUseLockOf } from './database'
 import type { Locator } from './runs'
 import { troubleError, troubleOf } from './trouble'
 
@@ -111,7 +111,7 @@ export function replaceCatalog(catalog: string, backup?: string): OldCatalog {
     if (backup === undefined) createEmpty(draft)
     else copyBackup(backup, draft)
     chmodSync(draft, 0o600)
-    return existsSync(useLockOf(catalog)) ? whileLocked(useLockOf(catalog), swap) : swap()
+    return existsSync(inUseLockOf(catalog)) ? whileLocked(inUseLockOf(catalog), swap) : swap()
   } finally {
     rmSync(draft, { force: true })
   }
