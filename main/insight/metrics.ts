@@ -18,7 +18,7 @@ import type { Choices } from '../catalog/runs'
 import type { Chunk, StoredSeries } from '../catalog/series'
 import type { Stream } from '../catalog/streams'
 import { stretchesOfLane, supersededFrom, type Stretch } from './attempts'
-import { metricIdentity, metricName, roleOf, wordsOf } from './roles'
+import { metricIdentity, metricName, roleOf, splitPrecedence, wordsOf } from './roles'
 import { known, stepAt } from './steps'
 
 export const SYSTEM_LANE = 'system'
@@ -152,13 +152,17 @@ function makeKeysUnique(metrics: Metric[]): void {
 /** Parts and extremes of a loss or a reward, which do not speak for the whole. */
 const SIDE_TERM = /\b(entropy|kl|aux|z|reg|min|max|returns|rejected|chosen)\b/
 
-/** By role. Within a role the densest leads, and among equals the one with the plainest name. */
+/**
+ * By role. Within a role validation comes before test, then the densest leads, and among equals the
+ * one with the plainest name.
+ */
 function sortLeadersFirst(metrics: Metric[]): Metric[] {
   const qualifiers = (key: string) =>
     wordsOf(metricName(key)).filter((word) => !/^(total|mean|avg)$/.test(word)).length
   const ranked = metrics.map((metric) => ({
     metric,
     role: ROLES.indexOf(metric.role),
+    split: splitPrecedence(metric),
     count: metric.role === 'other' ? 0 : storedCount(metric),
     qualifiers:
       metric.role === 'other'
@@ -168,6 +172,7 @@ function sortLeadersFirst(metrics: Metric[]): Metric[] {
   ranked.sort(
     (a, b) =>
       a.role - b.role ||
+      a.split - b.split ||
       b.count - a.count ||
       a.qualifiers - b.qualifiers ||
       (a.metric.key < b.metric.key ? -1 : 1),
