@@ -6,6 +6,7 @@ import { useConnection } from './api/bridge'
 import { useRuns } from './api/runs-store'
 import { AppCommands } from './commands/AppCommands'
 import { CompareScreen } from './compare/CompareScreen'
+import { RunDialogs } from './curate/RunDialogs'
 import { HostsScreen } from './hosts/HostsScreen'
 import { LoginDialog } from './hosts/LoginDialog'
 import { JobsScreen } from './jobs/JobsScreen'
@@ -13,7 +14,9 @@ import { useRoute, type Screen } from './route'
 import { CurrentRun } from './run/CurrentRun'
 import { SettingsScreen } from './settings/SettingsScreen'
 import { Sidebar } from './sidebar/Sidebar'
+import { TrashScreen } from './trash/TrashScreen'
 import { CrashBoundary } from './trouble/CrashBoundary'
+import { ReplacementNotice } from './trouble/ReplacementNotice'
 import { useTrouble } from './trouble/trouble-store'
 import { TroubleBanner, TroubleScreen } from './trouble/TroubleScreen'
 import { EmptyState, Loading } from './ui/EmptyState'
@@ -25,6 +28,7 @@ const SCREENS: Record<Screen, ComponentType> = {
   compare: CompareScreen,
   hosts: HostsScreen,
   jobs: JobsScreen,
+  trash: TrashScreen,
   settings: SettingsScreen,
 }
 
@@ -46,11 +50,13 @@ export function App() {
           </div>
         )}
         {trouble && <TroubleBanner />}
+        <ReplacementNotice />
         <CrashBoundary key={screen}>{isLoaded && <Shown />}</CrashBoundary>
         {!isLoaded && !error && <Loading />}
         {!isLoaded && error && <EmptyState title="The runs cannot be shown">{error}</EmptyState>}
       </main>
       <AppCommands />
+      <RunDialogs />
       <AddRunDialog />
       <LoginDialog />
       <Toasts />

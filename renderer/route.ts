@@ -5,7 +5,7 @@ import type { LogPlace } from '@shared/model'
 export const TABS = ['charts', 'efficiency', 'log', 'system', 'config'] as const
 export type Tab = (typeof TABS)[number]
 
-const SCREENS = ['run', 'runs', 'compare', 'hosts', 'jobs', 'settings'] as const
+const SCREENS = ['run', 'runs', 'compare', 'hosts', 'jobs', 'trash', 'settings'] as const
 export type Screen = (typeof SCREENS)[number]
 
 /** A byte or a row of a log. */

@@ -51,6 +51,8 @@ export interface Observation {
 
 /** The user's word on a run. */
 export interface Choices {
+  /** The name that it had before it was first renamed. Seeds are grouped by it. */
+  originalName?: string
   facts: FactValues
   series: { key: string; role?: Role; hidden?: boolean }[]
   /** The ids of the runs that count as this one's earlier attempts, in order. */

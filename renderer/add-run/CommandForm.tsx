@@ -1,4 +1,4 @@
-import { useState, type KeyboardEvent } from 'react'
+import { type KeyboardEvent } from 'react'
 import { formatCommand } from '@shared/display'
 import { REDACTED, LOCAL, type RunDetail } from '@shared/model'
 import { desktop, request } from '../api/bridge'
@@ -6,7 +6,8 @@ import { useQuery } from '../api/use-query'
 import { FormError } from '../ui/FormError'
 import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
-import { showRun } from './add-run-store'
+import { changeDraft, showRun, useAddRun } from './add-run-store'
+import { typedPath } from './typed-path'
 
 function parseEnvironment(text: string): Record<string, string> {
   const lines = text
@@ -31,20 +32,25 @@ function lineOf(command: string[] = []): string {
     : formatCommand(command)
 }
 
+const statedFacts = (run: RunDetail | null) =>
+  Object.fromEntries(
+    Object.entries(run?.facts ?? {})
+      .filter(([, { source }]) => source === 'user')
+      .map(([key, { value }]) => [key, value]),
+  )
+
 export function CommandForm({ host, again }: { host: string; again: RunDetail | null }) {
   const launch = again?.launch
   const folderKey = `last folder on ${host}`
   const lastFolder = useQuery('preferences.get', { key: folderKey }).data
-  const [command, setCommand] = useState(lineOf(launch?.command))
-  const [typedFolder, setFolder] = useState(launch?.cwd)
-  const [setup, setSetup] = useState(launch?.setup ?? '')
-  const [name, setName] = useState(again?.name ?? '')
-  const [environment, setEnvironment] = useState(
-    Object.entries(launch?.env ?? {})
-      .map((entry) => entry.join('='))
-      .join('\n'),
-  )
-  const folder = typedFolder ?? (typeof lastFolder === 'string' ? lastFolder : '')
+  const variables = Object.entries(launch?.env ?? {}).map((entry) => entry.join('='))
+  const {
+    command = lineOf(launch?.command),
+    folder = launch?.cwd ?? (typeof lastFolder === 'string' ? lastFolder : ''),
+    setup = launch?.setup ?? '',
+    name = again?.name ?? '',
+    environment = variables.join('\n'),
+  } = useAddRun((state) => state.draft)
 
   const start = useAction(async () => {
     if ([command, setup, environment].some((text) => text.includes(REDACTED))) {
@@ -55,7 +61,8 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
       host,
       setup: host === LOCAL ? undefined : setup,
       tags: again?.tags,
-      cwd: folder.trim(),
+      facts: statedFacts(again),
+      cwd: typedPath(folder),
       name,
       env: parseEnvironment(environment),
     })
@@ -81,7 +88,7 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
           spellCheck={false}
           placeholder="python train.py --lr 3e-4"
           value={command}
-          onChange={(event) => setCommand(event.target.value)}
+          onChange={(event) => changeDraft({ command: event.target.value })}
           onKeyDown={submitOnEnter}
         />
       </label>
@@ -94,13 +101,15 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
             spellCheck={false}
             placeholder="~"
             value={folder}
-            onChange={(event) => setFolder(event.target.value)}
+            onChange={(event) => changeDraft({ folder: event.target.value })}
           />
           {desktop && host === LOCAL && (
             <button
               type="button"
               className="button"
-              onClick={async () => setFolder((await desktop!.pickPaths('folder'))[0] ?? folder)}
+              onClick={async () =>
+                changeDraft({ folder: (await desktop!.pickPaths('folder'))[0] ?? folder })
+              }
             >
               Choose…
             </button>
@@ -113,10 +122,15 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
           isCode
           placeholder="conda activate lab"
           value={setup}
-          onChange={setSetup}
+          onChange={(text) => changeDraft({ setup: text })}
         />
       )}
-      <TextField label="Name" placeholder="The script's name" value={name} onChange={setName} />
+      <TextField
+        label="Name"
+        placeholder="The script's name"
+        value={name}
+        onChange={(text) => changeDraft({ name: text })}
+      />
       <label className="labelled">
         <span>Environment</span>
         <textarea
@@ -125,7 +139,7 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
           spellCheck={false}
           placeholder="CUDA_VISIBLE_DEVICES=0"
           value={environment}
-          onChange={(event) => setEnvironment(event.target.value)}
+          onChange={(event) => changeDraft({ environment: event.target.value })}
         />
         <span className="muted">
           One NAME=value a line. Tokens and passwords are passed on, but not stored.

@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import { LOCAL } from '@shared/model'
 import { desktop } from '../api/bridge'
 import { useQuery } from '../api/use-query'
@@ -6,23 +5,23 @@ import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { Icon } from '../ui/Icon'
 import { toastError } from '../ui/Toasts'
-import { addSources } from './add-run-store'
+import { addSources, changeDraft, useAddRun } from './add-run-store'
 import { AddProgress, useAddProgress } from './AddProgress'
+import { typedPath } from './typed-path'
 
-/** The app has no working folder that the user would know, so a relative path starts at home. */
-const fromHome = (path: string) => (/^([~/\\]|\w:)/.test(path) ? path : `~/${path}`)
+const setPath = (path: string) => changeDraft({ path })
 
 export function FilePicker({ host }: { host: string }) {
-  const [path, setPath] = useState('')
+  const path = useAddRun(({ draft }) => draft.path ?? '')
   // The list shows the folder that is being typed, and narrows to the name that has been begun.
-  const [, folder = '', begun = ''] = /^(.*[\\/])?(.*)$/s.exec(path)!
-  const listing = useQuery('folders.list', { host, path: fromHome(folder) })
+  const [, folder = '', begun = ''] = /^(.*[\\/])?(.*)$/s.exec(typedPath(path))!
+  const listing = useQuery('folders.list', { host, path: folder })
   const entries = listing.error ? [] : (listing.data?.entries ?? [])
   const isChosen = entries.some((entry) => entry.path === path)
   const shown = isChosen
     ? entries
     : entries.filter((entry) => entry.name.toLowerCase().startsWith(begun.toLowerCase()))
-  const open = useAction(() => addSources([fromHome(path)], host))
+  const open = useAction(() => addSources([isChosen ? path : typedPath(path)], host))
   const progress = useAddProgress(open.isBusy)
   const enter = (target: string) =>
     setPath(target.replace(/[\\/]?$/, target.includes('\\') ? '\\' : '/'))

@@ -14,22 +14,36 @@ interface AddRunState {
   host: string
   /** The run whose launch the form starts from. */
   again: RunDetail | null
+  /** What has been typed. It outlasts a change of tab and a closed dialog, until it is used. */
+  draft: Partial<Record<'command' | 'folder' | 'setup' | 'name' | 'environment' | 'path', string>>
 }
 
-export const useAddRun = create<AddRunState>(() => ({ tab: null, host: LOCAL, again: null }))
+export const useAddRun = create<AddRunState>(() => ({
+  tab: null,
+  host: LOCAL,
+  again: null,
+  draft: {},
+}))
+
+export const changeDraft = (fields: AddRunState['draft']): void =>
+  useAddRun.setState(({ draft }) => ({ draft: { ...draft, ...fields } }))
 
 export function openAddRun(
   tab: AddRunTab,
   { host = LOCAL, again = null }: Partial<AddRunState> = {},
 ): void {
-  useAddRun.setState({ tab, host, again })
+  const last = useAddRun.getState()
+  const isSame = last.host === host && last.again?.id === again?.id
+  useAddRun.setState({ tab, host, again, draft: isSame ? last.draft : {} })
 }
 
 export const closeAddRun = (): void => useAddRun.setState({ tab: null })
 
+const finish = () => useAddRun.setState({ tab: null, draft: {} })
+
 export async function showRun({ id }: { id: string }): Promise<void> {
   await refreshRuns()
-  closeAddRun()
+  finish()
   openRun(id)
 }
 
@@ -39,5 +53,5 @@ export async function addSources(sources: string[], host = LOCAL): Promise<void>
   if (runs.length > 1) toast(`Found ${plural(runs.length, 'run')}.`)
   if (runs[0]) return showRun(runs[0])
   if (sources.length > 0) toast('There are no runs there yet. Any that appear will be listed.')
-  closeAddRun()
+  finish()
 }

@@ -20,7 +20,7 @@ const BLOCK = 20
 const PAGE_ROWS = 15
 
 /** A run, or the heading of a group. */
-type Line = { ids: string[] } & ({ row: TableRow } | { group: string })
+type Line = { key: string; ids: string[] } & ({ row: TableRow } | { group: string })
 
 function SortButton({ column }: { column: Column }) {
   const sort = useTableView((view) => view.sort)
@@ -82,16 +82,17 @@ export function RunGrid({
   const lines = useMemo(
     () =>
       groups.flatMap(({ label, rows }): Line[] => {
-        const own = rows.map((row) => ({ row, ids: [row.id] }))
+        const own = rows.map((row) => ({ row, key: `${row.id} ${label}`, ids: [row.id] }))
         if (label === null) return own
         return [
-          { group: label, ids: rows.map(({ id }) => id) },
+          { group: label, key: label, ids: rows.map(({ id }) => id) },
           ...(folded.includes(label) ? [] : own),
         ]
       }),
     [groups, folded],
   )
-  const active = Math.min(wanted, lines.length - 1)
+  const found = lines.findIndex(({ key }) => key === wanted.key)
+  const active = found >= 0 ? found : Math.min(wanted.index, lines.length - 1)
   // oxlint-disable-next-line react/incompatible-library -- nothing here is memoized by a compiler
   const virtual = useVirtualizer({
     count: lines.length,
@@ -129,7 +130,7 @@ export function RunGrid({
     const next = Math.max(0, Math.min(lines.length - 1, index))
     const way = lines.slice(Math.min(active, next), Math.max(active, next) + 1)
     if (selectsOnTheWay) select(way.flatMap((line) => ('row' in line ? line.ids : [])))
-    useSelection.setState({ active: next })
+    useSelection.setState({ active: { key: lines[next]!.key, index: next } })
     virtual.scrollToIndex(next)
   }
 

@@ -1,21 +1,37 @@
-import { useState, type FormEvent } from 'react'
+import { useState } from 'react'
+import type { Payload } from '@shared/contract'
+import { request } from '../api/bridge'
+import { useQuery } from '../api/use-query'
+import { offerUndo } from '../curate/undo'
 import { Dialog } from '../ui/Dialog'
+import { FormError } from '../ui/FormError'
+import { useAction } from '../ui/hooks'
 import { IconButton } from '../ui/Icon'
+import { singleClick } from '../ui/single-click'
+import { toastError } from '../ui/Toasts'
 import { changeTableView, PLAIN_VIEW, useTableView, viewIn, type View } from './table-view'
+
+/** null forgets the name. A view that is replaced or forgotten can be had back. */
+async function saveView(name: string, view: View | null): Promise<void> {
+  const save = (saved: unknown) =>
+    request('views.save', { name, view: saved as Payload<'views.save'>['view'] })
+  const before = await save(view)
+  if (before === null) return
+  const text = `${view ? 'Replaced' : 'Forgot'} the view ${name}`
+  await offerUndo(
+    text,
+    () => save(before),
+    () => save(view),
+  )
+}
 
 /** Saves the filter, columns, order and groups under a name, and brings them back. */
 export function ViewsDialog({ onClose }: { onClose(): void }) {
-  const state = useTableView()
   const [name, setName] = useState('')
-  const without = (gone: string) => state.views.filter((one) => one.name !== gone)
-
-  function save(event: FormEvent) {
-    event.preventDefault()
-    changeTableView({
-      views: [...without(name.trim()), { name: name.trim(), view: viewIn(state) }],
-    })
-    onClose()
-  }
+  const table = useQuery('preferences.get', { key: 'table' }).data
+  const { views = [] } = (table ?? {}) as { views?: { name: string; view: View }[] }
+  const save = useAction(() => saveView(name.trim(), viewIn(useTableView.getState())).then(onClose))
+  const forget = (gone: string) => saveView(gone, null).then(onClose, toastError)
 
   function show(view: View) {
     changeTableView(view)
@@ -30,7 +46,7 @@ export function ViewsDialog({ onClose }: { onClose(): void }) {
             Everything
           </button>
         </div>
-        {state.views.map(({ name: saved, view }) => (
+        {views.map(({ name: saved, view }) => (
           <div key={saved} className="row">
             <button className="link-button name" onClick={() => show(view)}>
               {saved}
@@ -39,12 +55,12 @@ export function ViewsDialog({ onClose }: { onClose(): void }) {
             <IconButton
               icon="close"
               label={`Forget ${saved}`}
-              onClick={() => changeTableView({ views: without(saved) })}
+              onClick={singleClick(() => forget(saved))}
             />
           </div>
         ))}
       </div>
-      <form className="row" onSubmit={save}>
+      <form className="row" onSubmit={save.run}>
         <input
           className="field grow"
           required
@@ -58,6 +74,7 @@ export function ViewsDialog({ onClose }: { onClose(): void }) {
         />
         <button className="button primary">Save view</button>
       </form>
+      <FormError error={save.error} />
     </Dialog>
   )
 }

@@ -1,13 +1,18 @@
 import { create } from 'zustand'
 
-/** It outlasts a visit to another screen. `active` is the index of the row that the keys are on. */
-export const useSelection = create<{ ids: Set<string>; active: number; focusedId: string | null }>(
-  () => ({
-    ids: new Set(),
-    active: 0,
-    focusedId: null,
-  }),
-)
+interface Selection {
+  ids: Set<string>
+  /** The row that the keys are on. It is found by its key, or by its index once it is gone. */
+  active: { key: string | null; index: number }
+  focusedId: string | null
+}
+
+/** It outlasts a visit to another screen. */
+export const useSelection = create<Selection>(() => ({
+  ids: new Set(),
+  active: { key: null, index: 0 },
+  focusedId: null,
+}))
 
 /** Runs are kept in the order of their choosing, so that the first is a comparison's baseline. */
 export function select(ids: string[], isSelected = true): void {

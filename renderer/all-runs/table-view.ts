@@ -1,4 +1,4 @@
-// How the user has arranged the table of all runs, and the arrangements that they have saved.
+// How the user has arranged the table of all runs.
 import type { Column } from '@shared/run-table'
 import { savedStore } from '../api/saved-store'
 
@@ -16,7 +16,6 @@ interface TableState extends View {
   tab: TableTab
   /** The role or key that the Chart tab shows. */
   charted: string | null
-  views: { name: string; view: View }[]
 }
 
 export const PLAIN_VIEW: View = { filter: '', columns: null, sort: null, groupBy: null }
@@ -25,7 +24,6 @@ export const { use: useTableView, change: changeTableView } = savedStore<TableSt
   ...PLAIN_VIEW,
   tab: 'table',
   charted: null,
-  views: [],
 })
 
 export const viewIn = ({ filter, columns, sort, groupBy }: View): View => ({

@@ -7,7 +7,7 @@ import { desktop } from '../api/bridge'
 import { useRuns } from '../api/runs-store'
 import { openComparison } from '../compare/compare-store'
 import { runChoice } from '../curate/run-choice'
-import { undo } from '../curate/undo'
+import { redo, undo } from '../curate/undo'
 import { openRun, openScreen } from '../route'
 import { askPathCommand } from '../settings/path-command-store'
 import { Dialog } from '../ui/Dialog'
@@ -82,10 +82,12 @@ export function AppCommands() {
     comparison: () => openComparison(),
     hosts: () => openScreen('hosts'),
     jobs: () => openScreen('jobs'),
+    trash: () => openScreen('trash'),
     settings: () => openScreen('settings'),
     back: () => history.back(),
     forward: () => history.forward(),
     undo,
+    redo,
   })
   if (dialog === 'palette') return <Palette />
   return dialog === 'shortcuts' ? <Shortcuts /> : null

@@ -64,7 +64,8 @@ export function useCommands(actions: Actions): void {
 export function listenForCommands(): void {
   const hasDialog = () => document.querySelector('dialog[open]') !== null
   addEventListener('keydown', (event) => {
-    if (event.defaultPrevented || hasDialog()) return
+    // A held key would go on to the next run: it counts once.
+    if (event.defaultPrevented || event.repeat || hasDialog()) return
     handleKey(event, 'anywhere', offeredActions())
     const isTyping = (event.target as Element).matches(
       'textarea, select, input:not([type=checkbox], [type=range])',

@@ -1,50 +1,45 @@
 import './curate.css'
 import { useState } from 'react'
+import { shallow } from 'zustand/shallow'
 import { plural } from '@shared/display'
 import type { RunSummary } from '@shared/model'
+import { useRuns } from '../api/runs-store'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
 import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
 import { COLOR_NAMES, COLORS, paletteColor } from '../ui/palette'
-import { labelRuns, type Labels } from './changes'
-
-const tagsIn = (text: string) =>
-  text
-    .split(',')
-    .map((tag) => tag.trim())
-    .filter(Boolean)
+import { labelRuns } from './changes'
+import { editedLabels, type EditForm } from './edits'
 
 /** For several runs it changes only what they share, and adds to the rest. */
 export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(): void }) {
   const only = runs.length === 1 ? runs[0] : undefined
-  const [sharedTags] = useState(() =>
-    runs[0]!.tags.filter((tag) => runs.every((run) => run.tags.includes(tag))),
-  )
-  const [name, setName] = useState(only?.name ?? '')
-  const [replaced, setReplaced] = useState('')
-  const [tags, setTags] = useState(sharedTags.join(', '))
-  const [notes, setNotes] = useState(only?.notes ?? '')
-  const [color, setColor] = useState(only ? only.color % COLORS : null)
-
-  function labelsOf(run: RunSummary): Labels {
-    const renamed = replaced === '' ? name + run.name : run.name.split(replaced).join(name)
-    return {
-      name: only ? name : renamed,
-      tags: [...run.tags.filter((tag) => !sharedTags.includes(tag)), ...tagsIn(tags)],
-      notes: only ? notes : [run.notes, notes].filter(Boolean).join('\n'),
-      color: color ?? run.color,
-    }
+  const opened: EditForm = {
+    name: only?.name ?? '',
+    replaced: '',
+    tags: runs[0]!.tags.filter((tag) => runs.every((run) => run.tags.includes(tag))).join(', '),
+    notes: only?.notes ?? '',
+    color: only ? only.color % COLORS : null,
   }
+  const [form, setForm] = useState(opened)
+  const { name, replaced, tags, notes, color } = form
+  const change = (fields: Partial<EditForm>) => setForm({ ...form, ...fields })
+  const isChanged = !shallow(form, opened)
+
   const save = useAction(async () => {
-    if (runs.some((run) => labelsOf(run).name!.trim() === ''))
-      throw new Error('A run needs a name.')
-    await labelRuns('Changed', runs, labelsOf)
+    const current = runs.map((run) => useRuns.getState().byId.get(run.id) ?? run)
+    if (isChanged)
+      await labelRuns('Changed', current, (run) => editedLabels(run, opened, form, !!only))
     onClose()
   })
 
   return (
-    <Dialog title={`Edit ${only?.name ?? plural(runs.length, 'run')}`} onClose={onClose}>
+    <Dialog
+      title={`Edit ${only?.name ?? plural(runs.length, 'run')}`}
+      hasUnsaved={isChanged}
+      onClose={onClose}
+    >
       <form className="form" onSubmit={save.run}>
         <div className={only ? undefined : 'form-columns'}>
           {!only && (
@@ -52,7 +47,7 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
               label="In their names, replace"
               placeholder="Empty adds a prefix"
               value={replaced}
-              onChange={setReplaced}
+              onChange={(text) => change({ replaced: text })}
             />
           )}
           <label className="labelled">
@@ -62,7 +57,7 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
               data-autofocus={only && true}
               maxLength={500}
               value={name}
-              onChange={(event) => setName(event.target.value)}
+              onChange={(event) => change({ name: event.target.value })}
             />
           </label>
         </div>
@@ -73,7 +68,7 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
             data-autofocus
             placeholder="sweep, baseline"
             value={tags}
-            onChange={(event) => setTags(event.target.value)}
+            onChange={(event) => change({ tags: event.target.value })}
           />
         </label>
         <label className="labelled">
@@ -82,7 +77,7 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
             className="field"
             rows={4}
             value={notes}
-            onChange={(event) => setNotes(event.target.value)}
+            onChange={(event) => change({ notes: event.target.value })}
           />
         </label>
         <FormError error={save.error} />
@@ -97,7 +92,7 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
                 aria-label={label}
                 style={{ background: paletteColor(index) }}
                 checked={color === index}
-                onChange={() => setColor(index)}
+                onChange={() => change({ color: index })}
               />
             ))}
           </div>

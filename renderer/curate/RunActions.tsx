@@ -1,24 +1,23 @@
-import { useState } from 'react'
 import { MAX_COMPARED } from '@shared/comparison'
 import type { RunSummary } from '@shared/model'
 import { useCommands } from '../commands/commands'
 import { openComparison } from '../compare/compare-store'
-import { ExportDialog } from '../export/ExportDialog'
+import { singleClick } from '../ui/single-click'
 import { toast, toastError } from '../ui/Toasts'
 import { deleteRuns, joinRuns, toggleArchived } from './changes'
-import { EditRunsDialog } from './EditRunsDialog'
+import { openRunDialog } from './RunDialogs'
 
 const ALL_BUTTONS = ['compare', 'edit', 'join', 'archive', 'export', 'delete'] as const
 
 interface Props {
   runs: RunSummary[]
   /** The others can still be had by their keys and in the palette. */
-  buttons?: readonly (typeof ALL_BUTTONS)[number][]
+  buttons?: readonly ((typeof ALL_BUTTONS)[number] | 'stop')[]
 }
 
 /** What can be done with one run or with a selection. */
 export function RunActions({ runs, buttons = ALL_BUTTONS }: Props) {
-  const [dialog, setDialog] = useState<'edit' | 'export' | null>(null)
+  const only = runs.length === 1 ? runs[0] : undefined
   const ids = runs.map(({ id }) => id)
 
   function compare() {
@@ -27,11 +26,12 @@ export function RunActions({ runs, buttons = ALL_BUTTONS }: Props) {
   }
   const actions = {
     compare,
-    edit: () => setDialog('edit'),
+    edit: () => openRunDialog('edit', runs),
     join: runs.length > 1 && (() => joinRuns(runs).catch(toastError)),
     archive: () => toggleArchived(runs).catch(toastError),
-    export: () => setDialog('export'),
+    export: () => openRunDialog('export', runs),
     delete: () => deleteRuns(runs).catch(toastError),
+    stop: !!only?.canStop && !only.offline && (() => openRunDialog('stop', runs)),
   }
   const labels = {
     compare: 'Compare',
@@ -40,21 +40,16 @@ export function RunActions({ runs, buttons = ALL_BUTTONS }: Props) {
     archive: runs.every((run) => run.archived) ? 'Bring back' : 'Archive',
     export: 'Export',
     delete: 'Delete',
+    stop: only?.stopping ? 'Kill now' : 'Stop',
   }
   useCommands(actions)
 
-  return (
-    <>
-      {buttons.map(
-        (id) =>
-          actions[id] && (
-            <button key={id} className="button" onClick={actions[id]}>
-              {labels[id]}
-            </button>
-          ),
-      )}
-      {dialog === 'edit' && <EditRunsDialog runs={runs} onClose={() => setDialog(null)} />}
-      {dialog === 'export' && <ExportDialog runs={ids} onClose={() => setDialog(null)} />}
-    </>
+  return buttons.map(
+    (id) =>
+      actions[id] && (
+        <button key={id} className="button" onClick={singleClick(actions[id])}>
+          {labels[id]}
+        </button>
+      ),
   )
 }

@@ -3,7 +3,7 @@ import type { Payload } from '@shared/contract'
 import { plural } from '@shared/display'
 import type { RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
-import { offerUndo } from './undo'
+import { offerUndo, undoably } from './undo'
 
 export type Labels = Omit<Payload<'runs.label'>['changes'][number], 'run'>
 
@@ -22,8 +22,11 @@ export async function labelRuns(
       Object.keys(labelsOf(run)).map((label) => [label, run[label as keyof Labels]]),
     ),
   }))
-  await request('runs.label', { changes })
-  await offerUndo(`${verb} ${named(runs)}`, () => request('runs.label', { changes: before }))
+  await undoably(
+    `${verb} ${named(runs)}`,
+    () => request('runs.label', { changes }),
+    () => request('runs.label', { changes: before }),
+  )
 }
 
 export function toggleArchived(runs: RunSummary[]): Promise<void> {
@@ -31,21 +34,40 @@ export function toggleArchived(runs: RunSummary[]): Promise<void> {
   return labelRuns(archived ? 'Archived' : 'Brought back', runs, () => ({ archived }))
 }
 
-export async function deleteRuns(runs: RunSummary[]): Promise<void> {
-  const ids = runs.map(({ id }) => id)
-  await request('runs.delete', { runs: ids })
-  await offerUndo(`Deleted ${named(runs)}`, () => request('runs.restore', { runs: ids }))
-}
-
-export async function joinRuns(runs: RunSummary[]): Promise<void> {
-  const joined = await request('runs.join', { runs: runs.map(({ id }) => id) })
-  const { name } = runs.find(({ id }) => id === joined.run)!
-  await offerUndo(`Joined ${named(runs)} as attempts of ${name}`, () =>
-    request('runs.unjoin', joined),
+export function deleteRuns(runs: RunSummary[]): Promise<void> {
+  const ids = { runs: runs.map(({ id }) => id) }
+  return undoably(
+    `Moved ${named(runs)} to the Trash`,
+    () => request('runs.delete', ids),
+    () => request('runs.restore', ids),
   )
 }
 
-export async function splitAttempt({ id, name }: RunSummary, attempt: number): Promise<void> {
-  const others = await request('runs.split', { run: id, attempt })
-  await offerUndo(`Split ${name}`, () => request('runs.join', { runs: [...others, id], into: id }))
+export function restoreRuns(runs: RunSummary[]): Promise<void> {
+  const ids = { runs: runs.map(({ id }) => id) }
+  return undoably(
+    `Restored ${named(runs)}`,
+    () => request('runs.restore', ids),
+    () => request('runs.delete', ids),
+  )
+}
+
+export async function joinRuns(runs: RunSummary[]): Promise<void> {
+  const ids = runs.map(({ id }) => id)
+  const joined = await request('runs.join', { runs: ids })
+  const { name } = runs.find(({ id }) => id === joined.run)!
+  await offerUndo(
+    `Joined ${named(runs)} as attempts of ${name}`,
+    () => request('runs.unjoin', joined),
+    () => request('runs.join', { runs: ids, into: joined.run }),
+  )
+}
+
+export function splitAttempt({ id, name }: RunSummary, attempt: number): Promise<void> {
+  let others: string[] = []
+  return undoably(
+    `Split ${name}`,
+    async () => (others = await request('runs.split', { run: id, attempt })),
+    () => request('runs.join', { runs: [...others, id], into: id }),
+  )
 }

@@ -1,25 +1,54 @@
 import { refreshRuns } from '../api/runs-store'
 import { toast, toastError } from '../ui/Toasts'
 
-const MAX_STEPS = 50
-const done: { text: string; revert(): Promise<unknown> }[] = []
-
-/** Tells what was done, once the list of runs shows it, and offers to take it back. */
-export async function offerUndo(text: string, revert: () => Promise<unknown>): Promise<void> {
-  done.push({ text, revert })
-  done.splice(0, done.length - MAX_STEPS)
-  await refreshRuns()
-  toast(`${text}.`, { label: 'Undo', run: undo })
+type Work = () => Promise<unknown>
+interface Change {
+  text: string
+  revert: Work
+  repeat: Work
 }
 
-export async function undo(): Promise<void> {
-  const step = done.pop()
-  if (!step) return toast('There is nothing to undo.')
-  try {
-    await step.revert()
+const MAX_CHANGES = 50
+const done: Change[] = []
+const undone: Change[] = []
+
+/** Undo and redo run one at a time, since each builds on the one before. */
+let queue: Promise<void> = Promise.resolve()
+const inTurn = (work: () => Promise<void>) => (queue = queue.then(work).catch(toastError))
+
+async function announce(change: Change): Promise<void> {
+  done.push(change)
+  done.splice(0, done.length - MAX_CHANGES)
+  await refreshRuns()
+  toast(`${change.text}.`, { label: 'Undo', run: undo })
+}
+
+/** Tells what was done, once the list of runs shows it, and offers to take it back. */
+export function offerUndo(text: string, revert: Work, repeat: Work): Promise<void> {
+  undone.length = 0
+  return announce({ text, revert, repeat })
+}
+
+export const undo = (): Promise<void> =>
+  inTurn(async () => {
+    const change = done.pop()
+    if (!change) return toast('There is nothing to undo.')
+    await change.revert()
+    undone.push(change)
     await refreshRuns()
-    toast(`Undone: ${step.text}.`)
-  } catch (error) {
-    toastError(error)
-  }
+    toast(`Undone: ${change.text}.`, { label: 'Redo', run: redo })
+  })
+
+export const redo = (): Promise<void> =>
+  inTurn(async () => {
+    const change = undone.pop()
+    if (!change) return toast('There is nothing to redo.')
+    await change.repeat()
+    await announce(change)
+  })
+
+/** Makes a change, and offers to take it back. */
+export async function undoably(text: string, change: Work, revert: Work): Promise<void> {
+  await change()
+  await offerUndo(text, revert, change)
 }

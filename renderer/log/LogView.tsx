@@ -60,6 +60,18 @@ export function LogView({
     setScrolledRow(row)
   }, [target, total, visible, lastTop, pixelsPerRow])
 
+  // The match may lie far along its line, and its row arrives after the scroll to it.
+  const revealed = useRef<Props['target']>(null)
+  useLayoutEffect(() => {
+    const match = scroller.current!.querySelector('[aria-current] mark')
+    if (!match || target === revealed.current) return
+    revealed.current = target
+    const view = scroller.current!.getBoundingClientRect()
+    const { left, right } = match.getBoundingClientRect()
+    if (left < view.left || right > view.left + scroller.current!.clientWidth)
+      scroller.current!.scrollLeft += left - view.left - view.width / 2
+  })
+
   function onScroll() {
     const { scrollTop, scrollHeight, clientHeight } = scroller.current!
     // A change of size moves the scroll position too, and is not the user leaving the end.

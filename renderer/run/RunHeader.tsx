@@ -1,4 +1,3 @@
-import { useState } from 'react'
 import {
   describePhase,
   describePosition,
@@ -12,11 +11,10 @@ import {
 import { schedulerLabel } from '@shared/jobs'
 import { isLive, LOCAL, type Phase, type RunDetail, type RunState } from '@shared/model'
 import { openAddRun } from '../add-run/add-run-store'
-import { request } from '../api/bridge'
+import { useCommands } from '../commands/commands'
 import { RunActions } from '../curate/RunActions'
 import { RulesButton } from '../findings/RulesButton'
 import { openScreen } from '../route'
-import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { useNow } from '../ui/hooks'
 import { ProgressBar } from '../ui/ProgressBar'
 
@@ -56,51 +54,21 @@ function describeTime(run: RunDetail, now: number): string {
 }
 
 function Actions({ run }: { run: RunDetail }) {
-  const [asking, setAsking] = useState<'stop' | 'kill' | null>(null)
-  const close = () => setAsking(null)
   const canStop = run.canStop && !run.offline
+  const runAgain =
+    !!run.launch && !run.job && (() => openAddRun('command', { host: run.host, again: run }))
+  useCommands({ runAgain })
   return (
     <>
-      {run.launch && !run.job && (
-        <button
-          className="button"
-          onClick={() => openAddRun('command', { host: run.host, again: run })}
-        >
+      {runAgain && (
+        <button className="button" onClick={runAgain}>
           Run again
         </button>
       )}
       <RunActions
         runs={[run]}
-        buttons={['compare', 'edit', 'export', ...(canStop ? [] : ['delete' as const])]}
+        buttons={['compare', 'edit', 'export', canStop ? 'stop' : 'delete']}
       />
-      {canStop && (
-        <button className="button" onClick={() => setAsking(run.stopping ? 'kill' : 'stop')}>
-          {run.stopping ? 'Kill now' : 'Stop'}
-        </button>
-      )}
-      {asking === 'stop' && (
-        <ConfirmDialog
-          title={`Stop ${run.name}?`}
-          verb="Stop run"
-          onClose={close}
-          onConfirm={() => request('runs.stop', { run: run.id })}
-        >
-          <p>
-            The run is asked to stop, so it can save first. Whatever is still running after two
-            minutes is killed.
-          </p>
-        </ConfirmDialog>
-      )}
-      {asking === 'kill' && (
-        <ConfirmDialog
-          title={`Kill ${run.name}?`}
-          verb="Kill run"
-          onClose={close}
-          onConfirm={() => request('runs.stop', { run: run.id, graceSeconds: 0 })}
-        >
-          <p>All its processes end at once. A checkpoint that is being saved may be lost.</p>
-        </ConfirmDialog>
-      )}
     </>
   )
 }

@@ -2,6 +2,7 @@ import './settings.css'
 import { ABOUT_RULES, RulesEditor } from '../findings/RulesEditor'
 import { desktop } from '../api/bridge'
 import { AlertsSection } from './AlertsSection'
+import { BackupsSection } from './BackupsSection'
 import { CatalogSection } from './CatalogSection'
 import { FoldersSection } from './FoldersSection'
 import { PathCommandSection } from './PathCommandSection'
@@ -30,6 +31,7 @@ export function SettingsScreen() {
           <FoldersSection />
           {desktop && <PathCommandSection />}
           <CatalogSection />
+          <BackupsSection backsUp={settings.backsUp} />
         </>
       )}
     </div>

@@ -159,6 +159,7 @@ export function Sidebar() {
           }
         />
         <ScreenLink screen="jobs" label="Jobs" note={jobsNote} />
+        <ScreenLink screen="trash" label="Trash" note={false} />
         <ScreenLink screen="settings" label="Settings" note={false} />
         <Section title="Live" runs={runs.filter((run) => isLive(run.state))} />
         <Section title="Recent" runs={runs.filter((run) => !isLive(run.state))} />

@@ -1,6 +1,6 @@
 import './trouble.css'
-import type { ReactNode } from 'react'
-import type { CatalogTrouble } from '@shared/catalog-trouble'
+import { useState, type ReactNode } from 'react'
+import type { Backup, CatalogTrouble } from '@shared/catalog-trouble'
 import { formatBytes, formatMoment } from '@shared/display'
 import { request } from '../api/bridge'
 import { FormError } from '../ui/FormError'
@@ -12,12 +12,16 @@ const TITLES = {
   newer: 'This catalog is from a newer Stepwatch',
 }
 
-function Way(props: { title: string; text: string; children?: ReactNode }) {
+const describeBackup = ({ madeAt, bytes }: Backup) =>
+  `${formatMoment(madeAt)} (${formatBytes(bytes)})`
+
+function Way(props: { title: string; text: string; choice?: ReactNode; children?: ReactNode }) {
   return (
     <li>
       <div className="grow">
         <h2>{props.title}</h2>
         <p className="muted">{props.text}</p>
+        {props.choice}
       </div>
       {props.children}
     </li>
@@ -26,7 +30,8 @@ function Way(props: { title: string; text: string; children?: ReactNode }) {
 
 export function TroubleScreen({ trouble }: { trouble: CatalogTrouble }) {
   const { kind, path, isReadable, backups } = trouble
-  const [backup] = backups
+  const [chosen, setChosen] = useState<string>()
+  const backup = backups.find((one) => one.path === chosen) ?? backups[0]
   const restore = useAction(() => request('catalog.replace', { backup: backup!.path }))
   const reset = useAction(() => request('catalog.replace', {}))
   const isBusy = restore.isBusy || reset.isBusy
@@ -51,8 +56,21 @@ export function TroubleScreen({ trouble }: { trouble: CatalogTrouble }) {
         )}
         {backup && (
           <Way
-            title="Go back to the last backup"
-            text={`Made ${formatMoment(backup.madeAt)} (${formatBytes(backup.bytes)}). Its runs catch up from their files. Later notes and tags are not in it.`}
+            title="Go back to a backup"
+            text="Its runs catch up from their files. Later notes and tags are not in it."
+            choice={
+              <select
+                aria-label="Backup"
+                value={backup.path}
+                onChange={(event) => setChosen(event.target.value)}
+              >
+                {backups.map((one) => (
+                  <option key={one.path} value={one.path}>
+                    {describeBackup(one)}
+                  </option>
+                ))}
+              </select>
+            }
           >
             <button className={style('restore')} disabled={isBusy} onClick={restore.run}>
               {restore.isBusy ? 'Restoring…' : 'Restore backup'}
@@ -61,7 +79,7 @@ export function TroubleScreen({ trouble }: { trouble: CatalogTrouble }) {
         )}
         <Way
           title="Start a new catalog"
-          text="Runs that Stepwatch started on this machine come back by themselves. Other logs, hosts and settings must be added again."
+          text="Runs that Stepwatch started come back by themselves. Other logs, hosts and settings must be added again."
         >
           <button className={style('reset')} disabled={isBusy} onClick={reset.run}>
             Start afresh

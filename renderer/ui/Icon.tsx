@@ -1,3 +1,5 @@
+import type { MouseEvent } from 'react'
+
 const PATHS = {
   close: 'M4 4l8 8M12 4l-8 8',
   pin: 'M6 2.5h4l-.5 4 2.5 3H4l2.5-3zM8 9.5v4',
@@ -35,7 +37,7 @@ interface ButtonProps {
   label: string
   isPressed?: boolean
   isDisabled?: boolean
-  onClick(): void
+  onClick(event: MouseEvent): void
 }
 
 export function IconButton({ icon, label, isPressed, isDisabled, onClick }: ButtonProps) {

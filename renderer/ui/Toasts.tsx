@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import { messageOf } from '@shared/errors'
 import { IconButton } from './Icon'
+import { singleClick } from './single-click'
 
 interface Toast {
   text: string
@@ -12,6 +13,11 @@ const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }))
 
 const dismiss = (gone: Toast) =>
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((one) => one !== gone) }))
+
+function act(chosen: Toast): void {
+  dismiss(chosen)
+  chosen.action?.run()
+}
 
 /** Only the newest toast keeps its action, so that it is clear what the action is about. */
 export function toast(text: string, action?: Toast['action']): void {
@@ -32,7 +38,7 @@ export function Toasts() {
         <div key={one.text} className="card row">
           <span className="grow">{one.text}</span>
           {one.action && (
-            <button className="link-button" onClick={one.action.run}>
+            <button className="link-button" onClick={singleClick(() => act(one))}>
               {one.action.label}
             </button>
           )}
