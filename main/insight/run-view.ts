@@ -64,8 +64,8 @@ export interface StoredRun extends StoredContents {
   rules(): ThresholdRule[]
   /** When the scheduler last said that the run's job is running; null if it says otherwise now. */
   jobSeenRunningAt?(): number | null
-  /** When the line at `offset` was printed. Only differences within one log mean anything. */
-  lineTime?(log: number, offset: number): number
+  /** From the line at one offset to the line at another. NaN if nothing tells. */
+  secondsBetween?(log: Stream, from: number, to: number): number
   lastLines(log: number, count: number): string[]
   logText(log: number, from: number, to: number): string
 }
