@@ -1,6 +1,6 @@
 import type { Split } from '@shared/model'
 import type { Database } from './database'
-import { emptyDigest, type Digest } from './digest'
+import { emptyDigest, type Digest, type Zone } from './digest'
 
 /** One file of a run. */
 export interface StreamSpec {
@@ -41,6 +41,8 @@ export interface FileCursor {
   longestPauseMs: number
   /** How much of the wrapper's marks file has been copied; null where marks are arrival times. */
   marksOffset: number | null
+  /** Set once the file's times have shown the zone of its stamps. */
+  zone?: Zone
 }
 
 export const UNREAD_FILE: FileCursor = {

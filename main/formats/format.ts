@@ -1,4 +1,5 @@
 import type { Pattern, Split } from '@shared/model'
+import type { Zone } from '../catalog/digest'
 import type { Point } from '../catalog/points'
 import type { Mark } from '../catalog/streams'
 import type { Recorder } from './recorder'
@@ -11,6 +12,8 @@ export interface Surroundings {
   /** The marks say when Stepwatch saw the bytes, so times in the text are better. */
   marksAreArrivals: boolean
   patterns: Pattern[]
+  /** Corrects the stamps that print no time zone. */
+  zone?: Zone
   /** Whether an earlier version of a rewritten file held this very point. */
   wasRead(key: string, point: Point): boolean
 }

@@ -37,6 +37,8 @@ export interface Part {
   /** Steps up to here are left to a more precise stream. */
   after: number
   supersededFrom: number
+  /** Its points with those that another file or rank adds, in place of the stored ones. */
+  merged?: (chunksOf: ChunksOf) => Chunk[]
 }
 
 export interface Metric {
@@ -53,6 +55,8 @@ export interface RunMetrics {
   metrics: Metric[]
   system: Metric[]
   stretches: Map<string, Stretch[]>
+  /** Say what is not shown by itself. */
+  warnings: string[]
 }
 
 export function groupBy<Item, Key>(
@@ -184,6 +188,7 @@ export function resolveMetrics(
   streams: Stream[],
   series: StoredSeries[],
   choices: Choices,
+  _chunksOf?: ChunksOf,
 ): RunMetrics {
   const seriesByStream = groupBy(series, (one) => one.streamId)
   const stretches = new Map<string, Stretch[]>()
@@ -204,6 +209,7 @@ export function resolveMetrics(
     metrics: sortLeadersFirst(metrics),
     system: all.filter((metric) => metric.lane === SYSTEM_LANE),
     stretches,
+    warnings: [],
   }
 }
 

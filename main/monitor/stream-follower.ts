@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Catalog } from '../catalog/catalog'
+import type { Zone } from '../catalog/digest'
 import { EPOCH, INDEX, OFFSET, STEP, STRIDE, VALUE } from '../catalog/points'
 import { UNREAD_FILE, type FileCursor, type Mark, type Stream } from '../catalog/streams'
 import type { Format, Surroundings } from '../formats/format'
@@ -61,6 +63,18 @@ export class StreamFollower {
     return (this.info?.size ?? 0) > this.stream.file.size
   }
 
+  get createdAt(): number | null {
+    return this.info?.createdAt ?? null
+  }
+
+  /** Other shifts give the stamps other times, so the kept text is then read again. */
+  setZone(zone: Zone): void {
+    const { id, file } = this.stream
+    if (!isDeepStrictEqual(zone.shifts, file.zone?.shifts ?? [])) this.rewind()
+    this.updateFile({ zone })
+    this.catalog.streams.save(this.stream, this.catalog.streams.savedReader(id))
+  }
+
   /** Whether the file has changed for the first time since an earlier attempt wrote it. */
   isFirstWriteOf({ restarts, startedAt }: Rerun): boolean {
     const { generation, offset, modifiedAt } = this.stream.file
@@ -116,6 +130,13 @@ export class StreamFollower {
       this.stream = { ...stream, ...fromFile, readTo: 0, readerVersion: READER_VERSION }
       catalog.streams.save(this.stream, catalog.streams.savedReader(stream.id))
     }
+  }
+
+  /** Forgets what was read, so that reading begins again at the stream's start. */
+  private rewind(): void {
+    this.catalog.streams.rewind(this.stream.id)
+    this.stream = { ...this.stream, readTo: 0, readerVersion: READER_VERSION }
+    this.reader = this.earlierPoints = null
   }
 
   private async newMarks(path: string, upTo: number): Promise<[Mark[], number]> {
@@ -237,6 +258,7 @@ export class StreamFollower {
       marks: catalog.streams.marks(stream.id, stream.readTo - unfinished, end),
       marksAreArrivals: stream.file.marksOffset === null,
       patterns: stream.keepsText ? catalog.preferences.patterns() : [],
+      zone: stream.file.zone,
       wasRead: (key, { step, index, epoch, value }) =>
         (this.earlierPoints ??= this.storedPoints(stream.rewrites.at(-1) ?? 0)).has(
           `${[step, index, epoch].find(Number.isFinite)} ${value} ${key}`,
