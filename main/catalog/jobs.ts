@@ -80,6 +80,13 @@ export class Jobs {
     return row && JSON.parse(row.job)
   }
 
+  /** Null unless the job was running at the last answer, which is as old as its question. */
+  seenRunningAt(locator: Locator): number | null {
+    const { askedAt = null, answeredAt = null } = this.scheduler(locator.host) ?? {}
+    if (answeredAt === null || this.at(locator)?.runState !== 'running') return null
+    return Math.min(askedAt ?? answeredAt, answeredAt)
+  }
+
   save(scheduler: string, job: KnownJob): void {
     const sql = `INSERT INTO jobs (scheduler, id, path, job) VALUES (?, ?, ?, ?)
       ON CONFLICT DO UPDATE SET path = excluded.path, job = excluded.job`

@@ -2,6 +2,7 @@ import { plainText } from '@shared/ansi'
 import type { Catalog } from '../catalog/catalog'
 import type { Choices, RunRecord } from '../catalog/runs'
 import { RunView, type StoredContents } from '../insight/run-view'
+import { secondsBetween } from './line-times'
 
 export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents {
   const { id } = record.summary
@@ -24,6 +25,8 @@ export function viewOf(catalog: Catalog, record: RunRecord): RunView {
     },
     chunksOf: (seriesId) => catalog.series.chunks(seriesId),
     rules: () => catalog.rules.ofRun(record.summary.id),
+    jobSeenRunningAt: () => catalog.jobs.seenRunningAt(record.locator),
+    secondsBetween: (log, from, to) => secondsBetween(catalog, log, from, to),
     logText: (log, from, to) => catalog.logs.bytes(log, from, to).toString(),
     lastLines: (log, count) => catalog.logs.page(log, undefined, count).rows.map(plainText),
   })

@@ -116,10 +116,23 @@ function gapsOf(subject: Subject, track: Track): { gaps: Gap[]; rhythm: Rhythm }
 
 const duration = (ms: number) => (ms < 1000 ? 'under a second' : formatDuration(ms / 1000))
 
+/**
+ * The last moment at which the run is known to have been running, with all its output read. A job
+ * may have ended at any time since its scheduler last answered.
+ */
+function lastSeenRunning({ view, overview, now }: Subject): number | null {
+  const { state, offline, importing, stopping, job } = overview
+  if (state !== 'running' || offline || stopping || importing !== null) return null
+  // The source says here what it could not read or ask.
+  if (view.stored.record.observation.warnings.length > 0) return null
+  const seenAt = job ? (view.stored.jobSeenRunningAt?.() ?? null) : now
+  return seenAt === null ? null : Math.min(seenAt, now)
+}
+
 function silenceNow(subject: Subject, track: Track, rhythm: Rhythm): Finding[] {
-  const { state, offline, importing, stopping, updatedAt, source, attempts } = subject.overview
-  if (state !== 'running' || offline || stopping || importing !== null || updatedAt === null)
-    return []
+  const { updatedAt, source, attempts } = subject.overview
+  const seenAt = lastSeenRunning(subject)
+  if (seenAt === null || updatedAt === null) return []
   const last = track.count - 1
   // A requeued job that has not trained yet is starting up.
   if (track.attempt(last) < attempts) return []
@@ -133,7 +146,7 @@ function silenceNow(subject: Subject, track: Track, rhythm: Rhythm): Finding[] {
     isTimed ? rhythm.limit : Math.max(SHORTEST_MS, TIMES_LONGEST * buffered),
     Math.min(TIMES_LONGEST * buffered, SHORTEST_EXPLAINED_MS),
   )
-  const silence = subject.now - updatedAt
+  const silence = seenAt - updatedAt
   if (silence <= limit + (format === 'events' ? EVENTS_FLUSH_MS : 0)) return []
   if (silence < SHORTEST_EXPLAINED_MS && isExplained(subject, track, last)) return []
   const text = `No output for ${duration(silence)}, since ${track.where(last)}. The longest ordinary pause was ${duration(isTimed ? rhythm.longest : buffered)}.`
