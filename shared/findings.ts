@@ -1,5 +1,5 @@
 // The kinds of findings, and the rules by which users add their own.
-import { formatCount } from './display'
+import { formatCount, plural } from './display'
 
 export const FINDING_WORDS = {
   nan: 'Not finite',
@@ -24,7 +24,7 @@ export const RULE_SIDES = ['above', 'below'] as const
 export interface ThresholdRule {
   /** Never given out twice. */
   id: number
-  /** A key, or a role for the series that leads it. */
+  /** A key, a role for the series that leads it, or keys with `*` for any text. */
   metric: string
   side: (typeof RULE_SIDES)[number]
   value: number
@@ -34,8 +34,35 @@ export interface ThresholdRule {
   run: string | null
 }
 
+/** What a rule's metric stands for now: in one run, or in the newest runs. */
+export interface RuleMatch {
+  /** The first few of `keyCount`. */
+  keys: string[]
+  keyCount: number
+  /** The runs that have any of them, of those that were checked. */
+  runs: number
+  checkedRuns: number
+  /** There are older runs, which were not checked. */
+  isPartial: boolean
+  /** Keys with like names, if none matches. */
+  similar: string[]
+}
+
 export interface ListedRule extends ThresholdRule {
   runName: string | null
+  match: RuleMatch
+}
+
+export function describeMatch(match: RuleMatch): string {
+  const { keys, keyCount, runs, checkedRuns, isPartial, similar } = match
+  const checked = plural(checkedRuns, isPartial ? 'newest run' : 'run')
+  if (keyCount === 0) {
+    const hint = similar.length > 0 ? ` Similar: ${similar.join(', ')}.` : ''
+    return `Matches no series ${checkedRuns > 1 ? `in the ${checked}` : 'so far'}.${hint}`
+  }
+  const more = keyCount > keys.length ? ` and ${formatCount(keyCount - keys.length)} more` : ''
+  const where = checkedRuns > 1 ? `, in ${formatCount(runs)} of the ${checked}` : ''
+  return `Matches ${keys.join(', ')}${more}${where}.`
 }
 
 export const describeRule = ({ metric, side, value, points }: ThresholdRule): string =>

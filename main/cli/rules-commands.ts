@@ -1,7 +1,7 @@
 // `stepwatch rules`.
 import { UsageError } from '@shared/errors'
-import { describeRule, type ListedRule } from '@shared/findings'
-import { colors, harmless, print, printJson, table } from './terminal'
+import { describeMatch, describeRule, type ListedRule } from '@shared/findings'
+import { colors, harmless, print, printJson, table, warn } from './terminal'
 import { withMonitor } from './with-monitor'
 
 interface Options {
@@ -24,6 +24,8 @@ export function addRule(
     const rule = await handlers['rules.add']({ metric, side, value, points: options.for, run })
     if (json) printJson(rule)
     else print(`Rule ${rule.id}: ${harmless(describeRule(rule))}, in ${scopeOf(rule)}.`)
+    if (rule.match.keyCount === 0) warn(describeMatch(rule.match))
+    else if (!json) print(harmless(describeMatch(rule.match)))
     return 0
   })
 }
@@ -31,9 +33,14 @@ export function addRule(
 export function listRules({ run, json }: Options): Promise<number> {
   return withMonitor(async ({ handlers }) => {
     const rules = await handlers['rules.list']({ run })
-    const rows = rules.map((rule) => [String(rule.id), harmless(describeRule(rule)), scopeOf(rule)])
+    const rows = rules.map((rule) => [
+      String(rule.id),
+      harmless(describeRule(rule)),
+      scopeOf(rule),
+      harmless(describeMatch(rule.match)),
+    ])
     if (json) printJson(rules)
-    else if (rows.length > 0) print(table([['ID', 'RULE', 'IN'].map(colors.dim), ...rows]))
+    else if (rows.length > 0) print(table([['ID', 'RULE', 'IN', 'NOW'].map(colors.dim), ...rows]))
     else print('No rules yet. Try: stepwatch rules add grad_norm --above 10 --for 3')
     return 0
   })

@@ -1,17 +1,13 @@
 // The user's own rules.
-import { formatValue } from '@shared/display'
+import { formatCount, formatValue } from '@shared/display'
 import { describeRule, type ThresholdRule } from '@shared/findings'
 import { toValue, type Finding } from '@shared/model'
-import { SYSTEM_LANE } from '../metrics'
+import { groupBy, SYSTEM_LANE, type Metric } from '../metrics'
 import { above, below, episodesOf } from './episodes'
+import { metricsOfRule } from './rule-metrics'
 import type { Subject } from './subject'
 
-function breachesOf(subject: Subject, rule: ThresholdRule): Finding[] {
-  const { metrics, system } = subject.view
-  const metric =
-    [...metrics, ...system].find(({ key }) => key === rule.metric) ??
-    metrics.find(({ role }) => role === rule.metric)
-  if (!metric) return []
+function breachesOf(subject: Subject, rule: ThresholdRule, metric: Metric): Finding[] {
   const test = rule.side === 'above' ? above(rule.value) : below(rule.value)
   return subject.attemptsOf(metric).flatMap((track) =>
     episodesOf(track, test, rule.points).map(({ first }) => {
@@ -26,5 +22,16 @@ function breachesOf(subject: Subject, rule: ThresholdRule): Finding[] {
   )
 }
 
+/** The series of a wildcard that pass the limit at the same step are one finding. */
+function findingsOfRule(subject: Subject, rule: ThresholdRule): Finding[] {
+  const breaches = metricsOfRule(subject.view, rule.metric).flatMap((metric) =>
+    breachesOf(subject, rule, metric),
+  )
+  return [...groupBy(breaches, ({ id }) => id).values()].map(([first, ...others]) => {
+    const more = ` ${formatCount(others.length)} more series passed the limit then.`
+    return others.length === 0 ? first! : { ...first!, text: first!.text + more }
+  })
+}
+
 export const thresholds = (subject: Subject): Finding[] =>
-  subject.view.stored.rules().flatMap((rule) => breachesOf(subject, rule))
+  subject.view.stored.rules().flatMap((rule) => findingsOfRule(subject, rule))
