@@ -8,14 +8,19 @@ import type { Subject } from './subject'
 import type { Track } from './track'
 
 function describeSpike(track: Track, { first, peak, last, usual }: Spike): string {
-  const leap = `${track.key} leapt from about ${formatValue(usual, 3)} to ${formatValue(track.value(peak), 3)} at ${track.where(first)}`
+  const reading = (index: number) => `${formatValue(track.value(index))} at ${track.where(index)}`
+  const top = peak === first ? '' : `, reached ${reading(peak)}`
+  const leap = `${track.key} leapt from about ${formatValue(usual, 3)} to ${reading(first)}${top}`
   const isBack = last + 1 < track.count && track.value(last + 1) < (usual + track.value(first)) / 2
   return isBack ? `${leap}, and was back by ${track.where(last + 1)}.` : `${leap}.`
 }
 
-function describeClimb(track: Track, first: number, { lowest, highest, back }: Climb): string {
-  const ending = back === null ? 'has not come back' : `was back by ${track.where(back)}`
-  return `${track.key} rose from about ${formatValue(lowest, 3)} to ${formatValue(highest, 3)}, from ${track.where(first)} on, and ${ending}.`
+function describeClimb(subject: Subject, track: Track, climb: Climb): string {
+  const { first, lowest, highest, back } = climb
+  const end = subject.endOfAttempt(track)
+  const stayed = end ? `stayed up until ${end}` : 'has not come back'
+  const ending = back === null ? stayed : `was back by ${track.where(back)}`
+  return `The running median of ${track.key} rose from about ${formatValue(lowest, 3)} to ${formatValue(highest, 3)}, from ${track.where(first)} on, and ${ending}.`
 }
 
 function risesOf(subject: Subject, track: Track): Finding[] {
@@ -32,7 +37,7 @@ function risesOf(subject: Subject, track: Track): Finding[] {
     if (leap && climb.back !== null)
       return tell(leap.first, 'spike', describeSpike(track, { ...leap, last: climb.back - 1 }))
     const { first } = leap ?? climb
-    return tell(first, 'divergence', describeClimb(track, first, climb))
+    return tell(first, 'divergence', describeClimb(subject, track, { ...climb, first }))
   })
   return [
     ...climbs,

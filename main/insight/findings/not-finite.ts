@@ -18,13 +18,17 @@ interface Case extends Episode {
   track: Track
 }
 
-function describe({ track, first, last }: Case): string {
+function describe(subject: Subject, { track, first, last }: Case): string {
   const before = first > 0 ? `, after ${formatValue(toValue(track.value(first - 1)))}` : ''
   const opening = `${track.key} was ${formatValue(toValue(track.value(first)))} at ${track.where(first)}${before}`
   if (last + 1 < track.count) return `${opening}; it is finite again from ${track.where(last + 1)}.`
-  return last > first
-    ? `${opening}, and has not been finite in the ${plural(last - first, 'point')} since.`
-    : `${opening}.`
+  if (last === first) return `${opening}.`
+  if (track.find(FINITE, first) >= 0)
+    return `${opening}, and on and off up to ${track.where(last)}.`
+  const end = subject.endOfAttempt(track)
+  return end
+    ? `${opening}, and was not finite again before ${end}.`
+    : `${opening}, and has not been finite in the ${plural(last - first, 'point')} since.`
 }
 
 /** Whether `later` is only the trouble of `earlier`, seen in another series. */
@@ -56,5 +60,5 @@ export function notFinite(subject: Subject): Finding[] {
 
   const told: Case[] = []
   for (const one of cases) if (!told.some((earlier) => follows(one, earlier))) told.push(one)
-  return told.map((one) => subject.at(one.track, one.first, 'nan', describe(one)))
+  return told.map((one) => subject.at(one.track, one.first, 'nan', describe(subject, one)))
 }

@@ -59,7 +59,7 @@ function speedsOf(subject: Subject): Speeds[] {
     return subject.attemptsOf(throughput).map((track) => ({
       track,
       levels: levelsOf(track, SHORTEST_BLOCK),
-      describe: (usual, slow) => `${track.key} fell ${fromTo(usual, slow)}`,
+      describe: (usual, slow) => `The running median of ${track.key} fell ${fromTo(usual, slow)}`,
     }))
   }
   const stepTime = subject
@@ -69,7 +69,8 @@ function speedsOf(subject: Subject): Speeds[] {
     return subject.attemptsOf(stepTime).map((track) => ({
       track,
       levels: levelsOf(track, SHORTEST_BLOCK).map((one) => ({ ...one, value: 1 / one.value })),
-      describe: (usual, slow) => `${track.key} rose ${fromTo(1 / usual, 1 / slow)}`,
+      describe: (usual, slow) =>
+        `The running median of ${track.key} rose ${fromTo(1 / usual, 1 / slow)}`,
     }))
   }
   const timed = subject
@@ -80,7 +81,7 @@ function speedsOf(subject: Subject): Speeds[] {
     track,
     levels: levelsOf(track, SHORTEST_BLOCK, clockGauge(track)),
     describe: (usual, slow) =>
-      `The seconds per ${track.stream(0).digest.clock.kind === 'epochs' ? 'epoch' : 'step'} rose ${fromTo(1 / usual, 1 / slow)}`,
+      `The mean seconds per ${track.stream(0).digest.clock.kind === 'epochs' ? 'epoch' : 'step'} rose ${fromTo(1 / usual, 1 / slow)}`,
   }))
 }
 

@@ -1,4 +1,5 @@
 // The run as the detectors see it.
+import { formatCount } from '@shared/display'
 import type { FindingKind } from '@shared/findings'
 import { isLive, type Finding, type Role, type RunOverview } from '@shared/model'
 import { FIRST } from '../../catalog/outline'
@@ -72,7 +73,19 @@ export class Subject {
   at(track: Track, index: number, kind: FindingKind, text: string): Finding {
     const step = known(track.step(index))
     const place = track.place(index) ?? (step === null ? null : this.view.placeOfStep(step))
-    return { id: `${kind}:${track.name(index)}`, kind, step, text, key: track.key, place }
+    const finding = { id: `${kind}:${track.name(index)}`, kind, step, text, key: track.key, place }
+    const replacedFrom = track.replacedFrom(index)
+    if (replacedFrom === null) return finding
+    const unit = track.stream(index).digest.clock.kind === 'epochs' ? 'epoch' : 'step'
+    const rollback = `The run was rolled back, and redone from ${unit} ${formatCount(replacedFrom)}.`
+    return { ...finding, text: `${text} ${rollback}`, isReplaced: true }
+  }
+
+  /** In words, for a track whose attempt is not the run's last: "its attempt ended at step 90". */
+  endOfAttempt(track: Track): string | null {
+    const last = track.count - 1
+    const isOver = track.attempt(last) < this.overview.attempts
+    return isOver ? `its attempt ended at ${track.where(last)}` : null
   }
 
   /** A finding at a sample. It has the step that training had reached by then. */

@@ -1,7 +1,7 @@
 // A metric's points by their number, read a chunk at a time and only when asked for.
 import { formatCount, formatValue } from '@shared/display'
 import type { LogPlace } from '@shared/model'
-import { COUNT, FIRST, LAST, type Outline } from '../../catalog/outline'
+import { COUNT, FIRST, LAST, LOWEST, type Outline } from '../../catalog/outline'
 import { EPOCH, INDEX, OFFSET, STEP, STRIDE, TIME, VALUE } from '../../catalog/points'
 import type { Chunk } from '../../catalog/series'
 import type { Stream } from '../../catalog/streams'
@@ -84,6 +84,12 @@ export class Track {
     return this.pieceOf(index).part.attempt
   }
 
+  /** The step from which a resume replaced the points, if this one is among them. */
+  replacedFrom(index: number): number | null {
+    const { supersededFrom } = this.pieceOf(index).part
+    return this.step(index) >= supersededFrom ? supersededFrom : null
+  }
+
   place(index: number): LogPlace | null {
     const { id, keepsText } = this.stream(index)
     return keepsText ? { log: id, offset: this.offset(index) } : null
@@ -114,6 +120,22 @@ export class Track {
       if (Number.isFinite(value)) values.push(value)
     }
     return values
+  }
+
+  /** The first of the points with the lowest finite value, or -1. */
+  lowest(): number {
+    const lowestOf = ({ outline }: Piece) => outline[LOWEST + VALUE]!
+    let [best, least] = [-1, Infinity]
+    const pieces = this.pieces.filter((piece) => Number.isFinite(lowestOf(piece)))
+    for (const piece of pieces.sort((a, b) => lowestOf(a) - lowestOf(b))) {
+      // An outline may count a last point that was dropped, so it is only a bound.
+      if (lowestOf(piece) >= least) break
+      for (let index = piece.from; index < piece.to; index++) {
+        const value = this.value(index)
+        if (Number.isFinite(value) && value < least) [best, least] = [index, value]
+      }
+    }
+    return best
   }
 
   /** The first point from `from` on that passes, or -1. */
