@@ -1,6 +1,16 @@
-/** A finding, or the state in which a run ended. */
-export const ALERT_KINDS = ['finding', 'failed', 'succeeded', 'unknown'] as const
+import { plural } from './display'
+
+/** A finding, or the state in which a run ended. `cancelled` is news only if others did it. */
+export const ALERT_KINDS = ['finding', 'failed', 'cancelled', 'succeeded', 'unknown'] as const
 export type AlertKind = (typeof ALERT_KINDS)[number]
+
+export const ALERT_VERBS: Record<AlertKind, string> = {
+  finding: 'met trouble',
+  failed: 'failed',
+  cancelled: 'got cancelled',
+  succeeded: 'finished',
+  unknown: 'went quiet',
+}
 
 /** One thing that happened to one run. Its texts are single lines, with tokens masked. */
 export interface News {
@@ -24,6 +34,27 @@ export interface Alert {
   isDigest: boolean
   news: News[]
 }
+
+const runsOf = (news: News[]) => new Set(news.map(({ run }) => run))
+
+function summaryOf(news: News[]): string {
+  if (runsOf(news).size === 1) {
+    const { name, kind } = news.findLast((one) => one.kind !== 'finding') ?? news[0]!
+    return `${name} ${ALERT_VERBS[kind]}`
+  }
+  return ALERT_KINDS.flatMap((kind) => {
+    const count = runsOf(news.filter((one) => one.kind === kind)).size
+    return count > 0 ? `${plural(count, 'run')} ${ALERT_VERBS[kind]}` : []
+  }).join(', ')
+}
+
+export const titleOfNews = (news: News[], isDigest: boolean): string =>
+  `${isDigest ? 'While Stepwatch was away: ' : ''}${summaryOf(news)}`
+
+export const worstFirst = (news: News[]): News[] =>
+  ['failed', 'cancelled', 'finding', 'unknown', 'succeeded'].flatMap((kind) =>
+    news.filter((one) => one.kind === kind),
+  )
 
 export const WEBHOOK_KINDS = ['slack', 'discord', 'ntfy', 'json'] as const
 export type WebhookKind = (typeof WEBHOOK_KINDS)[number]

@@ -6,6 +6,7 @@ import { DEFAULT_GRACE_SECONDS } from '../hosts/run-folder'
 import type { Monitor } from '../monitor/monitor'
 import { progressLine, resultLine } from './describe'
 import { harmless, print, printJson, statusLine, warn } from './terminal'
+import { noteIfWatched } from './watched-end'
 import { currentRun, logInFor, withMonitor } from './with-monitor'
 
 interface Options {
@@ -49,6 +50,7 @@ async function waitFor(
     run = await currentRun(monitor, run.id)
   }
   statusLine.clear()
+  await noteIfWatched(monitor, run.id)
   return run
 }
 

@@ -7,6 +7,7 @@ import type { Monitor } from '../monitor/monitor'
 import { isOver } from './control-commands'
 import { runReport, runTable } from './describe'
 import { print, printJson, usesColor, warn } from './terminal'
+import { noteIfWatched } from './watched-end'
 import { currentRun, ifWritable, logInFor, withMonitor } from './with-monitor'
 
 interface JsonOption {
@@ -136,8 +137,10 @@ export function logsCommand(
       }
       if (options.json && (lines.length > 0 || !options.follow)) print(JSON.stringify({ lines }))
       else if (lines.length > 0) print(lines.join('\n'))
-      if (!goesOn) return 0
+      if (!goesOn) break
       await pause(FOLLOW_MS)
     }
+    if (options.follow) await noteIfWatched(monitor, run.id)
+    return 0
   })
 }

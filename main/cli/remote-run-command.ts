@@ -5,6 +5,7 @@ import { isLive, type RunDetail } from '@shared/model'
 import type { Monitor } from '../monitor/monitor'
 import { reportStart, type RunOptions } from './run-command'
 import { warn } from './terminal'
+import { noteIfWatched } from './watched-end'
 import { currentRun, withMonitor } from './with-monitor'
 
 const POLL_MS = 300
@@ -62,6 +63,9 @@ export function runRemotely(command: string[], options: RunOptions): Promise<num
       tags,
       facts,
     })
-    return options.detach ? reportStart(run, options) : showUntilEnd(monitor, run)
+    if (options.detach) return reportStart(run, options)
+    const status = await showUntilEnd(monitor, run)
+    await noteIfWatched(monitor, run.id)
+    return status
   })
 }

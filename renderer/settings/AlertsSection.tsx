@@ -9,6 +9,7 @@ import { canNotify } from './show-alerts'
 const KIND_WORDS: Record<AlertKind, string> = {
   finding: 'A run meets trouble, such as a NaN, a spike or a stall',
   failed: 'A run fails',
+  cancelled: 'A job is cancelled by the Hub or by an administrator',
   succeeded: 'A run finishes',
   unknown: 'A log goes quiet without a result',
 }

@@ -5,6 +5,7 @@ import type { Watch } from '../../catalog/alerts'
 import type { Catalog } from '../../catalog/catalog'
 import type { RunView } from '../../insight/run-view'
 import { viewOf } from '../stored-run'
+import { endKey, watchedKey } from './end-claims'
 import { composeAlert, newsOfEnd, newsOfFinding } from './wording'
 
 /** A run with news is looked at no more often than this, and a silent one no less often. */
@@ -30,6 +31,8 @@ export class Lookout {
   private readonly looks = new Map<string, { at: number; ms: number; updatedAt: number | null }>()
   /** The runs that have not been read since Stepwatch woke. */
   private readonly behind = new Map<string, 'unread' | 'reading' | 'read'>()
+  /** The runs that seem to have stalled, and are read once more before that is believed. */
+  private readonly rereads = new Map<string, 'reading' | 'read'>()
   private tickedAt = -Infinity
   private wokeAt = -Infinity
 
@@ -47,7 +50,7 @@ export class Lookout {
 
     const watches = this.catalog.alerts.watches()
     const watched = new Set(watches.map(({ run }) => run))
-    for (const known of [this.looks, this.behind])
+    for (const known of [this.looks, this.behind, this.rereads])
       for (const run of known.keys()) if (!watched.has(run)) known.delete(run)
 
     const failures: unknown[] = []
@@ -60,7 +63,7 @@ export class Lookout {
         // One run that cannot be judged must not silence the others.
         failures.push(error)
       }
-      this.behind.delete(watch.run)
+      if (!this.rereads.has(watch.run)) this.behind.delete(watch.run)
       const ms = performance.now() - start
       this.looks.set(watch.run, { at: now, ms, updatedAt: watch.updatedAt })
     }
@@ -72,6 +75,7 @@ export class Lookout {
   private async wake(now: number): Promise<void> {
     this.wokeAt = now
     this.looks.clear()
+    this.rereads.clear()
     await this.reader.findLaunched()
     for (const { run } of this.catalog.alerts.watches()) this.behind.set(run, 'unread')
   }
@@ -92,7 +96,7 @@ export class Lookout {
 
   private isDue({ run, state, updatedAt }: Watch, runs: number, now: number): boolean {
     const last = this.looks.get(run)
-    if (!last || !isLive(state)) return true
+    if (!last || !isLive(state) || this.rereads.get(run) === 'read') return true
     if (state === 'queued') return false
     const sinceMs = Math.abs(now - last.at)
     if (sinceMs >= SILENT_LOOK_MS) return true
@@ -102,36 +106,49 @@ export class Lookout {
 
   private look({ run, oldUntilStep }: Watch, now: number): void {
     const { alerts, database, preferences, runs } = this.catalog
+    const wasReread = this.rereads.get(run) === 'read' && this.rereads.delete(run)
     const seen = database.read(() => {
       const record = runs.get(run)
       return record && { record, all: this.reader.findingsOf(viewOf(this.catalog, record), now) }
     })
     if (!seen) return
-    const { summary, observation } = seen.record
-    const findings = seen.all.filter(({ id }) => !alerts.isClaimed(run, `finding ${id}`))
+    const { record } = seen
+    const { summary } = record
     const hasEnded = !isLive(summary.state)
+    const isOld = ({ step }: Finding) => oldUntilStep !== null && (step ?? 0) <= oldUntilStep
+    const unclaimed = seen.all.filter(({ id }) => !alerts.isClaimed(run, `finding ${id}`))
+    const isInDoubt = (one: Finding) => one.kind === 'stall' && !hasEnded && !isOld(one)
+    const findings = unclaimed.filter((one) => wasReread || !isInDoubt(one))
+    if (findings.length < unclaimed.length) this.reread(run)
     if (findings.length === 0 && !hasEnded && oldUntilStep === null) return
 
     // A log's own times may be of another time zone, so its file's time counts too.
     const endedAt = Math.max(summary.endedAt ?? now, summary.updatedAt ?? 0)
     const wasMissed = this.behind.has(run) || endedAt < this.wokeAt
     const { mutedAlerts } = preferences.settings()
-    const claim = (key: string, news: News | null) =>
-      alerts.claim(run, key, news && !mutedAlerts.includes(news.kind) ? news : null, wasMissed, now)
+    const wasWatched = wasMissed && hasEnded && alerts.isClaimed(run, watchedKey(record))
+    const claim = (key: string, news: News | null) => {
+      const isTold = news && !wasWatched && !mutedAlerts.includes(news.kind)
+      alerts.claim(run, key, isTold ? news : null, wasMissed, now)
+    }
     database.write(() => {
       // Another process may have changed the run meanwhile; the next look sees that.
       if (runs.get(run)?.summary.state !== summary.state) return
-      for (const finding of findings) {
-        const isOld = oldUntilStep !== null && (finding.step ?? 0) <= oldUntilStep
-        claim(`finding ${finding.id}`, isOld ? null : newsOfFinding(summary, finding))
-      }
-      if (hasEnded) {
-        const wasStopped = observation.stopRequested && summary.state !== 'succeeded'
-        const key = `end ${summary.state} ${summary.attempts} ${summary.step ?? summary.epoch}`
-        claim(key, wasStopped ? null : newsOfEnd(summary))
-      }
+      for (const finding of findings)
+        claim(`finding ${finding.id}`, isOld(finding) ? null : newsOfFinding(summary, finding))
+      if (hasEnded) claim(endKey(record), newsOfEnd(record))
       alerts.noteLook(run, !hasEnded)
     })
+  }
+
+  /** A read that hangs or fails leaves the catalog as silent as a stall does. */
+  private reread(run: string): void {
+    if (this.rereads.has(run)) return
+    this.rereads.set(run, 'reading')
+    this.reader.catchUp(run).then(
+      () => this.rereads.has(run) && this.rereads.set(run, 'read'),
+      () => this.rereads.delete(run),
+    )
   }
 
   private raiseIfGathered(wasMissed: boolean, now: number): void {

@@ -9,12 +9,15 @@ import { composeAlert, newsOfEnd } from './wording'
 
 const TOKEN = `hf_${'aB3'.repeat(12)}`
 const NEWS = newsOfEnd({
-  id: 'r',
-  name: '@everyone <!channel>\r\nX-Evil: 1',
-  state: 'failed',
-  cause: `401 for ${TOKEN} [here](x)`,
-  step: null,
-  epoch: null,
+  summary: {
+    id: 'r',
+    name: '@everyone <!channel>\r\nX-Evil: 1',
+    state: 'failed',
+    cause: `401 for ${TOKEN} [here](x)`,
+    step: null,
+    epoch: null,
+  },
+  observation: {},
 })
 
 async function setUp(kind, statuses = []) {

@@ -1,20 +1,21 @@
 // Puts what happened into words.
-import { ALERT_KINDS, type Alert, type AlertKind, type News } from '@shared/alerts'
+import {
+  ALERT_VERBS,
+  titleOfNews,
+  worstFirst,
+  type Alert,
+  type AlertKind,
+  type News,
+} from '@shared/alerts'
 import { plainText } from '@shared/ansi'
-import { describeOutcome, describePosition, formatDuration, plural } from '@shared/display'
+import { describeOutcome, describePosition, formatDuration } from '@shared/display'
 import type { Finding, RunSummary } from '@shared/model'
+import type { RunRecord } from '../../catalog/runs'
 import { maskText } from '../../insight/export/masking'
 
 const NAME_LENGTH = 80
 const TEXT_LENGTH = 240
 const LISTED_NEWS = 5
-
-const VERBS: Record<AlertKind, string> = {
-  finding: 'met trouble',
-  failed: 'failed',
-  succeeded: 'finished',
-  unknown: 'went quiet',
-}
 
 /** Masked before it is cut, since half a token would not be recognised. */
 function safeLine(text: string, length: number): string {
@@ -36,46 +37,35 @@ const newsOf = (run: RunSummary, kind: AlertKind, step: number | null, text: str
 export const newsOfFinding = (run: RunSummary, { step, text }: Finding): News =>
   newsOf(run, 'finding', step, text)
 
-/** Null for a run that goes on, or that was stopped on purpose. */
-export function newsOfEnd(run: RunSummary): News | null {
+/** Null for a run that goes on, or that its owner stopped. */
+export function newsOfEnd({ summary: run, observation }: RunRecord): News | null {
   const { state, cause, elapsedSeconds } = run
-  if (state !== 'failed' && state !== 'succeeded' && state !== 'unknown') return null
+  if (state === 'queued' || state === 'starting' || state === 'running') return null
+  const isByOwner =
+    !observation.job?.cancelledByOthers &&
+    (state === 'cancelled' || (observation.stopRequested && state !== 'succeeded'))
+  if (isByOwner) return null
   const words = {
     failed: cause ?? describeOutcome(run),
+    cancelled: cause ?? 'Cancelled by someone else',
     succeeded: elapsedSeconds === null ? 'Completed' : `Took ${formatDuration(elapsedSeconds)}`,
     unknown: 'It stopped writing, without a result',
   }[state]
   return newsOf(run, state, run.step, [words, describePosition(run)].filter(Boolean).join(' · '))
 }
 
-const runsOf = (news: News[]) => new Set(news.map(({ run }) => run))
-
-function titleOf(news: News[]): string {
-  if (runsOf(news).size === 1) {
-    const { name, kind } = news.findLast((one) => one.kind !== 'finding') ?? news[0]!
-    return `${name} ${VERBS[kind]}`
-  }
-  return ALERT_KINDS.flatMap((kind) => {
-    const count = runsOf(news.filter((one) => one.kind === kind)).size
-    return count > 0 ? `${plural(count, 'run')} ${VERBS[kind]}` : []
-  }).join(', ')
-}
-
 export function composeAlert(news: News[], isDigest: boolean, at: number): Omit<Alert, 'id'> {
-  const isOneRun = runsOf(news).size === 1
-  const worstFirst = ['failed', 'finding', 'unknown', 'succeeded'].flatMap((kind) =>
-    news.filter((one) => one.kind === kind),
-  )
-  const lines = worstFirst
+  const isOneRun = news.every(({ run }) => run === news[0]!.run)
+  const lines = worstFirst(news)
     .slice(0, LISTED_NEWS)
-    .map(({ name, kind, text }) => (isOneRun ? text : `${name} ${VERBS[kind]}: ${text}`))
+    .map(({ name, kind, text }) => (isOneRun ? text : `${name} ${ALERT_VERBS[kind]}: ${text}`))
   if (news.length > LISTED_NEWS) lines.push(`and ${news.length - LISTED_NEWS} more`)
   return {
     at,
-    title: `${isDigest ? 'While Stepwatch was away: ' : ''}${titleOf(news)}`,
+    title: titleOfNews(news, isDigest),
     body: lines.join('\n'),
     run: isOneRun ? news[0]!.run : null,
     isDigest,
-    news: worstFirst,
+    news: worstFirst(news),
   }
 }
