@@ -1,5 +1,5 @@
 import './charts.css'
-import { useMemo, useRef, useState, type ReactNode } from 'react'
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { axisName } from '@shared/display'
 import type { Axis, Curve } from '@shared/model'
@@ -15,6 +15,7 @@ import { Legend } from './Legend'
 import {
   extentOf,
   idOfLine,
+  withReplaced,
   withTraces,
   type ChartLine,
   type DrawnLine,
@@ -85,6 +86,11 @@ export function Chart(props: ChartProps) {
     const fetched = withTraces(lines, curves)
     return derive ? derive(fetched) : fetched
   }, [lines, curves, derive])
+  const showsReplaced = useStore(link, (state) => state.showsReplaced)
+  const hasReplaced = drawn.some(({ traces }) => traces.some(({ superseded }) => superseded))
+  useEffect(() => {
+    if (hasReplaced) link.setState({ hasReplaced })
+  }, [hasReplaced, link])
   const panes = useMemo(() => drawn.map((line) => [line]), [drawn])
   const own = extentOf(drawn)
   const shown =
@@ -102,6 +108,7 @@ export function Chart(props: ChartProps) {
       shown,
       link,
       isPlain,
+      showsReplaced,
       onPick: props.onPick,
     }
 
@@ -173,7 +180,7 @@ export function Chart(props: ChartProps) {
             figureOf({
               ...common,
               title: name,
-              lines: drawn,
+              lines: withReplaced(drawn, showsReplaced),
               look: lookOf(useChartSettings.getState(), isPlain),
             })
           }

@@ -16,6 +16,8 @@ const isSeries = (axis: Axis) => axis.startsWith('series:')
 export function ChartControls({ axes, axis, link, timeIsApproximate }: Props) {
   const { smoothing, isLogScale, ignoresOutliers } = useChartSettings()
   const isZoomed = useStore(link, (state) => state.range !== null)
+  const hasReplaced = useStore(link, (state) => state.hasReplaced)
+  const showsReplaced = useStore(link, (state) => state.showsReplaced)
   return (
     <div className="row chart-controls">
       {isZoomed && (
@@ -59,6 +61,7 @@ export function ChartControls({ axes, axis, link, timeIsApproximate }: Props) {
       <button
         className="button"
         aria-pressed={isLogScale}
+        title="A logarithmic y axis, on the charts whose values are mostly positive"
         onClick={() => changeChartSettings({ isLogScale: !isLogScale })}
       >
         Log y
@@ -71,6 +74,16 @@ export function ChartControls({ axes, axis, link, timeIsApproximate }: Props) {
       >
         Outliers
       </button>
+      {hasReplaced && (
+        <button
+          className="button"
+          aria-pressed={showsReplaced}
+          title="Show the steps that a resume replaced"
+          onClick={() => link.setState({ showsReplaced: !showsReplaced })}
+        >
+          Replaced
+        </button>
+      )}
     </div>
   )
 }

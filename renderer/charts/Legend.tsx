@@ -1,9 +1,8 @@
 import { useStore } from 'zustand'
 import { describeX, formatCount, formatWithUnit } from '@shared/display'
 import type { Axis } from '@shared/model'
-import { paletteColor } from '../ui/palette'
 import type { ChartLink } from './chart-link'
-import { idOfLine, lastPoint, pickPoint, type DrawnLine } from './lines'
+import { colorOfLine, idOfLine, lastPoint, readingsAt, type DrawnLine, type Reading } from './lines'
 
 const IN_HEADER = 4
 const IN_LIST = 10
@@ -17,41 +16,92 @@ interface Props {
   isPointedAt: boolean
 }
 
+const Dot = ({ line }: { line: DrawnLine }) => (
+  <span className="dot" style={{ background: `var(${colorOfLine(line)})` }} />
+)
+
+const Value = ({ line, point }: Reading) => (
+  <span className="legend-value">{formatWithUnit(point.value, line.unit)}</span>
+)
+
+function labelOf({ line, point, isEarlier }: Reading): string {
+  const isRestarted = isEarlier && line.replacedAttempt === undefined
+  return isRestarted ? `${line.label} (attempt ${point.attempt})` : line.label
+}
+
+/** Lines are logged at different steps, so a value is only ever shown with its own point's x. */
+function ReadingRows({ readings, axis }: { readings: Reading[]; axis: Axis }) {
+  const places = readings.map(({ point }) => `at ${describeX(axis, point.x)}`)
+  const isOnePlace = new Set(places).size === 1
+  return (
+    <>
+      {readings.map((reading, index) => (
+        <span key={index} className="row">
+          <Dot line={reading.line} />
+          <span className="clip grow name">{labelOf(reading)}</span>
+          <Value {...reading} />
+          {!isOnePlace && <span className="muted">{places[index]}</span>}
+        </span>
+      ))}
+      {isOnePlace && <span className="muted">{places[0]}</span>}
+    </>
+  )
+}
+
+/** The highest and the lowest of the lines that have not ended before the cursor. */
+function ReadingList({ lines, cursor, axis }: { lines: DrawnLine[]; cursor: number; axis: Axis }) {
+  const readings = readingsAt(lines, cursor)
+    .filter(({ line }) => cursor <= (lastPoint(line)?.x ?? 0))
+    .sort((a, b) => Number(b.point.value) - Number(a.point.value) || 0)
+  const skipped = readings.splice(IN_LIST / 2, readings.length - IN_LIST).length
+  return (
+    <div className="card legend-list">
+      <ReadingRows readings={readings} axis={axis} />
+      {skipped > 0 && <span className="muted">with {formatCount(skipped)} more between</span>}
+    </div>
+  )
+}
+
 /** Each line's value at the cursor, or else its last. Many lines are listed only under the pointer. */
 export function Legend({ lines, axis, link, isTerse, isPointedAt }: Props) {
   const isList = isTerse && lines.length > IN_HEADER
   const isShown = lines.some((line) => line.traces.length > 0) && (!isList || isPointedAt)
   const cursor = useStore(link, (state) => (isShown ? state.cursor : null))
-  if (!isShown || (isList && cursor === null)) return null
+  if (!isShown) return null
+  if (isList) return cursor !== null && <ReadingList lines={lines} cursor={cursor} axis={axis} />
 
-  const entries = lines.flatMap((line) => {
-    const point = cursor === null ? lastPoint(line) : pickPoint(line, cursor)
-    const hasEnded = isList && cursor! > (lastPoint(line)?.x ?? 0)
-    return point && !hasEnded ? [{ line, point }] : []
-  })
-  const away = (x: number) => Math.abs(x - (cursor ?? x))
-  const [nearest] = entries.map(({ point }) => point.x).sort((a, b) => away(a) - away(b))
-  if (isList) entries.sort((a, b) => Number(b.point.value) - Number(a.point.value) || 0)
-  const skipped = isList ? entries.splice(IN_LIST / 2, entries.length - IN_LIST).length : 0
+  const readings =
+    cursor === null
+      ? lines.flatMap((line) => {
+          const point = lastPoint(line)
+          return point ? { line, point, isEarlier: false } : []
+        })
+      : readingsAt(lines, cursor)
+  const [first] = readings
+  const isPlain = readings.every(({ point, isEarlier }) => !isEarlier && point.x === first!.point.x)
 
   return (
-    <div className={isList ? 'card legend-list' : 'legend muted'}>
-      {entries.map(({ line, point }) => (
-        <span key={idOfLine(line)} className="row" title={isTerse ? line.label : line.key}>
-          {lines.length > 1 && (
-            <span className="dot" style={{ background: paletteColor(line.color) }} />
+    <div className="legend muted">
+      {readings
+        .filter(({ isEarlier }) => !isEarlier)
+        .map((reading) => {
+          const { line } = reading
+          return (
+            <span key={idOfLine(line)} className="row" title={isTerse ? line.label : line.key}>
+              {lines.length > 1 && <Dot line={line} />}
+              {lines.length > 1 && !isTerse && <span className="clip name">{line.label}</span>}
+              <Value {...reading} />
+            </span>
+          )
+        })}
+      {cursor !== null && first && (
+        <div className="legend-x">
+          {isPlain ? (
+            `at ${describeX(axis, first.point.x)}`
+          ) : (
+            <ReadingRows readings={readings.slice(0, IN_LIST)} axis={axis} />
           )}
-          {lines.length > 1 && (isList || !isTerse) && (
-            <span className="clip grow name">{line.label}</span>
-          )}
-          <span className="legend-value">{formatWithUnit(point.value, line.unit)}</span>
-        </span>
-      ))}
-      {cursor !== null && nearest !== undefined && (
-        <span className={isList ? 'muted' : 'legend-x'}>
-          at {describeX(axis, nearest)}
-          {skipped > 0 && `, with ${formatCount(skipped)} more between`}
-        </span>
+        </div>
       )}
     </div>
   )

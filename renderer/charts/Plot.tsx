@@ -7,7 +7,7 @@ import type { ChartLink, Range } from './chart-link'
 import { useChartSettings } from './chart-settings'
 import { draw } from './draw'
 import { frameOf, type Area } from './frame'
-import type { DrawnLine, PickedPoint } from './lines'
+import { withReplaced, type DrawnLine, type PickedPoint } from './lines'
 import { lookOf, plotScales } from './plot-scales'
 import type { Scale } from './scales'
 import { Viewport } from './Viewport'
@@ -81,11 +81,12 @@ interface Props {
   link: ChartLink
   /** Without it, the chart follows the user's smoothing and scale. */
   isPlain?: boolean
+  showsReplaced: boolean
   onPick?(point: PickedPoint, line: DrawnLine): void
 }
 
 export function Plot(props: Props) {
-  const { width, height, lines, fitted, restarts, axis, link } = props
+  const { width, height, lines, fitted, restarts, axis, link, showsReplaced } = props
   const [from, to] = props.shown
   const { smoothing, isLogScale, ignoresOutliers, includesZero } = lookOf(
     useChartSettings(),
@@ -97,13 +98,24 @@ export function Plot(props: Props) {
   const { x, y, isLog } = useMemo(
     () =>
       plotScales(
-        fitted,
+        withReplaced(fitted, showsReplaced),
         axis,
         [from, to],
         { width, height },
         { isLogScale, ignoresOutliers, includesZero },
       ),
-    [fitted, axis, from, to, width, height, isLogScale, ignoresOutliers, includesZero],
+    [
+      fitted,
+      axis,
+      from,
+      to,
+      width,
+      height,
+      isLogScale,
+      ignoresOutliers,
+      includesZero,
+      showsReplaced,
+    ],
   )
 
   const frame = useMemo(() => area && frameOf(area, x.domain, y.domain, isLog), [area, x, y, isLog])
@@ -112,17 +124,22 @@ export function Plot(props: Props) {
   useLayoutEffect(() => {
     if (frame)
       draw(canvas.current!, frame, {
-        lines,
+        lines: withReplaced(lines, showsReplaced),
         restarts,
         xDomain: x.domain,
         yDomain: y.domain,
         smoothing,
       })
-  }, [frame, lines, restarts, x, y, smoothing, isDark])
+  }, [frame, lines, restarts, x, y, smoothing, isDark, showsReplaced])
 
   return (
     <>
       <Grid width={width} height={height} y={y} isLog={isLog} onArea={setArea} />
+      {frame && isLogScale && !isLog && (
+        <span className="scale-note" style={{ left: frame.left }}>
+          Linear: too many values ≤ 0 for Log y
+        </span>
+      )}
       {frame && (
         <Viewport
           title={props.title}

@@ -2,10 +2,16 @@ import { useEffect, useRef, useState, type KeyboardEvent, type PointerEvent } fr
 import { useStore } from 'zustand'
 import type { Value } from '@shared/model'
 import { handleKey } from '../commands/commands'
-import { paletteColor } from '../ui/palette'
 import { moveTo, settleOn, type ChartLink, type Range } from './chart-link'
 import type { Frame } from './frame'
-import { idOfLine, pickPoint, type DrawnLine, type PickedPoint } from './lines'
+import {
+  colorOfLine,
+  pickPoint,
+  readingsAt,
+  replacedLines,
+  type DrawnLine,
+  type PickedPoint,
+} from './lines'
 
 /** A press that moves less than this is a click. */
 const DRAG_PIXELS = 4
@@ -46,7 +52,7 @@ export function Pointer({ title, frame, domain: [from, to], lines, link, onPick 
       const sideways = Math.abs(frame.toX(at) - frame.left - x)
       return sideways > SNAP_PIXELS ? frame.height * sideways : sideways + Math.abs(yOf(value) - y)
     }
-    const points = lines.flatMap((line) => {
+    const points = [...lines, ...replacedLines(lines)].flatMap((line) => {
       const point = pickPoint(line, valueAt(x), valueAt(SNAP_PIXELS) - from, distance)
       return point ? { ...point, line } : []
     })
@@ -153,16 +159,12 @@ export function Pointer({ title, frame, domain: [from, to], lines, link, onPick 
       )}
       {isInside(cursor) &&
         lines.length <= MAX_DOTS &&
-        lines.map((line) => {
-          const point = pickPoint(line, cursor)
-          const style = point && {
+        readingsAt(lines, cursor).map(({ line, point }, index) => {
+          const style = {
             translate: `${frame.toX(point.x) - frame.left}px ${yOf(point.value) || 0}px`,
-            background: paletteColor(line.color),
+            background: `var(${colorOfLine(line)})`,
           }
-          return (
-            style &&
-            isInside(point.x) && <div key={idOfLine(line)} className="cursor-dot" style={style} />
-          )
+          return isInside(point.x) && <div key={index} className="cursor-dot" style={style} />
         })}
     </div>
   )

@@ -9,12 +9,22 @@ export interface LinkState {
   /** The range while a pan or a zoom is under way. Crowded charts are drawn anew only once it has come to rest. */
   moving: Range | null
   cursor: number | null
+  /** Steps that a resume replaced are drawn in full, and the y axis fits them. */
+  showsReplaced: boolean
+  /** Set by the first chart that has such steps. */
+  hasReplaced: boolean
 }
 
 export type ChartLink = StoreApi<LinkState>
 
 export const createChartLink = (): ChartLink =>
-  createStore<LinkState>(() => ({ range: null, moving: null, cursor: null }))
+  createStore<LinkState>(() => ({
+    range: null,
+    moving: null,
+    cursor: null,
+    showsReplaced: false,
+    hasReplaced: false,
+  }))
 
 const REST_MS = 150
 const resting = new WeakMap<ChartLink, ReturnType<typeof setTimeout>>()

@@ -3,10 +3,10 @@ import { formatValue } from '@shared/display'
 import type { Curve } from '@shared/model'
 import { smooth } from '@shared/smoothing'
 import { unbroken, type Points, type Stretch } from '@shared/traces'
-import { colorVariable, dashOf } from '../ui/palette'
+import { dashOf } from '../ui/palette'
 import type { Range } from './chart-link'
 import type { Frame } from './frame'
-import type { DrawnLine } from './lines'
+import { colorOfLine, type DrawnLine } from './lines'
 
 export interface Drawing {
   lines: DrawnLine[]
@@ -241,13 +241,13 @@ export function draw(canvas: HTMLCanvasElement, frame: Frame, drawing: Drawing):
       )
   }
   for (const line of drawing.lines) {
-    setColor(colorVariable(line.color))
+    setColor(colorOfLine(line))
     drawBand(context, frame, line, drawing)
     for (const stretch of unbroken(line.traces)) drawTrace(context, frame, line, stretch, drawing)
   }
   context.restore()
   for (const line of drawing.lines) {
-    setColor(colorVariable(line.color))
+    setColor(colorOfLine(line))
     markCutOff(context, frame, line, drawing)
   }
   setColor('--bad')

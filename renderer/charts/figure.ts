@@ -24,6 +24,7 @@ const BOTTOM = PLOT.top + PLOT.height
 const LEGEND = { top: BOTTOM + 66, rowHeight: 19, characterWidth: 7, maxEntries: 50, maxLength: 70 }
 const SPARSE_POINTS = 40
 const INK = '#222'
+const REPLACED_INK = '#999'
 
 export function element(
   name: string,
@@ -40,12 +41,15 @@ export function element(
 export const text = (x: number, y: number, anchor: string, content: string, more = {}) =>
   element('text', { x, y, 'text-anchor': anchor, fill: INK, ...more }, content)
 
-const strokeOf = ({ color }: DrawnLine, width: number) => ({
+const inkOf = ({ color, replacedAttempt }: DrawnLine) =>
+  replacedAttempt === undefined ? printColor(color) : REPLACED_INK
+
+const strokeOf = (line: DrawnLine, width: number) => ({
   fill: 'none',
-  stroke: printColor(color),
+  stroke: inkOf(line),
   'stroke-width': width,
   'stroke-linejoin': 'round',
-  'stroke-dasharray': dashOf(color).join(' ') || 'none',
+  'stroke-dasharray': dashOf(line.color).join(' ') || 'none',
 })
 
 function legendOf(lines: DrawnLine[]): { nodes: Node[]; height: number } {
@@ -95,7 +99,7 @@ export function figureOf({ title, lines, axis, shown, look }: Figure): Picture {
   const span = x.domain[1] - x.domain[0]
   const curves = lines.flatMap((line) => {
     const band = bandOutline(line, span, look.smoothing)
-    const fill = printColor(line.color)
+    const fill = inkOf(line)
     const stretches = unbroken(line.traces).flatMap((stretch) => {
       const gaps = stretch.nonFinite.map((point) => point.x)
       const smoothed = smooth(stretch.means, span, look.smoothing)

@@ -1,6 +1,7 @@
 // A chart's curves as they are drawn, and finding the point under the cursor.
 import type { Curve, LogPlace, Trace, Value } from '@shared/model'
 import { indexUpTo, scaled } from '@shared/traces'
+import { colorVariable } from '../ui/palette'
 import type { Range } from './chart-link'
 
 export interface ChartLine {
@@ -17,15 +18,24 @@ export interface DrawnLine extends ChartLine {
   traces: Trace[]
   /** The spread around a mean, with one value for each of its trace's means. */
   band?: { low: number[]; high: number[] }
+  /** Set on a line that holds what a resume replaced of this attempt. */
+  replacedAttempt?: number
 }
 
 export interface PickedPoint {
   x: number
   value: Value
+  attempt: number
   place: LogPlace | null
 }
 
-export const idOfLine = ({ run, key }: Pick<ChartLine, 'run' | 'key'>): string => `${run} ${key}`
+type LineName = Pick<DrawnLine, 'run' | 'key' | 'replacedAttempt'>
+
+export const idOfLine = ({ run, key, replacedAttempt }: LineName): string =>
+  `${run} ${key} ${replacedAttempt ?? ''}`
+
+export const colorOfLine = ({ color, replacedAttempt }: DrawnLine): string =>
+  replacedAttempt === undefined ? colorVariable(color) : '--muted'
 
 export function withTraces(lines: ChartLine[], curves: Curve[]): DrawnLine[] {
   const traces = new Map(curves.map((curve) => [idOfLine(curve), curve.traces]))
@@ -34,6 +44,25 @@ export function withTraces(lines: ChartLine[], curves: Curve[]): DrawnLine[] {
     traces: traces.get(idOfLine(line))?.map((trace) => scaled(trace, line.factor ?? 1)) ?? [],
   }))
 }
+
+/** What resumes replaced of the lines, as lines of their own. */
+export function replacedLines(lines: DrawnLine[]): DrawnLine[] {
+  return lines.flatMap((line) => {
+    const replaced = line.traces.filter(({ superseded }) => superseded)
+    return [...new Set(replaced.map(({ attempt }) => attempt))].map((attempt) => ({
+      ...line,
+      label: `${line.label} (replaced)`,
+      replacedAttempt: attempt,
+      traces: replaced
+        .filter((trace) => trace.attempt === attempt)
+        .map((trace) => ({ ...trace, superseded: false })),
+    }))
+  })
+}
+
+/** The replaced come first, so that the current lines are drawn over them. */
+export const withReplaced = (lines: DrawnLine[], showsReplaced: boolean): DrawnLine[] =>
+  showsReplaced ? [...replacedLines(lines), ...lines] : lines
 
 export function extentOf(lines: DrawnLine[]): Range | null {
   const xs = lines
@@ -62,13 +91,13 @@ export function pickPoint(
 ): PickedPoint | null {
   let best: PickedPoint | null = null
   let least = Infinity
-  for (const { superseded, log, x, y, offset, nonFinite } of line.traces) {
+  for (const { superseded, attempt, log, x, y, offset, nonFinite } of line.traces) {
     if (superseded) continue
     const consider = (at: number, value: Value, byte: number) => {
       const own = distance(at, value)
       if (!(own <= least)) return
       least = own
-      best = { x: at, value, place: log === null ? null : { log, offset: byte } }
+      best = { x: at, value, attempt, place: log === null ? null : { log, offset: byte } }
     }
     const last = Math.min(x.length - 1, indexUpTo(x, cursor + reach) + 1)
     for (let index = Math.max(0, indexUpTo(x, cursor - reach)); index <= last; index++)
@@ -76,6 +105,32 @@ export function pickPoint(
     for (const point of nonFinite) consider(point.x, point.value, point.offset)
   }
   return best
+}
+
+export interface Reading {
+  line: DrawnLine
+  point: PickedPoint
+  /** Its attempt was replaced there, or followed by a restart from zero. */
+  isEarlier: boolean
+}
+
+/** Each line's point nearest to the cursor, and those of its other attempts that pass there. */
+export function readingsAt(lines: DrawnLine[], cursor: number): Reading[] {
+  const passes = (line: DrawnLine) => {
+    const extent = extentOf([line])
+    return extent !== null && extent[0] <= cursor && cursor <= extent[1]
+  }
+  return lines.flatMap((line) => {
+    const point = pickPoint(line, cursor)
+    const others = line.traces
+      .filter(({ superseded, attempt }) => !superseded && attempt !== point?.attempt)
+      .map((trace) => ({ ...line, traces: [trace] }))
+    const earlier = [...replacedLines([line]), ...others].filter(passes)
+    return [
+      ...(point ? [{ line, point, isEarlier: false }] : []),
+      ...earlier.map((one) => ({ line: one, point: pickPoint(one, cursor)!, isEarlier: true })),
+    ]
+  })
 }
 
 export function lastPoint(line: DrawnLine): PickedPoint | null {

@@ -9,7 +9,7 @@ interface Props {
   run: RunDetail
   onShow(place: LogPlace): void
   /** Null where the charts' axis does not count steps. */
-  onZoom: ((step: number) => void) | null
+  onZoom: ((step: number, isReplaced: boolean) => void) | null
 }
 
 /** The latest come first, since they are the ones that can still be acted on. */
@@ -22,12 +22,12 @@ export function Findings({ run, onShow, onZoom }: Props) {
   return (
     <section className="card notice findings" aria-label="Findings">
       <ul>
-        {shown.map(({ id, kind, text, step, place }) => (
-          <li key={id}>
+        {shown.map(({ id, kind, text, step, place, isReplaced = false }) => (
+          <li key={id} className={isReplaced ? 'replaced' : undefined}>
             <strong>{findingTitle(kind)}</strong>
             <span className="grow name">{text}</span>
             {onZoom && step !== null && (
-              <button className="link-button" onClick={() => onZoom(step)}>
+              <button className="link-button" onClick={() => onZoom(step, isReplaced)}>
                 Zoom charts
               </button>
             )}

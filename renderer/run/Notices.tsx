@@ -11,7 +11,7 @@ const scrollToEnd = (lines: HTMLElement | null) => void lines?.scrollTo(0, lines
 interface Props {
   run: RunDetail
   onShow(place: LogPlace): void
-  onZoom: ((step: number) => void) | null
+  onZoom: ((step: number, isReplaced: boolean) => void) | null
 }
 
 /** Why the run failed, what was found in it, and what could not be read. */

@@ -40,9 +40,9 @@ function Run({ run }: { run: RunDetail }) {
   const { link } = useMemo(() => ({ axis, link: createChartLink() }), [axis])
 
   const showInLog = (place: LogPlace | null) => openLog(run.id, place)
-  const zoomTo = (step: number) => {
+  const zoomTo = (step: number, showsReplaced: boolean) => {
     const reach = Math.max(LEAST_ZOOM_STEPS, ZOOM_SHARE * (run.step ?? step))
-    link.setState({ range: [Math.max(0, step - reach), step + reach] })
+    link.setState({ range: [Math.max(0, step - reach), step + reach], showsReplaced })
     openRun(run.id, { tab: 'charts' })
   }
 
