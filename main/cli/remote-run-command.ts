@@ -2,6 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
 import { isLive, type RunDetail } from '@shared/model'
+import { refuseAlteredArguments } from '../hosts/local/caller'
 import type { Monitor } from '../monitor/monitor'
 import { reportStart, type RunOptions } from './run-command'
 import { warn } from './terminal'
@@ -52,6 +53,7 @@ async function showUntilEnd(monitor: Monitor, started: RunDetail): Promise<numbe
 }
 
 export function runRemotely(command: string[], options: RunOptions): Promise<number> {
+  refuseAlteredArguments()
   const { host, cwd, setup, name, tag: tags, fact: facts } = options
   return withMonitor(async (monitor) => {
     const run = await monitor.handlers['runs.start']({
