@@ -7,10 +7,16 @@ export type Direction = (typeof DIRECTIONS)[number]
 /** The user's word on which way is better, by a metric's id. */
 export type Directions = Record<string, Direction>
 
-/** One run, or several that differ only in their seed. The first is the baseline. */
+export interface HandGroup {
+  name: string
+  runs: string[]
+}
+
+/** One run, or several that differ only in their seed or were grouped by hand. The first is the baseline. */
 export interface Contender {
   name: string
   color: number
+  isByHand: boolean
   runs: { id: string; name: string; state: RunState }[]
 }
 
@@ -29,6 +35,12 @@ export interface Score {
   standing: 'better' | 'worse' | 'withinNoise' | null
 }
 
+/** A run's best over its whole curve. For a group, the mean of its runs' bests and of their places. */
+export interface Best extends Pick<Score, 'n' | 'spread'> {
+  value: number
+  x: number
+}
+
 export interface ComparedMetric {
   /** The role for a role's leading series, and otherwise the key. */
   id: string
@@ -37,13 +49,13 @@ export interface ComparedMetric {
   unit: string | null
   direction: Direction
   /** Each run's series, with the factor that brings it to `unit`. */
-  series: { run: string; key: string; factor: number }[]
+  series: { run: string; key: string; factor: number; isTest: boolean }[]
   /** The furthest x that all runs with this metric have reached. */
   at: number | null
   /** One for each contender. Empty for metrics beyond the limit. */
   scores: (Score | null)[]
-  /** For each contender, over its whole curve; for a group, the best of its mean curve. */
-  bests: ({ value: number; x: number } | null)[]
+  /** One for each contender. */
+  bests: (Best | null)[]
 }
 
 export interface ComparedSetting {
@@ -64,7 +76,18 @@ export interface Comparison {
   at: number | null
   /** Whether some of the runs differ only in their seed. */
   hasSeeds: boolean
+  /** Why some runs are in no group of seeds, where a sweep may have been meant. */
+  whyNotGrouped: string | null
   contenders: Contender[]
   metrics: ComparedMetric[]
   settings: { differing: ComparedSetting[]; same: ComparedSetting[] }
+  /** How far the settings agree, as far as they are known. */
+  aboutSettings: string
+}
+
+/** Whether a contender's number is from the test split, while others in its row are not. */
+export function testStandsIn({ series }: ComparedMetric, { runs }: Contender): boolean {
+  const isOwnTest = (one: ComparedMetric['series'][number]) =>
+    one.isTest && runs.some(({ id }) => id === one.run)
+  return series.some(isOwnTest) && !series.every(({ isTest }) => isTest)
 }

@@ -17,10 +17,21 @@ export type RunField = (typeof RUN_FIELDS)[number]
 /** A metric is named by its key, or by its role for the series that leads the role. */
 export type Column = RunField | `${'setting' | 'result' | 'last' | 'best'}:${string}`
 
+/** A run's series for a metric, with the factor that brings it to the unit of the other runs'. */
+export interface TableLine {
+  key: string
+  factor: number
+  isTest: boolean
+}
+
 export interface TableRow {
   id: string
   /** One for each of the table's columns. */
   cells: Setting[]
+  /** The columns in which a test number stands in, as the run has no validation one. */
+  testColumns?: Column[]
+  /** Set if the request names a `charted` metric that the run has. */
+  line?: TableLine
 }
 
 /** What is wrong with a filter, and which of its characters. */

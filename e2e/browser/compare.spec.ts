@@ -35,6 +35,10 @@ test('two runs are compared where both have been, on the screen and in the termi
   await page.getByRole('button', { name: /^Eval loss: lower is better/ }).click()
   await expect(verdict).toContainText('slow has the higher eval loss')
   expect((await stepwatch.json('compare', ...ids)).winner).toBe(0)
+  await expect(page.getByText('Eval loss: higher is now better, for all runs.')).toBeVisible()
+  await page.getByRole('button', { name: 'Undo' }).click()
+  await expect(verdict).toContainText('fast has the lower eval loss')
+  expect((await stepwatch.json('compare', ...ids)).winner).toBe(1)
 
   await page.getByRole('tab', { name: 'Side by side' }).click()
   const panes = chart(page, 'Eval loss').locator('.pane')
@@ -81,6 +85,36 @@ test('three seeds are one mean with its spread', async ({ stepwatch, page }) => 
   await expect(chart(page, 'Eval loss').locator('.legend')).toHaveText('3.32.1')
   await page.getByRole('button', { name: 'Group seeds' }).click()
   await expect(page.locator('.chip')).toHaveCount(6)
+})
+
+test('runs are grouped by hand, and the tables fit the window', async ({ stepwatch, page }) => {
+  await page.setViewportSize({ width: 1280, height: 800 })
+  const names = ['adam-first', 'adam-second', 'sgd-first', 'sgd-second']
+  const logs = [3, 3.2, 2, 2.4].map((last, at) => [
+    names[at],
+    trainingLog({ settings: { lr: at < 2 ? 0.001 : 0.1 }, last }),
+  ])
+  await compare(stepwatch, page, Object.fromEntries(logs))
+  const overflow = () =>
+    page
+      .getByRole('region', { name: 'Metrics' })
+      .evaluate((box) => box.scrollWidth - box.clientWidth)
+  await expect(page.getByText('Not grouped as seeds: no seed is recorded.')).toBeVisible()
+  expect(await overflow()).toBe(0)
+
+  await page.getByRole('button', { name: 'Group by hand' }).click()
+  for (const name of names) await page.getByRole('dialog').getByLabel(name).fill(name.split('-')[0])
+  await page.getByRole('button', { name: 'Save', exact: true }).click()
+  await expect(page.getByRole('row', { name: /Eval loss/ })).toContainText(
+    '3.1 ± 0.14 (n=2)2.2 ± 0.28 (n=2)',
+  )
+  expect(await overflow()).toBe(0)
+  const groups = ['--group', `adam=${names.slice(0, 2)}`, '--group', `sgd=${names.slice(2)}`]
+  const { verdict } = await stepwatch.json('compare', ...groups)
+  await expect(page.locator('.verdict')).toHaveText(verdict)
+
+  await page.getByRole('button', { name: 'Undo' }).click()
+  await expect(page.locator('.chip')).toHaveCount(4)
 })
 
 test('a chart is saved as SVG and as PNG', async ({ stepwatch, page }) => {

@@ -1,9 +1,12 @@
 // `stepwatch compare`.
 import {
   MAX_COMPARED,
+  testStandsIn,
+  type Best,
   type ComparedMetric,
   type Comparison,
   type Directions,
+  type HandGroup,
   type Score,
 } from '@shared/comparison'
 import {
@@ -25,6 +28,7 @@ interface Options {
   lower?: string[]
   higher?: string[]
   seeds?: boolean
+  group?: string[]
   json?: boolean
 }
 
@@ -37,11 +41,21 @@ function cell(text: string): string {
   return plain.length > MAX_CELL ? `${plain.slice(0, MAX_CELL - 1)}…` : plain
 }
 
+function meanCell({ value, spread, n }: Score | Best, unit: string | null): string {
+  return (
+    formatWithUnit(value, unit) + (spread === null ? '' : ` ± ${formatValue(spread, 2)} (n=${n})`)
+  )
+}
+
+function bestCell(best: Best | null, unit: string | null, axis: Axis): string {
+  if (!best) return formatValue(null)
+  return meanCell(best, unit) + (best.n > 1 ? '' : ` at ${describeX(axis, best.x)}`)
+}
+
 function scoreCell(score: Score | null, unit: string | null): string {
   if (!score) return formatValue(null)
-  const { value, spread, n, change, standing } = score
-  const text =
-    formatWithUnit(value, unit) + (spread === null ? '' : ` ± ${formatValue(spread, 2)} (n=${n})`)
+  const { change, standing } = score
+  const text = meanCell(score, unit)
   if (change === null) return text
   const note = formatChange(change) + (standing === 'withinNoise' ? ', within noise' : '')
   return `${text} ${(standing ? STANDING_COLORS[standing] : colors.dim)(`(${note})`)}`
@@ -53,17 +67,22 @@ function section(title: string, heading: string[], rows: string[][]): string[] {
   return ['', table([[title, ...heading].map(colors.bold), ...rows.slice(0, MAX_ROWS)]), ...more]
 }
 
-function report({ verdict, contenders, settings, metrics, axis }: Comparison): string {
+function report(comparison: Comparison): string {
+  const { verdict, whyNotGrouped, contenders, settings, metrics, axis } = comparison
   const names = contenders.map(({ name }) => cell(name))
   const scored = metrics.filter(({ at }) => at !== null)
-  const bestCells = ({ bests, unit }: ComparedMetric) =>
-    bests.map((best) =>
-      best
-        ? `${formatWithUnit(best.value, unit)} at ${describeX(axis, best.x)}`
-        : formatValue(null),
+  const marked = (metric: ComparedMetric, cells: string[]) =>
+    cells.map((text, index) => (testStandsIn(metric, contenders[index]!) ? `test ${text}` : text))
+  const bestCells = (metric: ComparedMetric) =>
+    marked(
+      metric,
+      metric.bests.map((best) => bestCell(best, metric.unit, axis)),
     )
   return [
     harmless(verdict),
+    ...(whyNotGrouped
+      ? [colors.dim(`${harmless(whyNotGrouped)} --group groups runs by hand.`)]
+      : []),
     ...section(
       'Settings that differ',
       names,
@@ -72,10 +91,13 @@ function report({ verdict, contenders, settings, metrics, axis }: Comparison): s
     ...section(
       'Metric',
       ['At', ...names],
-      scored.map(({ label, at, scores, unit }) => [
-        cell(label),
-        describeX(axis, at!),
-        ...scores.map((score) => scoreCell(score, unit)),
+      scored.map((metric) => [
+        cell(metric.label),
+        describeX(axis, metric.at!),
+        ...marked(
+          metric,
+          metric.scores.map((score) => scoreCell(score, metric.unit)),
+        ),
       ]),
     ),
     ...section(
@@ -88,7 +110,21 @@ function report({ verdict, contenders, settings, metrics, axis }: Comparison): s
   ].join('\n')
 }
 
-export function compareCommand(references: string[], options: Options): Promise<number> {
+/** Reads `adam=run1,run2`. The name ends at the first "=". */
+function parseGroup(text: string): HandGroup {
+  const [, name = '', list = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? []
+  const runs = list.split(',').map((run) => run.trim())
+  if (name.trim() === '' || runs.includes(''))
+    throw new UsageError(`Write a group as NAME=RUN,RUN, not "${text}".`)
+  return { name: name.trim(), runs }
+}
+
+export function compareCommand(named: string[], options: Options): Promise<number> {
+  const groups = (options.group ?? []).map(parseGroup)
+  const references = [
+    ...named,
+    ...groups.flatMap(({ runs }) => runs).filter((run) => !named.includes(run)),
+  ]
   if (references.length < 2 || references.length > MAX_COMPARED)
     throw new UsageError(`Name from 2 to ${MAX_COMPARED} runs. The first is the baseline.`)
   const directions: Directions = Object.fromEntries([
@@ -106,6 +142,7 @@ export function compareCommand(references: string[], options: Options): Promise<
       at,
       metric,
       groupsSeeds,
+      groups,
       directions,
     })
     const names = comparison.metrics.flatMap(({ id, series }) => [

@@ -4,7 +4,7 @@ import type { Directions } from '@shared/comparison'
 import { ENDING_WORDS, STATE_WORDS } from '@shared/display'
 import { isLive, ROLES, type RunSummary, type Setting } from '@shared/model'
 import { FilterError, parseFilter, type Span, type Term } from './filter-syntax'
-import { metricIn, settingIn } from './profile'
+import { metricIn, resultIn, settingIn } from './profile'
 import { bestOf, type ListedRun } from './run-cells'
 
 type Test = (run: ListedRun) => boolean
@@ -66,7 +66,7 @@ function readerOf(name: Span, runs: ListedRun[], directions: Directions): Reader
     const setting = settingIn(profile, name.text)
     if (setting !== undefined) return setting
     const metric = metricIn(profile, key)
-    if (!metric) return own(profile.results, key)
+    if (!metric) return resultIn(profile, key)
     const [, role, last, min, max] = metric
     if (which === 'best') return bestOf(metric, key, directions)
     if (which === 'min') return min

@@ -1,10 +1,18 @@
 // What a run shows in each column of the table of all runs.
 import type { Directions } from '@shared/comparison'
 import { describeOutcome } from '@shared/display'
-import type { RunSummary, Setting, Value } from '@shared/model'
-import { splitColumn, type Column, type RunField } from '@shared/run-table'
+import { ROLES, type RunSummary, type Setting, type Value } from '@shared/model'
+import { splitColumn, type Column, type RunField, type TableLine } from '@shared/run-table'
 import { directionOf } from './direction'
-import { metricIn, settingIn, type MetricProfile, type Profile } from './profile'
+import {
+  metricIn,
+  resultIn,
+  settingIn,
+  TABLE_UNITS,
+  type MetricProfile,
+  type Profile,
+} from './profile'
+import { factorBetween } from './units'
 
 export interface ListedRun {
   summary: RunSummary
@@ -39,11 +47,30 @@ export function cellReader(column: Column, directions: Directions): (run: Listed
   const [kind, name] = splitColumn(column)
   if (kind === 'field') return ({ summary }) => FIELDS[name as RunField](summary)
   if (kind === 'setting') return ({ profile }) => settingIn(profile, name) ?? null
-  if (kind === 'result')
-    return ({ profile: { results } }) => (Object.hasOwn(results, name) ? results[name]! : null)
+  if (kind === 'result') return ({ profile }) => resultIn(profile, name) ?? null
   return ({ profile }) => {
     const metric = metricIn(profile, name)
     if (!metric) return null
     return kind === 'best' ? bestOf(metric, name, directions) : metric[2]
+  }
+}
+
+/** Whether a role's number is from the test split, for want of a validation one. */
+export function testStandsInFor(name: string): (run: ListedRun) => boolean {
+  const isRole = ROLES.some((role) => role === name)
+  return (run) => isRole && metricIn(run.profile, name)?.[5] === 'test'
+}
+
+/** Finds each run's series for a metric, and the factor that brings them all to one unit. */
+export function lineReader(name: string, runs: ListedRun[]): (run: ListedRun) => TableLine | null {
+  const all = runs.map(({ profile }) => metricIn(profile, name))
+  const units = all.flatMap((metric) => (metric && (TABLE_UNITS[metric[1]] ?? metric[6])) || [])
+  const common = units.includes('share') ? 'share' : (units[0] ?? null)
+  const isTest = testStandsInFor(name)
+  return (run) => {
+    const metric = metricIn(run.profile, name)
+    return metric
+      ? { key: metric[0], factor: factorBetween(metric[6], common), isTest: isTest(run) }
+      : null
   }
 }

@@ -2,9 +2,10 @@
 import type { Directions } from '@shared/comparison'
 import { formatSetting } from '@shared/display'
 import { ROLES, type Setting } from '@shared/model'
-import type { Column, RunTable } from '@shared/run-table'
+import { splitColumn, type Column, type RunTable, type TableRow } from '@shared/run-table'
 import { groupBy } from './metrics'
-import { cellReader, type ListedRun } from './run-cells'
+import { identityOf } from './profile'
+import { cellReader, lineReader, testStandsInFor, type ListedRun } from './run-cells'
 import { isBookkeeping } from './setting-names'
 
 export interface TableLayout {
@@ -12,6 +13,7 @@ export interface TableLayout {
   columns?: Column[]
   sort?: { column: Column; isDescending: boolean }
   groupBy?: Column
+  charted?: string
 }
 
 const DEFAULT_SETTINGS = 5
@@ -47,14 +49,20 @@ function surveySettings(runs: ListedRun[]): { all: string[]; varying: string[] }
   return { all: [...new Set([...varying, ...ids])], varying }
 }
 
-/** Roles, and then the keys that lead no role. */
+/** Roles, and then the keys that lead no role, each in the first spelling that is met. */
 function surveyMetrics(runs: ListedRun[]): string[] {
   const [roles, keys] = [new Set<string>(), new Set<string>()]
-  for (const { profile } of runs) {
+  const firstWith = new Map<string, ListedRun>()
+  for (const run of runs) {
     const led = new Set(['other'])
-    for (const [key, role] of profile.metrics) {
-      if (led.has(role)) keys.add(key)
-      else roles.add(role)
+    for (const [key, role, , , , split] of run.profile.metrics) {
+      if (led.has(role)) {
+        const identity = identityOf(key, split)
+        if (!firstWith.has(identity)) firstWith.set(identity, run)
+        // The bare name would mean the role's leader.
+        if (firstWith.get(identity) === run)
+          keys.add(key === role ? `${split ?? 'train'}/${key}` : key)
+      } else roles.add(role)
       led.add(role)
     }
   }
@@ -131,10 +139,21 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
     ? groupsOf(sorted, layout.groupBy, directions)
     : [{ label: null, runs: sorted }]
   const readers = columns.map((column) => cellReader(column, directions))
-  const rowOf = (run: ListedRun) => ({
-    id: run.summary.id,
-    cells: readers.map((read) => read(run)),
+  const tests = columns.flatMap((column) => {
+    const [kind, name] = splitColumn(column)
+    return kind === 'last' || kind === 'best' ? [{ column, isTest: testStandsInFor(name) }] : []
   })
+  const lineOf = layout.charted === undefined ? null : lineReader(layout.charted, runs)
+  const rowOf = (run: ListedRun): TableRow => {
+    const testColumns = tests.filter(({ isTest }) => isTest(run)).map(({ column }) => column)
+    const line = lineOf?.(run)
+    return {
+      id: run.summary.id,
+      cells: readers.map((read) => read(run)),
+      ...(testColumns.length > 0 && { testColumns }),
+      ...(line && { line }),
+    }
+  }
 
   return {
     problem: null,

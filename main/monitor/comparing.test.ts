@@ -30,7 +30,7 @@ test('a longer run does not win by its length', async () => {
   expect(verdict).toBe(
     "At step 1,000, the furthest both have reached, short has the lower eval loss: 3.75 against 4. It has not reached long's best, at step 2,000. 1 of 2 settings differs.",
   )
-  expect([winner, metrics[0].bests[0]]).toEqual([1, { value: 3, x: 2000 }])
+  expect([winner, metrics[0].bests[0]]).toEqual([1, { value: 3, x: 2000, n: 1, spread: null }])
   expect(scores('eval_loss')).toMatchObject([
     { value: 4, method: 'printed' },
     { value: 3.75, change: -0.0625, standing: 'better' },
@@ -126,10 +126,31 @@ test('runs with no step in common keep their bests, and a missing setting does n
     late: `lr = 1\nwarmup = 5\n${evaluations([50, 60], () => 2)}`,
   })
   expect(verdict).toBe(
-    'At step 20, early has eval loss 3. late has no value there; it goes from step 50 to step 60. No setting differs; 1 is not recorded for all.',
+    'At step 20, early has eval loss 3. late has no value there; it goes from step 50 to step 60. They agree in 1 setting; 1 is not recorded for all.',
   )
-  expect(metrics[0].bests).toEqual([
+  expect(metrics[0].bests).toMatchObject([
     { value: 3, x: 10 },
     { value: 2, x: 50 },
   ])
+})
+
+test.each([
+  ['halving', [2, 1.2, 0.8, 0.6, 0.5]],
+  ['inverse', [3, 1.5, 1, 0.75, 0.6, 0.5]],
+  ['S-shaped', [2.3, 2.25, 2.05, 1.55, 0.95, 0.62, 0.52, 0.5]],
+  ['U-shaped', [2, 1.1, 0.65, 0.47, 0.44, 0.5]],
+])('the bend of a short %s curve hides no gap', async (_, losses) => {
+  const curve = (shift) =>
+    evaluations(range(1, losses.length), (step) => (losses[step - 1] + shift).toFixed(2))
+  expect((await compare({ a: curve(0), b: curve(0.1) })).winner).toBe(0)
+})
+
+test('runs with no settings are not said to agree', async () => {
+  const log = evaluations([10, 20], () => 1)
+  const { verdict, aboutSettings } = await compare({ a: log, b: log })
+  expect(verdict).not.toContain('setting')
+  expect(aboutSettings).toBe('No settings are recorded.')
+  expect((await compare({ a: `lr = 1\n${log}`, b: log })).aboutSettings).toBe(
+    'No setting is recorded for all of them.',
+  )
 })

@@ -40,11 +40,13 @@ export function curatingHandlers(
   return {
     'runs.label': ({ changes }) =>
       database.write(() => {
-        for (const { run, tags, ...labels } of changes)
-          runs.saveLabels(runs.resolve(run).summary.id, {
-            ...labels,
-            tags: tags && [...new Set(tags)],
-          })
+        for (const { run, tags, ...labels } of changes) {
+          const { summary, choices } = runs.resolve(run)
+          const isRenamed = labels.name !== undefined && labels.name !== summary.name
+          if (isRenamed && choices.originalName === undefined)
+            runs.saveChoices(summary.id, { ...choices, originalName: summary.name })
+          runs.saveLabels(summary.id, { ...labels, tags: tags && [...new Set(tags)] })
+        }
         return null
       }),
 

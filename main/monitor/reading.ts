@@ -54,7 +54,7 @@ export function readingHandlers(catalog: Catalog): Reading {
         })
       }),
 
-    async 'runs.compare'({ runs: references, directions, ...options }) {
+    async 'runs.compare'({ runs: references, directions, groups, ...options }) {
       const { compareRuns } = await import('../insight/compare/compare')
       return database.read(() => {
         const records = new Map(
@@ -62,7 +62,14 @@ export function readingHandlers(catalog: Catalog): Reading {
         )
         return compareRuns(
           [...records.values()].map((record) => viewOf(catalog, record)),
-          { ...options, directions: { ...catalog.preferences.directions(), ...directions } },
+          {
+            ...options,
+            groups: groups?.map(({ name, runs: own }) => ({
+              name,
+              runs: own.map((reference) => runs.resolve(reference).summary.id),
+            })),
+            directions: { ...catalog.preferences.directions(), ...directions },
+          },
           Date.now(),
         )
       })

@@ -2,7 +2,7 @@
 import type { Handlers } from '@shared/contract'
 import type { RunSummary } from '@shared/model'
 import type { Catalog } from '../catalog/catalog'
-import type { Profile } from '../insight/profile'
+import { PROFILE_VERSION, type Profile } from '../insight/profile'
 import type { ListedRun } from '../insight/run-cells'
 import { viewOf } from './stored-run'
 
@@ -13,14 +13,34 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
   let revision = -1
   let filtered: { question: string; runs: ListedRun[] } | undefined
 
+  /** Runs whose stored profile followed older rules, and has been worked out again. */
+  const outdated: ListedRun[] = []
+
   function listedRun(summary: RunSummary): ListedRun {
     let profile: Profile | undefined
     return {
       summary,
       get profile() {
-        return (profile ??=
-          runs.profile<Profile>(summary.id) ?? viewOf(catalog, runs.get(summary.id)!).profile())
+        if (profile) return profile
+        const stored = runs.profile<Profile>(summary.id)
+        if (stored?.version === PROFILE_VERSION) return (profile = stored)
+        if (stored) outdated.push(this)
+        return (profile = viewOf(catalog, runs.get(summary.id)!).profile())
       },
+    }
+  }
+
+  function saveOutdated(): void {
+    const renewed = outdated.splice(0)
+    if (renewed.length === 0) return
+    try {
+      database.write(() => {
+        for (const { summary, profile } of renewed)
+          if (runs.get(summary.id)?.summary.revision === summary.revision)
+            runs.saveProfile(summary.id, profile)
+      })
+    } catch {
+      // Saving only spares the next start this work, so a full disk must not fail the table.
     }
   }
 
@@ -43,7 +63,7 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
         import('../insight/filter-syntax'),
         import('../insight/run-table'),
       ])
-      return database.read(() => {
+      const table = database.read(() => {
         const directions = preferences.directions()
         const all = allRuns()
         try {
@@ -62,6 +82,8 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
           return { ...tableOf([], layout, directions), problem: error.problem }
         }
       })
+      saveOutdated()
+      return table
     },
 
     'metrics.direct': ({ metric, direction }) =>

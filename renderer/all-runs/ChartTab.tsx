@@ -3,6 +3,7 @@ import { formatCount } from '@shared/display'
 import { PLAIN_AXES } from '@shared/model'
 import type { RunTable } from '@shared/run-table'
 import { useRuns } from '../api/runs-store'
+import { useQuery } from '../api/use-query'
 import { Chart } from '../charts/Chart'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
@@ -30,25 +31,36 @@ export function ChartTab({
   const { link } = useMemo(() => ({ axis, link: createChartLink() }), [axis])
   const metric = metrics.find((one) => one === charted) ?? metrics[0]
 
+  const groupOfRun = useMemo(
+    () =>
+      new Map(
+        groups.flatMap(({ label, rows }, group) =>
+          rows.map(({ id }) => [id, label === null ? null : group] as const),
+        ),
+      ),
+    [groups],
+  )
+  const runs = [...groupOfRun.keys()].slice(0, MAX_LINES)
+  const { data } = useQuery(
+    'runs.table',
+    metric ? { runs, columns: [], charted: metric } : null,
+    version,
+  )
   const lines = useMemo(() => {
     const { byId } = useRuns.getState()
-    const all = groups.flatMap(({ label, rows }, group) =>
-      rows.flatMap(({ id }) => {
-        const run = byId.get(id)
-        if (!run || !metric) return []
-        const key = run.headline.find(({ role }) => role === metric)?.key ?? metric
-        return {
-          run: id,
-          key,
-          label: run.name,
-          unit: null,
-          color: (label === null ? run.color : group) % COLORS,
-        }
-      }),
-    )
-    return [...new Map(all.map((line) => [line.run, line])).values()]
-  }, [groups, metric])
-  const shown = useMemo(() => lines.slice(0, MAX_LINES), [lines])
+    return (data?.groups[0]?.rows ?? []).flatMap(({ id, line }) => {
+      const run = byId.get(id)
+      if (!run || !line) return []
+      return {
+        run: id,
+        key: line.key,
+        factor: line.factor,
+        label: line.isTest ? `${run.name} (test)` : run.name,
+        unit: null,
+        color: (groupOfRun.get(id) ?? run.color) % COLORS,
+      }
+    })
+  }, [data, groupOfRun])
 
   if (!metric) return <EmptyState title="These runs have no metrics" />
   return (
@@ -66,15 +78,15 @@ export function ChartTab({
           ))}
         </select>
         <span className="muted grow clip">
-          {lines.length > MAX_LINES ? `The first ${formatCount(MAX_LINES)} runs. ` : ''}Click a line
-          to open its run.
+          {groupOfRun.size > MAX_LINES ? `The first ${formatCount(MAX_LINES)} runs. ` : ''}Click a
+          line to open its run.
         </span>
         <ChartControls axes={[...PLAIN_AXES]} axis={axis} link={link} />
       </div>
       <Chart
         title={metricLabel(metric)}
         version={version}
-        lines={shown}
+        lines={lines}
         axis={axis}
         link={link}
         marks={NO_MARKS}

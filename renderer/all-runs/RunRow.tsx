@@ -6,11 +6,13 @@ import { openRun } from '../route'
 import { paletteColor } from '../ui/palette'
 import { lookOfColumn } from './columns'
 import { Sparkline } from './Sparkline'
+import { TestMark } from './TestMark'
 
 interface Props {
   run: RunSummary
   columns: Column[]
   cells: Setting[]
+  testColumns?: Column[]
   curve: Curve | undefined
   now: number
   isSelected: boolean
@@ -20,11 +22,13 @@ interface Props {
 function Cell({
   column,
   cell,
+  isTest,
   run,
   now,
 }: {
   column: Column
   cell: Setting
+  isTest: boolean
   run: RunSummary
   now: number
 }) {
@@ -43,6 +47,7 @@ function Cell({
       className={isNumeric ? 'clip numeric' : 'clip name'}
       title={titles[column] ?? (column.startsWith('setting:') ? formatSetting(cell) : text)}
     >
+      {isTest && <TestMark />}
       {column === 'state' ? (
         <span className={`badge ${run.state}`}>{STATE_WORDS[run.state]}</span>
       ) : (
@@ -53,7 +58,16 @@ function Cell({
 }
 
 /** The cells of one run. The keys reach them through the table, so none of them is a tab stop. */
-export function RunRow({ run, columns, cells, curve, now, isSelected, onToggle }: Props) {
+export function RunRow({
+  run,
+  columns,
+  cells,
+  testColumns = [],
+  curve,
+  now,
+  isSelected,
+  onToggle,
+}: Props) {
   function onOpen(event: MouseEvent) {
     if (event.shiftKey || event.ctrlKey || event.metaKey) return
     event.stopPropagation()
@@ -87,7 +101,14 @@ export function RunRow({ run, columns, cells, curve, now, isSelected, onToggle }
         <Sparkline curve={curve} color={run.color} />
       </div>
       {columns.map((column, index) => (
-        <Cell key={column} column={column} cell={cells[index] ?? null} run={run} now={now} />
+        <Cell
+          key={column}
+          column={column}
+          cell={cells[index] ?? null}
+          isTest={testColumns.includes(column)}
+          run={run}
+          now={now}
+        />
       ))}
     </>
   )

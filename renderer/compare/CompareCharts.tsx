@@ -1,5 +1,10 @@
 import { memo, useCallback, useMemo, useState } from 'react'
-import type { ComparedMetric, Comparison, Contender } from '@shared/comparison'
+import {
+  testStandsIn,
+  type ComparedMetric,
+  type Comparison,
+  type Contender,
+} from '@shared/comparison'
 import { formatCount } from '@shared/display'
 import type { Axis } from '@shared/model'
 import { Chart } from '../charts/Chart'
@@ -40,10 +45,13 @@ const MetricChart = memo(function MetricChart({ metric, contenders, kind, ...res
   )
   const derive = useCallback(
     (fetched: DrawnLine[]) => {
-      const own = linesOfContenders(fetched, contenders)
+      const named = contenders.map((one) =>
+        testStandsIn(metric, one) ? { ...one, name: `${one.name} (test)` } : one,
+      )
+      const own = linesOfContenders(fetched, named)
       return kind === 'difference' ? differences(own) : own
     },
-    [contenders, kind],
+    [metric, contenders, kind],
   )
   const title = kind === 'difference' ? `${metric.label} minus the baseline's` : metric.label
   return (

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { MAX_COMPARED, type Comparison } from '@shared/comparison'
+import { plural } from '@shared/display'
 import { isLive } from '@shared/model'
 import { useRuns } from '../api/runs-store'
 import { useCommands } from '../commands/commands'
@@ -9,6 +10,7 @@ import { IconButton } from '../ui/Icon'
 import { paletteColor } from '../ui/palette'
 import { Picker } from '../ui/Picker'
 import { changeCompareChoices, openComparison } from './compare-store'
+import { GroupDialog } from './GroupDialog'
 
 export function CompareHeader({
   ids,
@@ -18,10 +20,10 @@ export function CompareHeader({
   comparison: Comparison | undefined
 }) {
   const runs = useRuns((state) => state.runs)
-  const [dialog, setDialog] = useState<'add' | 'export' | null>(null)
+  const [dialog, setDialog] = useState<'add' | 'group' | 'export' | null>(null)
   const close = () => setDialog(null)
   const contenders = comparison?.contenders ?? []
-  const isGrouped = contenders.some((contender) => contender.runs.length > 1)
+  const isGrouped = contenders.some((one) => one.runs.length > 1 && !one.isByHand)
   const add = (id: string) => openComparison([...ids, id])
   useCommands({ export: ids.length > 0 && (() => setDialog('export')) })
 
@@ -29,11 +31,11 @@ export function CompareHeader({
     <header className="compare-header">
       <h1>Compare</h1>
       <div className="chips">
-        {contenders.map(({ name, color, runs: own }, index) => {
+        {contenders.map(({ name, color, isByHand, runs: own }, index) => {
           const mine = own.map(({ id }) => id)
           const others = ids.filter((id) => !mine.includes(id))
           const notes = [
-            own.length > 1 && `${own.length} seeds`,
+            (isByHand || own.length > 1) && plural(own.length, isByHand ? 'run' : 'seed'),
             index === 0 && 'baseline',
             own.find(({ state }) => isLive(state))?.state,
           ]
@@ -73,12 +75,18 @@ export function CompareHeader({
           Group seeds
         </button>
       )}
+      {comparison && ids.length > 1 && (
+        <button className="button" onClick={() => setDialog('group')}>
+          Group by hand
+        </button>
+      )}
       {ids.length > 0 && (
         <button className="button" onClick={() => setDialog('export')}>
           Export
         </button>
       )}
       {dialog === 'export' && <ExportDialog runs={ids} onClose={close} />}
+      {dialog === 'group' && <GroupDialog contenders={contenders} onClose={close} />}
       {dialog === 'add' && (
         <Picker
           title="Add a run to the comparison"

@@ -1,8 +1,7 @@
 import './compare.css'
 import { useCallback, useEffect, useMemo, useState } from 'react'
-import type { ComparedSetting, Comparison, Direction } from '@shared/comparison'
+import type { ComparedSetting, Comparison } from '@shared/comparison'
 import type { Axis, RunSummary } from '@shared/model'
-import { request } from '../api/bridge'
 import { useRuns } from '../api/runs-store'
 import { useQuery } from '../api/use-query'
 import { createChartLink } from '../charts/chart-link'
@@ -14,11 +13,12 @@ import { EmptyState } from '../ui/EmptyState'
 import { useThrottled } from '../ui/hooks'
 import { distinctColors } from '../ui/palette'
 import { Tabs } from '../ui/Tabs'
-import { toastError } from '../ui/Toasts'
 import { changeCompareChoices, useCompareChoices, type CompareTab } from './compare-store'
 import { CompareCharts } from './CompareCharts'
 import { CompareHeader } from './CompareHeader'
 import { MetricsTable, SettingsTable } from './CompareTables'
+import { useDirectionChanges } from './directions'
+import { groupsAmong } from './hand-groups'
 import { LockedLogs } from './LockedLogs'
 import { Scatter } from './Scatter'
 
@@ -134,13 +134,17 @@ function Compared({ runs }: { runs: RunSummary[] }) {
   const [chosenAt, setChosenAt] = useState<{ axis: Axis; at: number | undefined }>()
   const at = chosenAt?.axis === axis ? chosenAt.at : undefined
   const [showsAll, setShowsAll] = useState(false)
-  const [directions, setDirections] = useState<Record<string, Direction>>({})
+  const groups = groupsAmong(
+    ids,
+    useCompareChoices((choices) => choices.groupOfRun),
+  )
+  const directionChanges = useDirectionChanges()
   const version = useThrottled(Math.max(...runs.map(({ revision }) => revision)), REFRESH_MS)
   const limit = showsAll ? undefined : FIRST_METRICS
   const { data, error } = useQuery(
     'runs.compare',
-    { runs: ids, axis, at, metric, groupsSeeds, directions, limit },
-    version,
+    { runs: ids, axis, at, metric, groupsSeeds, groups, limit },
+    version + directionChanges,
   )
 
   const comparison = useMemo(() => {
@@ -153,11 +157,6 @@ function Compared({ runs }: { runs: RunSummary[] }) {
     )
   }, [data])
 
-  function direct(id: string, direction: Direction) {
-    setDirections({ ...directions, [id]: direction })
-    request('metrics.direct', { metric: id, direction }).catch(toastError)
-  }
-
   return (
     <>
       <CompareHeader ids={ids} comparison={comparison} />
@@ -169,13 +168,10 @@ function Compared({ runs }: { runs: RunSummary[] }) {
       {comparison && (
         <>
           <Verdict comparison={comparison} />
-          <div
-            className={
-              comparison.contenders.length > FEW_CONTENDERS - Number(comparison.hasSeeds)
-                ? 'compare-tables stacked'
-                : 'compare-tables'
-            }
-          >
+          {comparison.whyNotGrouped && (
+            <p className="muted name why-not-grouped">{comparison.whyNotGrouped}</p>
+          )}
+          <div className="compare-tables">
             <SettingsTable comparison={ranked(comparison)} />
             <MetricsTable
               comparison={ranked(comparison)}
@@ -183,7 +179,6 @@ function Compared({ runs }: { runs: RunSummary[] }) {
               onShowAll={setShowsAll}
               onJudgeBy={setMetric}
               onJudgeAt={(next) => setChosenAt({ axis, at: next })}
-              onDirect={direct}
             />
           </div>
           <Details comparison={comparison} runs={runs} version={version} />

@@ -1,12 +1,14 @@
 // The two tables of a comparison: the settings that differ, and the metrics.
 import { useState } from 'react'
-import type {
-  ComparedMetric,
-  ComparedSetting,
-  Comparison,
-  Contender,
-  Direction,
-  Score,
+import {
+  testStandsIn,
+  type Best,
+  type ComparedMetric,
+  type ComparedSetting,
+  type Comparison,
+  type Contender,
+  type Direction,
+  type Score,
 } from '@shared/comparison'
 import {
   axisName,
@@ -19,14 +21,11 @@ import {
 } from '@shared/display'
 import type { Axis } from '@shared/model'
 import { paletteColor } from '../ui/palette'
+import { TestMark } from '../all-runs/TestMark'
+import { turnDirection } from './directions'
 
 const FOLDED_ROWS = 5
 const ARROWS: Record<Direction, string> = { lower: '↓', higher: '↑', neither: '·' }
-const NEXT_DIRECTION: Record<Direction, Direction> = {
-  lower: 'higher',
-  higher: 'neither',
-  neither: 'lower',
-}
 const STANDING_CLASSES = { better: 'good', worse: 'bad', withinNoise: 'muted' }
 const METHOD_WORDS = {
   printed: 'As printed',
@@ -58,7 +57,7 @@ function Head({ first, contenders }: { first: string; contenders: Contender[] })
 }
 
 export function SettingsTable({
-  comparison: { contenders, settings },
+  comparison: { contenders, settings, aboutSettings },
 }: {
   comparison: Comparison
 }) {
@@ -84,15 +83,13 @@ export function SettingsTable({
   return (
     <section className="card compare-table" aria-label="Settings" tabIndex={0}>
       <table>
-        <Head
-          first={differing.length > 0 ? 'What differs' : 'Nothing differs'}
-          contenders={contenders}
-        />
+        <Head first={differing.length > 0 ? 'What differs' : 'Settings'} contenders={contenders} />
         <tbody>
           {(showsAll ? differing : differing.slice(0, FOLDED_ROWS)).map(row(false))}
           {showsSame && same.map(row(true))}
         </tbody>
       </table>
+      {differing.length === 0 && <p className="muted about-settings">{aboutSettings}</p>}
       <footer className="row">
         {(hidden > 0 || isCut) && (
           <button
@@ -122,17 +119,26 @@ export function SettingsTable({
   )
 }
 
+interface CellProps {
+  unit: string | null
+  isTest: boolean
+}
+
+function Spread({ spread, n }: Pick<Score, 'spread' | 'n'>) {
+  if (spread === null) return null
+  return (
+    <span className="muted">{`${spread > 0 ? ` ± ${formatValue(spread, 2)}` : ''} (n=${n})`}</span>
+  )
+}
+
 function ScoreCell({
   score,
   unit,
+  isTest,
   isBest,
-}: {
-  score: Score | null
-  unit: string | null
-  isBest: boolean
-}) {
+}: CellProps & { score: Score | null; isBest: boolean }) {
   if (!score) return <td className="muted">{formatValue(null)}</td>
-  const { value, spread, n, change, standing, method, error } = score
+  const { value, change, standing, method, error } = score
   const noise = error === null ? '' : `; standard error ${formatValue(error, 2)}`
   return (
     <td
@@ -142,11 +148,12 @@ function ScoreCell({
         (standing === 'withinNoise' ? '; the gap is within the noise' : '')
       }
     >
-      {method !== 'printed' && <span className="muted">≈ </span>}
-      <span className={isBest ? 'leading-score' : undefined}>{formatWithUnit(value, unit)}</span>
-      {spread !== null && (
-        <span className="muted">{`${spread > 0 ? ` ± ${formatValue(spread, 2)}` : ''} (n=${n})`}</span>
-      )}
+      <span className="score">
+        {isTest && <TestMark />}
+        {method !== 'printed' && <span className="muted">≈ </span>}
+        <span className={isBest ? 'leading-score' : undefined}>{formatWithUnit(value, unit)}</span>
+        <Spread {...score} />
+      </span>
       {change !== null && (
         <span className={`change ${standing ? STANDING_CLASSES[standing] : 'muted'}`}>
           {standing === 'withinNoise' && change !== 0 && '≈ '}
@@ -157,19 +164,16 @@ function ScoreCell({
   )
 }
 
-function BestCell({
-  best,
-  unit,
-  axis,
-}: {
-  best: ComparedMetric['bests'][number]
-  unit: string | null
-  axis: Axis
-}) {
+function BestCell({ best, unit, isTest, axis }: CellProps & { best: Best | null; axis: Axis }) {
+  if (!best) return <td className="muted">{formatValue(null)}</td>
   return (
-    <td>
-      {formatWithUnit(best?.value ?? null, unit)}
-      {best && <span className="muted"> at {describeX(axis, best.x)}</span>}
+    <td title={best.n > 1 ? "The mean of its runs' best values" : undefined}>
+      <span className="score">
+        {isTest && <TestMark />}
+        {formatWithUnit(best.value, unit)}
+        <Spread {...best} />
+      </span>
+      {best.n === 1 && <span className="muted change">at {describeX(axis, best.x)}</span>}
     </td>
   )
 }
@@ -189,7 +193,6 @@ interface MetricsProps {
   onShowAll(showsAll: boolean): void
   onJudgeBy(metric: string): void
   onJudgeAt(at: number | undefined): void
-  onDirect(metric: string, direction: Direction): void
 }
 
 export function MetricsTable({
@@ -198,7 +201,6 @@ export function MetricsTable({
   onShowAll,
   onJudgeBy,
   onJudgeAt,
-  onDirect,
 }: MetricsProps) {
   const { contenders, metrics, axis, at } = comparison
   const [showsBest, setShowsBest] = useState(false)
@@ -218,7 +220,7 @@ export function MetricsTable({
         <tbody>
           {shown.map((metric) => {
             const { id, label, direction, unit } = metric
-            const better = `${label}: ${direction} is better. Click to change.`
+            const better = `${label}: ${direction} is better. Click to change it for all runs.`
             return (
               <tr key={id}>
                 <th scope="row">
@@ -226,7 +228,7 @@ export function MetricsTable({
                     className="direction"
                     aria-label={better}
                     title={better}
-                    onClick={() => onDirect(id, NEXT_DIRECTION[direction])}
+                    onClick={() => turnDirection(metric)}
                   >
                     {ARROWS[direction]}
                   </button>
@@ -248,12 +250,14 @@ export function MetricsTable({
                       best={metric.bests[index] ?? null}
                       unit={unit}
                       axis={axis}
+                      isTest={testStandsIn(metric, contenders[index]!)}
                     />
                   ) : (
                     <ScoreCell
                       key={index}
                       score={score}
                       unit={unit}
+                      isTest={testStandsIn(metric, contenders[index]!)}
                       isBest={index === bestIndex(metric)}
                     />
                   ),

@@ -27,6 +27,7 @@ interface Dot {
   setting: Setting
   x: number
   y: number
+  isTest: boolean
 }
 
 const AXIS = {
@@ -73,7 +74,8 @@ function DotPlot({ dots, x, y }: { dots: Omit<Dot, 'x'>[]; x: string; y: string 
     useChartSettings((settings) => settings.isLogScale) && dots.every((dot) => dot.y > 0)
   const { axis, place } = settingAxis(dots.map((dot) => dot.setting))
   const heights = yScale([dots.map((dot) => dot.y)], 7, { isLog, ignoresOutliers: false })!
-  const describe = (dot: Dot) => `${x} ${formatSetting(dot.setting)} · ${y} ${formatValue(dot.y)}`
+  const describe = (dot: Dot) =>
+    `${x} ${formatSetting(dot.setting)} · ${y} ${formatValue(dot.y)}${dot.isTest ? ' (test)' : ''}`
 
   function shape({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Dot }) {
     const dot = payload!
@@ -151,10 +153,11 @@ export function Scatter({ runs, version }: { runs: string[]; version: number }) 
       </EmptyState>
     )
 
-  const dots = (data?.groups[0]?.rows ?? []).flatMap(({ id, cells: [setting = null, value] }) => {
+  const dots = (data?.groups[0]?.rows ?? []).flatMap(({ id, cells, testColumns = [] }) => {
+    const [setting = null, value] = cells
     const run = byId.get(id)
     return run && setting !== null && typeof value === 'number'
-      ? { id, name: run.name, color: run.color, setting, y: value }
+      ? { id, name: run.name, color: run.color, setting, y: value, isTest: testColumns.includes(y) }
       : []
   })
   const chooser = (which: 'x' | 'y', label: string, value: Column, columns: Column[]) => (

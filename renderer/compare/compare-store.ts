@@ -10,12 +10,14 @@ interface CompareChoices {
   tab: CompareTab
   /** Null leaves it to the monitor. */
   groupsSeeds: boolean | null
+  /** The names of the groups that were made by hand, by the ids of their runs. */
+  groupOfRun: Record<string, string>
   scatter: { x: Column | null; y: Column | null }
 }
 
 export const { use: useCompareChoices, change: changeCompareChoices } = savedStore<CompareChoices>(
   'compare',
-  { runs: [], tab: 'overlay', groupsSeeds: null, scatter: { x: null, y: null } },
+  { runs: [], tab: 'overlay', groupsSeeds: null, groupOfRun: {}, scatter: { x: null, y: null } },
 )
 
 export function openComparison(runs = useCompareChoices.getState().runs): void {

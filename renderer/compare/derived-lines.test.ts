@@ -30,3 +30,16 @@ test('a difference is taken against the baseline between its points', () => {
     [2, -3],
   ])
 })
+
+test('the mean goes on without a seed that became NaN', () => {
+  const broken = line('a', [1, 1.2, 1.5, 2], [9, 8, 7, 6])
+  broken.traces[0].nonFinite = [{ x: 3, value: 'NaN' }]
+  const seeds = [broken, line('b', [1, 2, 3], [5, 2, 1]), line('c', [1, 2, 3], [7, 4, 3])]
+  const [group] = linesOfContenders(seeds, [
+    { name: 'g', runs: seeds.map(({ run }) => ({ id: run })) },
+  ])
+  expect(group).toMatchObject({
+    label: 'g (n=3, 1 NaN)',
+    traces: [{ x: [1, 2, 3], y: [7, 4, 2], nonFinite: [] }],
+  })
+})

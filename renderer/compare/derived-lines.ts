@@ -1,6 +1,7 @@
 // The lines that a comparison makes out of its runs' own: means of seeds, and differences.
 import type { Contender } from '@shared/comparison'
 import type { Trace } from '@shared/model'
+import { brokenSince, endsBroken, heightsOfSeeds } from '@shared/seed-mean'
 import { deviation, mean } from '@shared/statistics'
 import { interpolate, unbroken, type Stretch } from '@shared/traces'
 import type { DrawnLine } from '../charts/lines'
@@ -19,7 +20,11 @@ function inStep(stretches: Stretch[]) {
     .filter(({ values }) => !values.some(Number.isNaN))
 }
 
-function traceOf(stretches: Stretch[], rows: ReturnType<typeof inStep>, y: number[]): Trace {
+function traceOf(
+  rows: { at: number; count: number }[],
+  y: number[],
+  nonFinite: Trace['nonFinite'],
+): Trace {
   const x = rows.map(({ at }) => at)
   return {
     attempt: 1,
@@ -29,22 +34,28 @@ function traceOf(stretches: Stretch[], rows: ReturnType<typeof inStep>, y: numbe
     y,
     offset: [],
     means: { x, y, count: rows.map(({ count }) => count) },
-    nonFinite: stretches.flatMap(({ nonFinite }) => nonFinite).sort((a, b) => a.x - b.x),
+    nonFinite,
   }
 }
 
-/** The band reaches one standard deviation to either side. */
+/** As in the verdict, a seed is left out where it is NaN. The band is one standard deviation. */
 function meanOf(seeds: DrawnLine[], name: string): DrawnLine {
   const stretches = seeds.flatMap((line) => latest(line) ?? [])
   if (stretches.length < 2) return { ...(seeds.find(latest) ?? seeds[0]!), label: name }
-  const rows = inStep(stretches)
+  const { grid, rows } = heightsOfSeeds(stretches.map((curve) => ({ curve, line: curve.means })))
   const centres = rows.map(({ values }) => mean(values))
   const edge = (sign: number) =>
-    rows.map(({ values }, index) => centres[index]! + sign * deviation(values))
+    rows.map(({ values }, index) => centres[index]! + sign * (deviation(values) || 0))
+  const places = rows.map(({ at, index }) => ({ at, count: grid!.count[index]! }))
+  const inAll = stretches
+    .flatMap(({ nonFinite }) => nonFinite)
+    .filter(({ x }) => stretches.every((seed) => brokenSince(seed, x) !== undefined))
+    .sort((a, b) => a.x - b.x)
+  const broken = stretches.filter(endsBroken).length
   return {
     ...seeds[0]!,
-    label: `${name} (n=${stretches.length})`,
-    traces: [traceOf(stretches, rows, centres)],
+    label: `${name} (n=${stretches.length}${broken > 0 ? `, ${broken} NaN` : ''})`,
+    traces: [traceOf(places, centres, inAll)],
     band: { low: edge(-1), high: edge(1) },
   }
 }
@@ -64,6 +75,6 @@ export function differences(lines: DrawnLine[]): DrawnLine[] {
     if (!own || !baseline) return { ...line, traces: [], band: undefined }
     const rows = inStep([own, baseline])
     const gaps = rows.map(({ values }) => values[0]! - values[1]!)
-    return { ...line, band: undefined, traces: [traceOf([own], rows, gaps)] }
+    return { ...line, band: undefined, traces: [traceOf(rows, gaps, own.nonFinite)] }
   })
 }

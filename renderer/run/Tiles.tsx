@@ -1,5 +1,6 @@
-import { formatCount, formatValue, formatWithUnit, ROLE_WORDS } from '@shared/display'
+import { formatCount, formatValue, formatWithUnit } from '@shared/display'
 import { isLive, type Role, type RunDetail, type SeriesSummary } from '@shared/model'
+import { roleLabel } from '@shared/role-label'
 
 const MAX_TILES = 6
 const ORDER: Role[] = [
@@ -37,10 +38,7 @@ function noteOn(series: SeriesSummary, goesOn: boolean): string {
 export function Tiles({ run }: { run: RunDetail }) {
   const curves = ORDER.flatMap((role) => run.headline.filter((series) => series.role === role)).map(
     (series) => ({
-      label:
-        series.role === 'accuracy' && series.split && series.split !== 'train'
-          ? 'Eval accuracy'
-          : ROLE_WORDS[series.role],
+      label: roleLabel(series),
       title: series.key,
       value: formatWithUnit(series.last, series.unit),
       isBad: typeof series.last !== 'number',

@@ -1,36 +1,27 @@
-import type { ComparedMetric, Comparison, Contender, Directions } from '@shared/comparison'
-import { formatCount } from '@shared/display'
+import type { ComparedMetric, Comparison, Directions } from '@shared/comparison'
 import { UsageError } from '@shared/errors'
 import type { Axis, RunOverview } from '@shared/model'
+import { reachOf } from '@shared/seed-mean'
 import { directionOf } from '../direction'
+import { measuresQuality } from '../roles'
 import type { RunView } from '../run-view'
-import { nameOfGroup, seedGroups } from './contenders'
+import { contendersOf, type Grouping } from './contenders'
 import { matchMetrics, type Match } from './matching'
-import { bestPoint, Course, meanTrend, scoreOf } from './scores'
-import { compareSettings, type SettingsTable } from './settings-table'
+import { recipeOf } from './recipe'
+import { bestOfGroup, Course, scoreOf } from './scores'
+import { compareSettings, describeSettings } from './settings-table'
 import { standingOf, verdictOn } from './verdict'
 
-export interface CompareOptions {
+export interface CompareOptions extends Grouping {
   /** One that the runs do not share gives way to the first that they do. */
   axis?: Axis
   /** Left out, the furthest x that all have reached. */
   at?: number
   /** The id of the metric for the verdict, or one run's key for it. */
   metric?: string
-  groupsSeeds?: boolean
   /** Only so many metrics get scores. */
   limit?: number
   directions: Directions
-}
-
-function contendersOf(groups: RunOverview[][]): Contender[] {
-  const names = groups.map(nameOfGroup)
-  const isTaken = (name: string) => names.indexOf(name) !== names.lastIndexOf(name)
-  return groups.map((runs, index) => ({
-    name: isTaken(names[index]!) ? `${names[index]} (${runs[0]!.id.slice(0, 4)})` : names[index]!,
-    color: runs[0]!.color,
-    runs: runs.map(({ id, name, state }) => ({ id, name, state })),
-  }))
 }
 
 function sharedAxes(runs: RunOverview[], matches: Match[]): Axis[] {
@@ -46,17 +37,6 @@ function sharedAxes(runs: RunOverview[], matches: Match[]): Axis[] {
   ]
 }
 
-function describeSettings({ differing, partial, all }: SettingsTable, contenders: number): string {
-  if (all === 0 || contenders < 2) return ''
-  if (partial === all) return 'No setting is recorded for more than one of them.'
-  const shared = `${formatCount(differing)} of ${formatCount(all - partial)} settings ${differing === 1 ? 'differs' : 'differ'}`
-  const rest =
-    partial === 0
-      ? ''
-      : `; ${formatCount(partial)} ${partial === 1 ? 'is' : 'are'} not recorded for all`
-  return `${differing === 0 ? 'No setting differs' : shared}${rest}.`
-}
-
 function judgeAgainstBaseline({ scores, direction }: ComparedMetric): void {
   const [baseline, ...others] = scores
   for (const score of others) {
@@ -67,14 +47,29 @@ function judgeAgainstBaseline({ scores, direction }: ComparedMetric): void {
   }
 }
 
+/** The first that the most runs have. A test number decides only if no validation one can. */
+function leadingMetric(
+  metrics: ComparedMetric[],
+  isValidation: (metric: ComparedMetric) => boolean,
+) {
+  const coverage = ({ scores, direction }: ComparedMetric) =>
+    scores.filter(Boolean).length * (direction === 'neither' ? 0.01 : 1)
+  const most = Math.max(...metrics.map(coverage))
+  const widest = metrics.filter((metric) => coverage(metric) === most)
+  if (!widest[0]?.series.some(({ isTest }) => isTest)) return widest[0]
+  const isRival = (metric: ComparedMetric) =>
+    isValidation(metric) && measuresQuality(metric.series[0]!.key)
+  return widest.find(isRival) ?? widest[0]
+}
+
 /** The first run is the baseline. */
 export function compareRuns(views: RunView[], options: CompareOptions, now: number): Comparison {
   const runs = views.map((view) => view.overview(now))
   const viewOf = new Map(runs.map(({ id }, index) => [id, views[index]!]))
-  const seeds = seedGroups(runs)
-  // Seeds of a single recipe are compared with each other, unless the user wants their mean.
-  const groups = (options.groupsSeeds ?? seeds.length > 1) ? seeds : runs.map((run) => [run])
-  const contenders = contendersOf(groups)
+  const recipes = runs.map((run) =>
+    recipeOf(run, viewOf.get(run.id)!.stored.record.choices.originalName ?? run.name),
+  )
+  const { groups, contenders, hasSeeds, whyNotGrouped } = contendersOf(recipes, options)
   const matches = matchMetrics(runs)
   const axes = sharedAxes(runs, matches)
   const axis = axes.find((one) => one === options.axis) ?? axes[0]!
@@ -102,28 +97,28 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     if (index >= (options.limit ?? Infinity) && match !== asked) return metric
 
     const courses = groups.map((group) =>
-      match.series
-        .filter(({ run }) => group.some(({ id }) => id === run))
+      group
+        .flatMap(({ id }) => match.series.filter(({ run }) => run === id))
         .map((series) => new Course(viewOf.get(series.run)!, series, axis))
         .filter(({ from, to }) => from <= to),
     )
-    const at = options.at ?? Math.min(...courses.flat().map(({ to }) => to))
+    const reaches = courses
+      .filter((own) => own.length > 0)
+      .map((own) => reachOf(own.map(({ whole }) => whole)))
+    const at = options.at ?? Math.min(...reaches)
     metric.at = Number.isFinite(at) ? at : null
     metric.scores = courses.map((own) => scoreOf(own, at))
-    metric.bests = courses.map((own) =>
-      bestPoint(own.length === 1 ? own[0]!.whole : meanTrend(own), direction),
-    )
+    metric.bests = courses.map((own) => bestOfGroup(own, direction))
     judgeAgainstBaseline(metric)
     coursesOfMetric.set(metric, courses)
     return metric
   })
 
-  const coverage = ({ scores, direction }: ComparedMetric) =>
-    scores.filter(Boolean).length * (direction === 'neither' ? 0.01 : 1)
-  const lead =
-    metrics.find(({ id }) => id === asked?.id) ??
-    metrics.toSorted((a, b) => coverage(b) - coverage(a))[0]
+  const isValidation = ({ series }: ComparedMetric) =>
+    series.every(({ run, key }) => viewOf.get(run)!.metric(key).split === 'eval')
+  const lead = metrics.find(({ id }) => id === asked?.id) ?? leadingMetric(metrics, isValidation)
   const settings = compareSettings(groups)
+  const aboutSettings = describeSettings(settings, groups.length)
   const { text, winner } = lead
     ? verdictOn({
         metric: lead,
@@ -135,15 +130,17 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     : { text: 'These runs have no metrics to compare.', winner: null }
 
   return {
-    verdict: `${text} ${describeSettings(settings, groups.length)}`.trim(),
+    verdict: `${text} ${aboutSettings}`.trim(),
     winner,
     metric: lead?.id ?? null,
     axis,
     axes,
     at: lead?.at ?? null,
-    hasSeeds: seeds.length < runs.length,
+    hasSeeds,
+    whyNotGrouped,
     contenders,
     metrics,
     settings: settings.rows,
+    aboutSettings: aboutSettings || (settings.all === 0 ? 'No settings are recorded.' : ''),
   }
 }

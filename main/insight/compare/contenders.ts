@@ -1,45 +1,58 @@
-// Puts runs that differ only in their seed into one group.
-import type { RunOverview, Setting } from '@shared/model'
-import { groupBy } from '../metrics'
-import { isBookkeeping, isSeed, settingsById } from '../setting-names'
+// Decides what is compared with what: single runs, groups of seeds, and groups made by hand.
+import type { Contender, HandGroup } from '@shared/comparison'
+import { UsageError } from '@shared/errors'
+import { namesOfGroups, type Group } from './group-names'
+import { seedOf, type Recipe } from './recipe'
+import { bySeed, seedGroups, whyNotGrouped } from './seed-groups'
 
-const SEED_IN_NAME = /[-_./ ]*seed[-_= ]?(\d+)/i
-
-/** From a setting, or else from a name such as `walk-seed2`. */
-export function seedOf({ settings, name }: RunOverview): Setting {
-  const stated = [...settingsById(settings)].filter(([id]) => isSeed(id)).map(([, value]) => value)
-  const inName = SEED_IN_NAME.exec(name)?.[1]
-  if (stated.length > 0) return stated.length === 1 ? stated[0]! : stated.join('/')
-  return inName === undefined ? null : Number(inName)
+export interface Grouping {
+  groupsSeeds?: boolean
+  /** They name their runs by id. */
+  groups?: HandGroup[]
 }
 
-/** The same for runs that were set up alike. */
-function recipeOf(run: RunOverview): string {
-  const choices = [...settingsById(run.settings)]
-    .filter(([id]) => !isSeed(id) && !isBookkeeping(id))
-    .map(([id, value]) => `${id}=${String(value).replace(SEED_IN_NAME, '')}`)
-  // With no other settings, or a seed that only the name tells, the rest of the name must match too.
-  const isNameNeeded = choices.length === 0 || ![...settingsById(run.settings).keys()].some(isSeed)
-  const seed = new RegExp(`(?<!\\d)${Number(seedOf(run))}(?!\\d)`, 'g')
-  const name = isNameNeeded ? run.name.replace(SEED_IN_NAME, '').replace(seed, '') : ''
-  const program = run.launch?.command.find((word) => /\.(py|sh|[cm]?js)$/.test(word))
-  return JSON.stringify([choices.sort(), name, program?.split(/[\\/]/).at(-1)])
+function groupsByHand(recipes: Recipe[], groups: HandGroup[]): Group[] {
+  const groupOfRun = new Map<string, string>()
+  return groups.map(({ name, runs }, index) => {
+    if (groups.findIndex((other) => other.name === name) < index)
+      throw new UsageError(`Two groups are named "${name}".`)
+    const members = [...new Set(runs)].map((id) => {
+      const recipe = recipes.find(({ run }) => run.id === id)
+      if (!recipe)
+        throw new UsageError(`The group "${name}" has a run that is not compared: ${id}.`)
+      if (groupOfRun.has(id))
+        throw new UsageError(`${recipe.run.name} is in both "${groupOfRun.get(id)}" and "${name}".`)
+      groupOfRun.set(id, name)
+      return recipe
+    })
+    return { members: members.sort(bySeed), givenName: name }
+  })
 }
 
-export function seedGroups(runs: RunOverview[]): RunOverview[][] {
-  const alike = groupBy(runs, (run) => (seedOf(run) === null ? run.id : recipeOf(run)))
-  const groups = [...alike.values()].flatMap((own) =>
-    new Set(own.map(seedOf)).size > 1 ? [own] : own.map((run) => [run]),
-  )
-  return groups.sort((a, b) => runs.indexOf(a[0]!) - runs.indexOf(b[0]!))
-}
-
-/** What the names of a group's runs have in common. */
-export function nameOfGroup(runs: RunOverview[]): string {
-  if (runs.length === 1) return runs[0]!.name
-  const names = runs.map(({ name }) => name.replace(SEED_IN_NAME, ''))
-  let shared = names[0]!
-  while (!names.every((name) => name.startsWith(shared))) shared = shared.slice(0, -1)
-  const isWhole = names.every((name) => name === shared)
-  return (isWhole ? shared : shared.replace(/[-_./ ]+s?\d*$|\d+$/, '')) || names[0] || 'seeds'
+/** Contenders come in the order of their first runs, so the first run's is the baseline. */
+export function contendersOf(recipes: Recipe[], { groupsSeeds, groups = [] }: Grouping) {
+  const byHand = groupsByHand(recipes, groups)
+  const rest = recipes.filter((one) => !byHand.some(({ members }) => members.includes(one)))
+  const seeds = seedGroups(rest)
+  // Seeds of a single recipe are compared with each other, unless the user wants their mean.
+  const isGrouping = groupsSeeds ?? byHand.length + seeds.length > 1
+  const found = (isGrouping ? seeds : rest.map((one) => [one])).map((members): Group => ({
+    members,
+  }))
+  const place = ({ members }: Group) => Math.min(...members.map((one) => recipes.indexOf(one)))
+  const all = [...byHand, ...found].sort((a, b) => place(a) - place(b))
+  const names = namesOfGroups(all)
+  // Two runs with one seed, or none, were hardly meant as a sweep.
+  const mayBeSweep = groupsSeeds ?? (rest.length > 2 || new Set(rest.map(seedOf)).size > 1)
+  return {
+    groups: all.map(({ members }) => members.map(({ run }) => run)),
+    contenders: all.map(({ members, givenName }, index): Contender => ({
+      name: names[index]!,
+      color: members[0]!.run.color,
+      isByHand: givenName !== undefined,
+      runs: members.map(({ run: { id, name, state } }) => ({ id, name, state })),
+    })),
+    hasSeeds: seeds.length < rest.length,
+    whyNotGrouped: mayBeSweep ? whyNotGrouped(seeds, isGrouping) : null,
+  }
 }

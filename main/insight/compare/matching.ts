@@ -1,7 +1,7 @@
 // Finds the series of different runs that measure the same thing: by role, and then by key.
 import type { ComparedMetric } from '@shared/comparison'
-import { ROLE_WORDS } from '@shared/display'
 import type { Role, RunOverview, SeriesSummary } from '@shared/model'
+import { roleLabel } from '@shared/role-label'
 import { groupBy } from '../metrics'
 import { metricIdentity } from '../roles'
 import { factorBetween, unitOf } from '../units'
@@ -36,6 +36,7 @@ function matchOf(
       run,
       key: series.key,
       factor: factorBetween(unitOf(series), unit),
+      isTest: series.split === 'test',
     })),
   }
 }
@@ -50,14 +51,18 @@ export function matchMetrics(runs: RunOverview[]): Match[] {
     const heldOut = leaders.filter(
       ({ series }) => series.split === 'eval' || series.split === 'test',
     )
-    const isHeldOut = role === 'accuracy' && heldOut.length > 0
-    const members = isHeldOut ? heldOut : leaders
-    const label = isHeldOut ? 'Eval accuracy' : ROLE_WORDS[role]
-    return members.length > 0 ? [matchOf(role, label, members)] : []
+    const members = role === 'accuracy' && heldOut.length > 0 ? heldOut : leaders
+    const named = members.find(({ series }) => series.split !== 'test') ?? members[0]
+    return named ? [matchOf(role, roleLabel(named.series), members)] : []
   })
 
+  // A test series that stands in for validation is also compared with the others' test series.
   const taken = new Set(
-    byRole.flatMap(({ series }) => series.map(({ run, key }) => `${run} ${key}`)),
+    byRole.flatMap(({ series }) =>
+      series
+        .filter(({ isTest }) => !isTest || series.every((one) => one.isTest))
+        .map(({ run, key }) => `${run} ${key}`),
+    ),
   )
   const rest = runs.flatMap(({ id, series: own }) =>
     own
@@ -70,5 +75,12 @@ export function matchMetrics(runs: RunOverview[]): Match[] {
     return matchOf(byRole.some(({ id }) => id === key) ? `${key} (key)` : key, key, members)
   })
   const isShared = ({ series }: Match) => Number(series.length > 1)
-  return [...byRole, ...byKey].sort((a, b) => isShared(b) - isShared(a))
+  const repeatsRole = ({ series: [only, ...others] }: Match) =>
+    others.length === 0 &&
+    byRole.some(({ series }) =>
+      series.some(({ run, key }) => run === only!.run && key === only!.key),
+    )
+  return [...byRole, ...byKey.filter((match) => !repeatsRole(match))].sort(
+    (a, b) => isShared(b) - isShared(a),
+  )
 }

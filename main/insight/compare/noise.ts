@@ -5,23 +5,47 @@ import type { Points } from '@shared/traces'
 /** Turns the median size of normal errors into their standard deviation. */
 const MEDIAN_TO_DEVIATION = 1.4826
 const MIN_POINTS = 5
+const MAX_ORDER = 5
 const WILD_DEVIATIONS = 6
 
 /**
- * The scatter of single points, from how far each lies off the line between its neighbours. A trend
- * and a few spikes do not count. Null with too few points.
+ * How far each run of `order + 1` points lies off a polynomial of a lower order: off a line for 2,
+ * off a parabola for 3. Scaled so that noise gives offsets of its own size at any order.
  */
-export function jitterOf({ x, y }: Points): number | null {
-  if (x.length < MIN_POINTS) return null
-  const signed = x.slice(1, -1).map((at, before) => {
-    const share = (at - x[before]!) / (x[before + 2]! - x[before]!)
-    const expected = y[before]! + share * (y[before + 2]! - y[before]!)
-    return (y[before + 1]! - expected) / Math.sqrt(1 + share ** 2 + (1 - share) ** 2)
+function offsetsOf({ x, y }: Points, order: number): number[] {
+  return x.slice(order).map((_, start) => {
+    const places = x.slice(start, start + order + 1)
+    const weights = places.map(
+      (at, own) =>
+        1 / places.reduce((all, other, index) => (index === own ? all : all * (at - other)), 1),
+    )
+    // The weights add up to 0, so a constant comes out as exactly 0.
+    const terms = weights.map((weight, index) => weight * (y[start + index]! - y[start]!))
+    return terms.reduce((sum, term) => sum + term) / Math.hypot(...weights)
   })
+}
+
+/** The share of neighbouring offsets that have opposite signs: about 3 in 4 for noise. */
+function zigzagOf(offsets: number[]): number {
+  const signs = offsets.filter((offset) => offset !== 0).map(Math.sign)
+  return mean(signs.slice(1).map((sign, before) => Number(sign !== signs[before]))) || 0
+}
+
+/**
+ * The scatter of single points. Noise zigzags and a bend does not, so ever higher orders of the
+ * curve's shape are taken out until what is left zigzags. A few spikes do not count. Null with too
+ * few points.
+ */
+export function jitterOf(points: Points): number | null {
+  const { x, y } = points
+  if (x.length < MIN_POINTS) return null
+  // Fewer than three offsets cannot show a zigzag.
+  const highest = Math.min(MAX_ORDER, x.length - 3)
+  let signed = offsetsOf(points, 2)
+  for (let order = 3; order <= highest && zigzagOf(signed) <= 0.5; order++)
+    signed = offsetsOf(points, order)
+  if (zigzagOf(signed) === 0) return 0
   const offsets = signed.map(Math.abs)
-  // Noise zigzags. A curve that only ever bends one way has no more of it than its least bend.
-  if (signed.every((one) => one >= 0) || signed.every((one) => one <= 0))
-    return Math.min(...offsets)
   // A reward that is mostly 0 and sometimes 1 has no median offset, and is noisy all the same.
   const jitter = MEDIAN_TO_DEVIATION * median(offsets)
   const isCoarse = offsets.filter((offset) => offset > 1e-9 * Math.abs(y[0]!)).length > 3

@@ -1,6 +1,7 @@
 // Reads one run's curve for a comparison, and joins the readings of a group of seeds.
-import type { ComparedMetric, Direction, Score } from '@shared/comparison'
+import type { Best, ComparedMetric, Direction, Score } from '@shared/comparison'
 import { toValue, type Axis } from '@shared/model'
+import { brokenSince, heightsOfSeeds, spanOf } from '@shared/seed-mean'
 import { smooth } from '@shared/smoothing'
 import { deviation, mean } from '@shared/statistics'
 import { indexUpTo, interpolate, scaled, unbroken, type Points, type Stretch } from '@shared/traces'
@@ -31,13 +32,13 @@ export class Course {
 
   constructor(
     readonly view: RunView,
-    private readonly series: { key: string; factor: number },
+    readonly series: ComparedMetric['series'][number],
     private readonly axis: Axis,
   ) {
     this.whole = this.read(null)
-    const { x, nonFinite } = this.whole
-    this.from = Math.min(x[0] ?? Infinity, nonFinite[0]?.x ?? Infinity)
-    this.to = Math.max(x.at(-1) ?? -Infinity, nonFinite.at(-1)?.x ?? -Infinity)
+    const [from, to] = spanOf(this.whole)
+    this.from = from
+    this.to = to
   }
 
   /** Null where the curve does not reach. */
@@ -77,9 +78,7 @@ export class Course {
 
   /** Where the stretch of values that are not finite began, if `at` lies in one. */
   brokenSince(at: number): number | undefined {
-    const { x, nonFinite } = this.whole
-    const lastFinite = x[indexUpTo(x, at)] ?? -Infinity
-    return nonFinite.find((point) => point.x > lastFinite && point.x <= at)?.x
+    return brokenSince(this.whole, at)
   }
 
   /** The curve without the luck of single points. */
@@ -97,21 +96,34 @@ export class Course {
   }
 }
 
-export function bestPoint({ x, y }: Points, direction: Direction): ComparedMetric['bests'][number] {
+export function bestPoint(
+  { x, y }: Points,
+  direction: Direction,
+): { value: number; x: number } | null {
   if (y.length === 0 || direction === 'neither') return null
   const value = direction === 'lower' ? Math.min(...y) : Math.max(...y)
   return { value, x: x[y.indexOf(value)]! }
 }
 
-/** The mean of the courses' trends, where all have one. */
+/** Seeds peak at different places, so the mean of their bests beats the best of their mean. */
+export function bestOfGroup(courses: Course[], direction: Direction): Best | null {
+  const bests = courses.flatMap(({ whole }) => bestPoint(whole, direction) ?? [])
+  if (bests.length === 0) return null
+  const values = bests.map(({ value }) => value)
+  return {
+    value: mean(values),
+    x: mean(bests.map(({ x }) => x)),
+    n: bests.length,
+    spread: bests.length > 1 ? deviation(values) : null,
+  }
+}
+
+/** The mean of the courses' trends. */
 export function meanTrend(courses: Course[]): Points {
-  const trends = courses.map((course) => course.trend)
-  const all = (trends[0]?.x ?? []).map((at) => [
-    at,
-    mean(trends.map((one) => interpolate(one, at))),
-  ])
-  const shared = all.filter(([, value]) => !Number.isNaN(value))
-  return { x: shared.map(([at]) => at!), y: shared.map(([, value]) => value!) }
+  const { rows } = heightsOfSeeds(
+    courses.map(({ whole, trend }) => ({ curve: whole, line: trend })),
+  )
+  return { x: rows.map(({ at }) => at), y: rows.map(({ values }) => mean(values)) }
 }
 
 /** A group's error comes from the spread between its seeds. */

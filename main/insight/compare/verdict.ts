@@ -46,10 +46,11 @@ const SAVINGS: Record<string, string> = {
   flops: 'fewer FLOPs',
 }
 
-function describeScore({ value, spread, n, method }: Score, unit: string | null): string {
+function describeScore({ score, isByHand }: Ranked, unit: string | null): string {
+  const { value, spread, n, method } = score
   const text = formatWithUnit(value, unit)
   if (spread === null) return method === 'interpolated' ? `${text} (interpolated)` : text
-  return `${text} ± ${formatValue(spread, 2)} (${plural(n, 'seed')})`
+  return `${text} ± ${formatValue(spread, 2)} (${plural(n, isByHand ? 'run' : 'seed')})`
 }
 
 /** A trend's x is the mean of several steps. */
@@ -64,7 +65,7 @@ function headStart(
   const best = bestPoint(meanTrend(courses[other]!), metric.direction)
   const { x, y } = meanTrend(courses[leader]!)
   if (!best || !SAVINGS[axis]) return ''
-  const whose = `${contenders[other]!.name}'s best`
+  const whose = `${contenders[other]!.name}'s best${courses[other]!.length > 1 ? ' mean' : ''}`
   const sign = metric.direction === 'lower' ? 1 : -1
   const reached = y.findIndex((value) => sign * (value - best.value) <= 0)
   if (reached < 0)
@@ -89,13 +90,17 @@ function caveats({ metric, axis, courses }: Case, at: number): string[] {
   const isLeftOut = courses.some(
     (own) => own.includes(broken[0]!) && own.some((one) => !broken.includes(one)),
   )
-  const absent = all.filter(({ from, to }) => at < from || at > to)
+  const absent = all.filter((one) => (at < one.from || at > one.to) && !broken.includes(one))
+  const standIns = all.filter((course) => course.series.isTest)
   const keys = [...new Map(metric.series.map(({ key }) => [metricName(key), key])).values()]
   const sentences = [
     broken[0] &&
       `${named(broken)} became NaN or infinite at ${describeX(axis, broken[0].brokenSince(at)!)}${isLeftOut ? ", and is left out of its group's mean" : ''}.`,
     absent[0] &&
       `${named(absent)} has no value there; it goes from ${describeX(axis, absent[0].from)} to ${describeX(axis, absent[0].to)}.`,
+    standIns[0] &&
+      standIns.length < all.length &&
+      `For ${named(standIns)} it is the test number, since there is no validation one.`,
     keys.length > 1 &&
       `These series are named differently (${keys.slice(0, 3).join(', ')}), and may not be on one scale.`,
   ]
@@ -117,6 +122,7 @@ interface Ranked {
   score: Score
   index: number
   name: string
+  isByHand: boolean
 }
 
 function describeTie(first: Score, second: Score, direction: Direction): string {
@@ -127,9 +133,9 @@ function describeTie(first: Score, second: Score, direction: Direction): string 
 
 function describeRace(facts: Case, label: string, [first, second, ...rest]: Ranked[]) {
   const { direction, unit, scores } = facts.metric
-  const lead = describeScore(first!.score, unit)
+  const lead = describeScore(first!, unit)
   if (!second) return { sentences: [`${first!.name} has ${label} ${lead}.`], winner: null }
-  const next = describeScore(second.score, unit)
+  const next = describeScore(second, unit)
   if (standingOf(first!.score, second.score, direction) !== 'better') {
     const values = `${label} is ${lead} for ${first!.name} and ${next} for ${second.name}.`
     return { sentences: [values, describeTie(first!.score, second.score, direction)], winner: null }
@@ -154,9 +160,7 @@ export function verdictOn(facts: Case): { text: string; winner: number | null } 
       ? facts.metric.label.replace(/^./, (first) => first.toLowerCase())
       : facts.metric.label
   const ranked = scores
-    .flatMap((score, index) =>
-      score ? [{ score, index, name: facts.contenders[index]!.name }] : [],
-    )
+    .flatMap((score, index) => (score ? [{ ...facts.contenders[index]!, score, index }] : []))
     .sort((a, b) => badness(a.score, direction) - badness(b.score, direction) || 0)
   if (ranked.length === 0 || at === null)
     return {
