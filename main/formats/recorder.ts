@@ -1,5 +1,5 @@
 // Collects what a format reads: points, sorted into series and attempts, and the digest.
-import { formatCount } from '@shared/display'
+import { formatCount, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { toValue, type FactKey, type Setting, type Split } from '@shared/model'
 import { emptyDigest, type Digest } from '../catalog/digest'
@@ -40,6 +40,8 @@ export interface RecorderState {
   isReplaying: boolean
   /** The names of what a log said before it was written over, and has not said again. */
   outdated: { settings: string[]; facts: FactKey[] } | null
+  /** Values of counted lines that a later line for the same step replaced. */
+  replaced?: number
 }
 
 export const emptyRecorderState = (): RecorderState => ({
@@ -151,7 +153,7 @@ export class Recorder {
         this.store(track, held)
         track.ifAlone = 'curve'
         if (track.byEpoch && !(point.epoch > held.epoch)) track.byEpoch = false
-      }
+      } else if (track.isCounted && !this.isGuessing) this.countReplaced()
       overwrite(held, point)
     } else track.held = { ...point }
   }
@@ -317,7 +319,20 @@ export class Recorder {
   private hasRoom(entries: object): boolean {
     const size = this.sizes.get(entries) ?? Object.keys(entries).length
     this.sizes.set(entries, Math.min(size + 1, MAX_SETTINGS))
+    if (size >= MAX_SETTINGS) {
+      const kind = entries === this.digest.results ? 'results' : 'settings'
+      this.warn(kind, `Only the first ${formatCount(MAX_SETTINGS)} ${kind} are kept.`)
+    }
     return size < MAX_SETTINGS
+  }
+
+  private countReplaced(): void {
+    this.state.replaced = (this.state.replaced ?? 0) + 1
+    const count = plural(this.state.replaced, 'earlier value')
+    this.warn(
+      'replaced',
+      `Of several values for one step the last is shown, which leaves out ${count}. They may be of ranks that print no label.`,
+    )
   }
 
   private store(track: Track, point: Point): void {

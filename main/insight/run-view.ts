@@ -23,7 +23,7 @@ import {
   type Stretch,
 } from './attempts'
 import { isDate, placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './axes'
-import { allPoints, restartMarks, tracesOf } from './curves'
+import { allPoints, tracesOf } from './curves'
 import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
 import { factsOfRun, type Facts } from './facts'
 import { putBefore, type Contents } from './joins'
@@ -38,6 +38,7 @@ import {
 } from './metrics'
 import { profileOf, type Profile } from './profile'
 import { shareEpochLength, type Planned } from './progress'
+import { resumeMarks } from './resume-marks'
 import { assess } from './run-status'
 import {
   configsLast,
@@ -122,7 +123,12 @@ export class RunView {
       putBefore(run, later),
     )
     const splitOff = runs.flatMap(({ record }) => record.choices.splitOff ?? [])
-    this.resolved = resolveMetrics(streams, series, { ...stored.record.choices, splitOff })
+    this.resolved = resolveMetrics(
+      streams,
+      series,
+      { ...stored.record.choices, splitOff },
+      stored.chunksOf,
+    )
     this.axisContext = {
       startedAt: runs.find(({ startedAt }) => startedAt !== null)?.startedAt ?? null,
       findMetric: (key) => this.metric(key),
@@ -237,7 +243,12 @@ export class RunView {
           digests.flatMap((digest) => digest.links).map((link) => [link.url, link]),
         ).values(),
       ],
-      warnings: [...observation.warnings, ...warnings, ...(showsOnlyItsEnd ? [ONLY_THE_END] : [])],
+      warnings: [
+        ...observation.warnings,
+        ...warnings,
+        ...this.resolved.warnings,
+        ...(showsOnlyItsEnd ? [ONLY_THE_END] : []),
+      ],
       logs: logs.map(({ id, path, length }) => ({ id, name: fileName(path), bytes: length })),
       files: this.everyStream.map((stream) => stream.path),
     }
@@ -280,7 +291,8 @@ export class RunView {
       return { run, key, traces: [], restarts: [] }
     }
     const request = this.request(axis)
-    const restarts = restartMarks(this.resolved.stretches.get(metric.lane) ?? [], request.place)
+    const stretches = this.resolved.stretches.get(metric.lane) ?? []
+    const restarts = resumeMarks(stretches, request.place, this.stored)
     return { run, key, traces: tracesOf(metric, request, range, columns), restarts }
   }
 
