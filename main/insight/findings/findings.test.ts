@@ -1,5 +1,6 @@
-import { appendFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
+import { appendFileSync, readFileSync } from 'node:fs'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { describeMatch } from '@shared/findings'
 import { withView } from '../../monitor/stored-run'
 import { range, read, stepLines, Workspace } from '../../monitor/testing/workspace'
 import { findingsOf } from './findings'
@@ -81,6 +82,26 @@ test('NaN in several series is one finding, which outlives the resume that repla
   expect(findings).toMatchObject([{ kind: 'nan', step: 50, key: 'loss' }])
 })
 
+test('a divergence that was rolled back is told as over', async () => {
+  const diverged = stepLines(1, 400, (step) => (step < 300 ? 2 : 9))
+  const [before] = (await read(diverged)).findings
+  expect(before.text).toContain('has not come back')
+  const { findings } = await read(diverged + stepLines(201, 500, () => 2))
+  expect(findings).toMatchObject([{ id: before.id, kind: 'divergence', isReplaced: true }])
+  expect(findings[0].text).toMatch(
+    /stayed up until its attempt ended at step 400\. The run was rolled back, and redone from step 201\.$/,
+  )
+})
+
+test('overfitting quotes logged values, and is withdrawn by a later best', async () => {
+  const log = readFileSync(new URL('testing/overfit-outlived.log', import.meta.url), 'utf8')
+  const { findings } = await read(log.slice(0, log.indexOf('epoch 12/25')))
+  expect(findings.map(({ text }) => text)).toEqual([
+    'val_loss rose from 0.2638 at epoch 5 to 0.3807 at epoch 11, while train_loss fell from 0.0555 to 0.0183.',
+  ])
+  expect((await read(log)).findings).toEqual([])
+})
+
 test('faults far into a long run are found from a few of its chunks', async () => {
   const random = seeded(3)
   const fault = (step) => (step === 30_000 ? 3 : 1 + Math.max(0, step - 50_000) / 3000)
@@ -122,6 +143,31 @@ describe('a run that is silent now', () => {
   test('is given an hour to save', async () => {
     expect(await silent(30, {}, 'Saving the model\n')).toEqual([])
     expect(kinds(await silent(70, {}, 'Saving the model\n'))).toEqual(['stall'])
+  })
+
+  test('is judged, if it is a job, only up to when its scheduler last saw it running', async () => {
+    const workspace = new Workspace()
+    const run = await workspace.add(workspace.write('train.log', logOf(healthy())))
+    const { jobs, runs } = workspace.monitor.catalog
+    const { locator } = runs.get(run.id)
+    onTestFinished(() => vi.useRealTimers())
+    const ask = (minutes) => {
+      vi.setSystemTime(run.updatedAt + minutes * MINUTE)
+      jobs.claimQuestion(locator.host, 0)
+    }
+    const answer = (runState) => jobs.saveAnswer(locator.host, [{ id: '7', locator, runState }])
+    const status = { state: 'running', progress: 0.5, job: { id: '7' } }
+    const found = () => kinds(findingsAs(workspace, run, status, run.updatedAt + 600 * MINUTE))
+
+    ask(1)
+    answer('running')
+    expect(found()).toEqual([])
+    ask(599)
+    expect(found()).toEqual([])
+    answer('succeeded')
+    expect(found()).toEqual([])
+    answer('running')
+    expect(found()).toEqual(['stall'])
   })
 
   test.for([{ state: 'queued' }, { state: 'unknown' }, { state: 'succeeded' }, { offline: true }])(
@@ -195,6 +241,39 @@ describe('threshold rules', () => {
   const log = range(1, 200)
     .map((step) => `step ${step} loss 2 gnorm ${norm(step)}\n`)
     .join('')
+
+  const layered = range(1, 60)
+    .map((step) => {
+      const norms = { embed: step === 20 ? 50 : 1, head: step === 20 || step === 55 ? 50 : 2 }
+      const row = { step, loss: 2, 'grad_norm/embed': norms.embed, 'grad_norm/head': norms.head }
+      return `${JSON.stringify(row)}\n`
+    })
+    .join('')
+
+  test('take wildcards, whose series make one finding at one step', async () => {
+    const workspace = new Workspace()
+    const { id } = await workspace.add(workspace.write('metrics.jsonl', layered))
+    workspace.ask('rules.add', { metric: 'grad_norm/*', side: 'above', value: 10 })
+    expect((await workspace.run(id)).findings).toMatchObject([
+      { step: 20, text: expect.stringContaining('1 more series') },
+      { step: 55, key: 'grad_norm/head' },
+    ])
+  })
+
+  test.for([
+    ['Loss', 'Matches loss, in 2 of the 2 runs.'],
+    ['GNorm', 'Matches gnorm, in 1 of the 2 runs.'],
+    ['grad_norm/*', 'Matches grad_norm/embed, grad_norm/head, in 1 of the 2 runs.'],
+    ['*/h*d', 'Matches grad_norm/head, in 1 of the 2 runs.'],
+    ['lo*oss', 'Matches no series in the 2 runs.'],
+    ['head', 'Matches no series in the 2 runs. Similar: grad_norm/head.'],
+  ])('say what %s matches', async ([metric, words]) => {
+    const workspace = new Workspace()
+    await workspace.add(workspace.write('a/metrics.jsonl', layered))
+    await workspace.add(workspace.write('b/train.log', log))
+    const { match } = workspace.ask('rules.add', { metric, side: 'above', value: 10 })
+    expect(describeMatch(match)).toBe(words)
+  })
 
   test('raise one finding for each episode, by key or role, in one run or all', async () => {
     const workspace = new Workspace()

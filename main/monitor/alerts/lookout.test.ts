@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { Monitor } from '../monitor'
 import { range, stepLines, Workspace } from '../testing/workspace'
+import { noteWatchedEnd } from './end-claims'
 import { Lookout } from './lookout'
 
 const CRASH = 'Traceback (most recent call last):\n  File "t.py", line 1\nValueError: bad batch\n'
@@ -139,6 +140,59 @@ test('after a sleep, the digest waits for a run that is slow to be read', async 
   reconnect()
   await lookout.pass(5)
   expect(runs.titles).toEqual(['While Stepwatch was away: 2 runs failed'])
+})
+
+test('the digest leaves out a run whose end a terminal showed', async () => {
+  const runs = new Runs()
+  const [watched, left] = [await runs.live('watched'), await runs.live('left')]
+  noteWatchedEnd(runs.monitor.catalog, left.id)
+  for (const run of [watched, left]) await run.print(CRASH)
+  noteWatchedEnd(runs.monitor.catalog, watched.id)
+  const lookout = lookoutOf(runs.monitor)
+  lookout.now = Date.now()
+  await lookout.pass(10)
+  expect(runs.titles).toEqual(['While Stepwatch was away: left failed'])
+})
+
+test('a stall is told only if it is still there once the run has been read again', async () => {
+  const runs = new Runs()
+  const stalled = new Set()
+  let link = Promise.resolve()
+  const lookout = lookoutOf(runs.monitor, {
+    findingsOf: ({ stored }) =>
+      stalled.has(stored.record.summary.id)
+        ? [{ id: 'stall', kind: 'stall', step: 99, text: 'No output.' }]
+        : [],
+    catchUp: () => link,
+  })
+  await lookout.pass(1)
+  const [healthy, stuck] = [await runs.live('healthy'), await runs.live('stuck')]
+  let reconnect
+  link = new Promise((resolve) => (reconnect = resolve))
+  stalled.add(healthy.id).add(stuck.id)
+  await lookout.pass(100)
+  expect(runs.alerts).toEqual([])
+  stalled.delete(healthy.id)
+  reconnect()
+  await lookout.pass(5)
+  expect(runs.titles).toEqual(['stuck met trouble'])
+})
+
+test('a cancelled job is news only if others cancelled it', async () => {
+  const runs = new Runs()
+  const lookout = lookoutOf(runs.monitor)
+  await lookout.pass(1)
+  for (const name of ['own', 'evicted']) {
+    const { id } = await runs.live(name)
+    const { summary, observation } = runs.monitor.catalog.runs.get(id)
+    const job = { id: '7', runState: 'cancelled', cancelledByOthers: name === 'evicted' }
+    const status = { ...summary, state: 'cancelled', cause: 'CANCELLED by 0' }
+    runs.monitor.catalog.runs.saveStatus(id, status, { ...observation, job }, true)
+  }
+  await lookout.pass(5)
+  expect(runs.alerts).toMatchObject([
+    { title: 'evicted got cancelled', body: 'CANCELLED by 0 · step 9' },
+  ])
 })
 
 test('a silent run is looked at every 30 seconds', async () => {
