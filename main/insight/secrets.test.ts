@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { redactCommand, redactEnvironment } from './secrets'
+import { redactCommand, redactEnvironment, redactSetting } from './secrets'
+import { settingsOfTree } from './setting-tree'
 
 const madeUpToken = `hf_${'x'.repeat(30)}`
 
@@ -12,6 +13,13 @@ test.each([
     '--uri https://me:s3cret@host/x?api_key=s3cret&a=1',
     '--uri https://me:[redacted]@host/x?api_key=[redacted]&a=1',
   ],
+  ['--opts WANDB.API_KEY s3cret SOLVER.LR 1', '--opts WANDB.API_KEY [redacted] SOLVER.LR 1'],
+  ['--anthropic_key s3cret --db-pass s3cret', '--anthropic_key [redacted] --db-pass [redacted]'],
+  ['--acme_key Zq70x9Kp3 PGPASSWORD=abc', '--acme_key [redacted] PGPASSWORD=[redacted]'],
+  ['--db postgres://u:a/b@db/x', '--db postgres://u:[redacted]@db/x'],
+  ['--db redis://:p@ss@db:6379/0', '--db redis://:[redacted]@db:6379/0'],
+  ['+secrets.openai=abc', '+secrets.openai=[redacted]'],
+  [`wandb login ${'0a'.repeat(20)}`, 'wandb login [redacted]'],
   [`login ${madeUpToken}`, 'login [redacted]'],
   [
     '--pad_token x --max_tokens 5 --tokenizer gpt2 --text_key body',
@@ -55,6 +63,8 @@ test.each([
   '--use_auth_token \\\n --lr 1',
   'ssh://git@host/repo http://auth:8080/a?to=me@host',
   "KeyError: 'loss'",
+  'env -u HF_TOKEN python --forward_pass fused --num_pass 2 --model_key ResNet50V2',
+  'cost per token: cheap. The secret: patience',
 ])('%j stays visible', (command) => {
   expect(redactCommand([command])).toEqual([command])
   const words = command.replace('\\\n ', '').split(' ')
@@ -80,5 +90,29 @@ test('the environment keeps its names and its harmless values', () => {
     MY_KEY: '[redacted]',
     OTHER: '[redacted]',
     CUDA_VISIBLE_DEVICES: '0',
+  })
+})
+
+test('a config keeps its settings, and nothing of what it holds as secrets', () => {
+  const tree = {
+    secrets: { openai: 'abc', nested: { deeper: ['abc'] } },
+    credentials: { s3: 'abc', timeout: 30, enabled: true },
+    token: { pooling: 'mean' },
+    argv: ['--hub_token', 'abc', '--lr', '1'],
+    env: [{ name: 'HF_TOKEN', value: 'abc' }],
+    deploy: '-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----',
+  }
+  const kept = [...settingsOfTree(tree)].map(([name, value]) => [name, redactSetting(name, value)])
+  expect(Object.fromEntries(kept)).toEqual({
+    'secrets.openai': '[redacted]',
+    'secrets.nested.deeper': '[redacted]',
+    'credentials.s3': '[redacted]',
+    'credentials.timeout': 30,
+    'credentials.enabled': true,
+    'token.pooling': 'mean',
+    argv: '["--hub_token",[redacted],"--lr","1"]',
+    'env.0.name': 'HF_TOKEN',
+    'env.0.value': '[redacted]',
+    deploy: '-----BEGIN RSA PRIVATE KEY-----[redacted]-----END RSA PRIVATE KEY-----',
   })
 })

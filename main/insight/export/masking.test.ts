@@ -14,6 +14,19 @@ test.each([
   ['Authorization: Bearer <>', 'abc.def-123456'],
   ['https://me:<>@host/x', 's3cret'],
   ['password=<>', '123456'],
+  ["Command '['false', '--hub_token', '<>', '--lr']' returned non-zero exit status 1", 's3cret'],
+  ['[\n  "--hub_token",\n  "<>"\n]', 's3cret'],
+  ['args:\n- --hub_token\n- <>\n- --lr', 's3cret'],
+  ["opts=['WANDB.API_KEY', '<>']", 's3cret'],
+  ["['wandb', 'login', '<>']", '0a1b'.repeat(10)],
+  ["{'secrets': {'openai': '<>', 'retries': 3}, 'name': 'gpt'}", 's3cret'],
+  ['credentials:\n  s3: <>\n  timeout: 30\nname: gpt', 's3cret'],
+  ['401: invalid token <> for this repository', 'Zq70x9Kp3Lm7'],
+  ['wrong password: <>', 'hunter'],
+  ['curl -s -u me:<> host', 's3cret'],
+  ['POST https://hooks.slack.com/services/<> failed', 'T000/B000/abcdef'],
+  ['-----BEGIN EC PRIVATE KEY-----\n<>\n-----END EC PRIVATE KEY-----\nstep 1', 'MHcCAQEE'],
+  ['-----BEGIN PRIVATE KEY-----\n<>\nstep 1 loss 2', 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASC'],
 ])('hides the secret in %j', (line, secret) => {
   const printed = line.replace('<>', secret)
   const masked = line.replace('<>', '*'.repeat(secret.length))
@@ -25,10 +38,18 @@ test.each([
   'step 1 tokens=123 tokens/s: 4,500 ms/token: 12.5 loss_per_token=nan token=5',
   '{"key": "Loss/Train", "value": 0.5, "pad_token": "<pad>", "use_auth_token": true}',
   'hub_token=None, forward pass: done',
+  'cost per token: cheap.',
+  'Each token: a word. The key: Patience! HF_TOKEN is not set',
+  "['--use_auth_token', '--lr', '1'] tokenizer:\n  pad_token: <pad>\n  name: gpt2",
 ])('leaves %j', (line) => expect(maskText(line)).toBe(line))
 
 test('a secret of several bytes per character keeps its length in bytes', () => {
   expect(maskBytes(Buffer.from('password=voilà1 ok')).toString()).toBe('password=******* ok')
+})
+
+test('a list is masked as a command, and as lines', () => {
+  expect(maskData(['--db-pass', 'two words', '--lr'])).toEqual(['--db-pass', '*********', '--lr'])
+  expect(maskData(['secrets:', '  a: bc', 'lr: 1'])).toEqual(['secrets:', '  a: **', 'lr: 1'])
 })
 
 test('data is masked at any depth', () => {

@@ -5,6 +5,7 @@ import type { Handlers } from '@shared/contract'
 import { UsageError } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
 import type { Home } from '../../hosts/local/home'
+import { maskData } from '../../insight/export/masking'
 import { readWebhooks, webhookAt, writeWebhooks, type Webhook } from './webhook-file'
 import { post } from './webhook-post'
 
@@ -91,7 +92,7 @@ export class Webhooks {
   private async deliver(webhook: Webhook, alert: Alert, pauses: number[]): Promise<string | null> {
     const { signal } = this.closing
     for (let attempt = 0; !signal.aborted; attempt++) {
-      const failure = await post(webhook, alert, this.patience.timeoutMs)
+      const failure = await post(webhook, maskData(alert), this.patience.timeoutMs)
       if (signal.aborted) break
       const kept = failure && { at: Date.now(), text: failure.text }
       this.catalog.preferences.set(failureKey(webhook.id), kept)
