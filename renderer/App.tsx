@@ -12,6 +12,7 @@ import { LoginDialog } from './hosts/LoginDialog'
 import { JobsScreen } from './jobs/JobsScreen'
 import { useRoute, type Screen } from './route'
 import { CurrentRun } from './run/CurrentRun'
+import { NewsDialog } from './settings/NewsDialog'
 import { SettingsScreen } from './settings/SettingsScreen'
 import { Sidebar } from './sidebar/Sidebar'
 import { TrashScreen } from './trash/TrashScreen'
@@ -59,6 +60,7 @@ export function App() {
       <RunDialogs />
       <AddRunDialog />
       <LoginDialog />
+      <NewsDialog />
       <Toasts />
     </DropZone>
   )

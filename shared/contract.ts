@@ -8,7 +8,7 @@ import type { CommandId } from './commands'
 import { DIRECTIONS, MAX_COMPARED, type Comparison } from './comparison'
 import { EXPORT_FORMATS, type ExportSlice } from './export'
 import type { Efficiency } from './efficiency'
-import { RULE_SIDES, type ListedRule } from './findings'
+import { RULE_SIDES, type ListedRule, type RuleMatch } from './findings'
 import type { JobList } from './jobs'
 import {
   FACT_KEYS,
@@ -173,6 +173,8 @@ export const requests = {
     points: count.min(1).optional(),
     run: run.optional(),
   }),
+  /** Without `run`, in the newest runs. */
+  'rules.match': z.object({ metric: text.trim().min(1), run: run.optional() }),
   'rules.remove': z.object({ rule: count }),
   'folders.list': z.object({ host: host.optional(), path: text.optional() }),
   /** `measures` takes a fresh reading of each connected host's load. */
@@ -289,6 +291,7 @@ export interface Replies {
   'patterns.remove': null
   'rules.list': ListedRule[]
   'rules.add': ListedRule
+  'rules.match': RuleMatch
   'rules.remove': null
   'folders.list': FolderListing
   'hosts.list': { hosts: HostInfo[]; aliases: string[]; questions: Question[] }

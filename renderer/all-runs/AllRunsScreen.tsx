@@ -5,6 +5,7 @@ import type { Column, FilterProblem, RunTable } from '@shared/run-table'
 import { useRuns } from '../api/runs-store'
 import { useQuery } from '../api/use-query'
 import { useCommands } from '../commands/commands'
+import { useDirectionChanges } from '../compare/directions'
 import { Scatter } from '../compare/Scatter'
 import { RunActions } from '../curate/RunActions'
 import { EmptyState, Loading } from '../ui/EmptyState'
@@ -99,10 +100,11 @@ function Selected({ shown }: { shown: Set<string> }) {
 export function AllRunsScreen() {
   const { filter, columns, sort, groupBy, tab } = useTableView()
   const runs = useRuns((state) => state.runs)
-  const version = useThrottled(
-    useRuns((state) => state.revision ?? 0),
-    REFRESH_MS,
-  )
+  const version =
+    useThrottled(
+      useRuns((state) => state.revision ?? 0),
+      REFRESH_MS,
+    ) + useDirectionChanges()
   const layout = {
     columns: columns ?? undefined,
     sort: sort ?? undefined,

@@ -217,6 +217,7 @@ export function RunGrid({
                     run={run}
                     columns={columns}
                     cells={line.row.cells}
+                    testColumns={line.row.testColumns}
                     curve={sparklines?.find((curve) => curve.run === run.id)}
                     now={now}
                     isSelected={isSelected}

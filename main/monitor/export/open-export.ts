@@ -8,6 +8,7 @@ import { maskData, maskText } from '../../insight/export/masking'
 import { momentsOf } from '../../insight/export/moments'
 import { csvLines, jsonLines, type ExportedRun } from '../../insight/export/rows'
 import { summaryText } from '../../insight/export/summary'
+import type { Part } from '../../insight/metrics'
 import { passportMarkdown, type Passport } from '../../insight/passport'
 import { detailOf } from '../../insight/run-detail'
 import { viewOf } from '../stored-run'
@@ -32,9 +33,10 @@ function exportedRun(catalog: Catalog, record: RunRecord, work: Work): ExportedR
   const view = viewOf(catalog, record)
   const { metrics } = view
   const parts = metrics.flatMap((metric) => metric.parts)
-  const snapshots = new Map(
-    parts.map((part) => [part, snapshotOfSeries(catalog.database, part.series)]),
-  )
+  const pointsOf = (part: Part) =>
+    part.merged?.(view.stored.chunksOf).map((chunk) => chunk.points()) ??
+    snapshotOfSeries(catalog.database, part.series)
+  const snapshots = new Map(parts.map((part) => [part, pointsOf(part)]))
   for (const { series } of parts) work.total += series.outline[COUNT]!
   let dicts: PrintedDicts | undefined
   const printed = () => (dicts ??= new PrintedDicts(catalog.logs))
