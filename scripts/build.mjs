@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { build } from 'vite'
+import { addShellHeader } from './shell-header.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
@@ -71,4 +72,5 @@ await build({
     chunkSizeWarningLimit: 1500,
   },
 })
+addShellHeader(join(root, manifest.bin.stepwatch))
 chmodSync(join(root, manifest.bin.stepwatch), 0o755)

@@ -8,6 +8,7 @@ import which from 'which'
 import type { PathCommand } from '@shared/bridge'
 import { formatCommand } from '@shared/display'
 import { codeOf } from '@shared/errors'
+import callerScript from '../hosts/local/caller.sh?raw'
 import { lastingCommand, SCRIPTS } from '../hosts/local/installation'
 
 const MARK = 'Written by the Stepwatch app, whose Settings can remove it.'
@@ -26,6 +27,7 @@ export function shellScript(words: string[]): string {
     '#!/bin/sh',
     `# ${MARK}`,
     `[ -x ${formatCommand([words[0]!])} ] || { echo '${GONE}' >&2; exit 127; }`,
+    callerScript,
     `ELECTRON_RUN_AS_NODE=1 exec ${formatCommand(words)} "$@"`,
     '',
   ].join('\n')
