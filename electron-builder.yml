@@ -39,6 +39,8 @@ linux:
   target: [AppImage, deb]
   # The deb links this name into /usr/bin, so it must leave `stepwatch` to the command line.
   executableName: stepwatch-app
+  # A desktop matches a window to its launcher by `desktopName` of package.json.
+  syncDesktopName: true
   category: Science
   synopsis: A monitor for machine-learning training
   maintainer: Stepwatch contributors

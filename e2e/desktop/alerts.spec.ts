@@ -16,6 +16,7 @@ async function overhear(app) {
     }
     note(Tray, 'setContextMenu')
     note(BrowserWindow, 'setProgressBar')
+    note(BrowserWindow, 'flashFrame')
     note(Notification, 'show')
   })
   return {
@@ -59,6 +60,13 @@ test('the tray and taskbar show live runs, and a notification opens one', async 
   await expect(runState(reopened)).toHaveText('Failed')
   expect(reopened.url()).toContain(`#/run/${run.id}`)
   expect(await system.progress()).toBe(-1)
+
+  const flashes = await app.evaluate(({ BrowserWindow }) => {
+    BrowserWindow.getAllWindows()[0].isFocused = () => false
+    told.show.emit('failed')
+    return told.flashFrame
+  })
+  expect(flashes).toBe(true)
 })
 
 test('the theme reaches the window, and the app quits with it if told to', async ({ openApp }) => {

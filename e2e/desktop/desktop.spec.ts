@@ -96,7 +96,12 @@ test('a log chosen in the native dialog is followed', async ({ stepwatch, openAp
   const { app, page } = await openApp()
   // The system's own dialog cannot be driven, so it is told what the user picked.
   await app.evaluate(
-    ({ dialog }, path) => (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
+    ({ dialog }, path) => {
+      dialog.showOpenDialog = async (_window, { defaultPath }) => {
+        globalThis.pickedFrom = defaultPath
+        return { filePaths: [path] }
+      }
+    },
     stepwatch.write('a.log', stepLines(1, 5)),
   )
   await page.getByRole('button', { name: 'Open…' }).click()
@@ -104,6 +109,9 @@ test('a log chosen in the native dialog is followed', async ({ stepwatch, openAp
   await expect.poll(() => shownStep(page)).toBe(5)
   stepwatch.write('a.log', stepLines(6, 9), { flag: 'a' })
   await expect.poll(() => shownStep(page)).toBe(9)
+
+  await page.evaluate(() => window.stepwatch.pickPaths('folder'))
+  expect(await app.evaluate(() => pickedFrom)).toBe(stepwatch.folder)
 })
 
 test('the CLI and the wrapper work with Electron run as Node', async ({ stepwatch }) => {

@@ -1,3 +1,5 @@
+import { homedir } from 'node:os'
+import { dirname } from 'node:path'
 import { BrowserWindow, dialog, ipcMain, type IpcMainInvokeEvent } from 'electron'
 import { CHANNELS } from '@shared/bridge'
 import type { PushedEvent } from '@shared/contract'
@@ -19,10 +21,15 @@ export function connectWindows(monitor: MonitorThread): void {
     windowOf(event)
     return monitor.request(name, payload)
   })
+  // Left to itself, a picker opens in Downloads every time.
+  let defaultPath = homedir()
   ipcMain.handle(CHANNELS.pickPaths, async (event, kind: unknown) => {
     const properties =
       kind === 'folder' ? (['openDirectory'] as const) : (['openFile', 'multiSelections'] as const)
-    return (await dialog.showOpenDialog(windowOf(event), { properties: [...properties] })).filePaths
+    const options = { defaultPath, properties: [...properties] }
+    const { filePaths } = await dialog.showOpenDialog(windowOf(event), options)
+    if (filePaths[0]) defaultPath = dirname(filePaths[0])
+    return filePaths
   })
   ipcMain.handle(CHANNELS.pathCommand, async (event, action: unknown) => {
     windowOf(event)

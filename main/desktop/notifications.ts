@@ -1,4 +1,4 @@
-import { Notification } from 'electron'
+import { app, BrowserWindow, Notification } from 'electron'
 import type { Alert } from '@shared/alerts'
 import { installed } from '../hosts/local/installation'
 
@@ -10,13 +10,26 @@ const held: Notification[] = []
 const asText = (text: string) =>
   process.platform === 'linux' ? text.replaceAll('<', '‹').replaceAll('>', '›') : text
 
+/** The page shows every alert too, or the latest when it opens, so the user only has to be called to it. */
+function callForAttention(): void {
+  app.dock?.bounce('critical')
+  for (const window of BrowserWindow.getAllWindows()) {
+    if (window.isFocused()) continue
+    window.flashFrame(true)
+    window.once('focus', () => window.flashFrame(false))
+  }
+}
+
 export function notify({ title, body, run }: Alert, open: (route: string) => void): void {
+  if (!Notification.isSupported()) return callForAttention()
   const notification = new Notification({
     title,
     body: asText(body),
     icon: installed('assets/icon.png'),
   })
   notification.on('click', () => open(run ? `run/${run}` : 'runs'))
+  // macOS refuses those of an app that is not signed.
+  notification.on('failed', callForAttention)
   notification.show()
   if (held.push(notification) > HELD) held.shift()
 }
