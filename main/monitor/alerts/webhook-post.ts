@@ -2,6 +2,7 @@
 import { unescape } from 'node:querystring'
 import type { Alert, WebhookKind } from '@shared/alerts'
 import { codeOf } from '@shared/errors'
+import { fetchByProxy, ProxyError } from '../../hosts/proxy'
 import type { Webhook } from './webhook-file'
 
 const DISCORD_LENGTH = 2000
@@ -69,7 +70,13 @@ export async function post(
   const { url, headers, body } = requestFor(webhook, alert)
   const signal = AbortSignal.timeout(timeoutMs)
   try {
-    const response = await fetch(url, { method: 'POST', headers, body, signal, redirect: 'manual' })
+    const response = await fetchByProxy(url, {
+      method: 'POST',
+      headers,
+      body,
+      signal,
+      redirect: 'manual',
+    })
     response.body?.cancel().catch(() => {})
     if (response.ok) return null
     const { status } = response
@@ -80,6 +87,8 @@ export async function post(
     }
   } catch (error) {
     if (signal.aborted) return { text: 'It did not answer in time.', mayPass: true }
+    if (error instanceof ProxyError)
+      return { text: `It could not be reached: ${error.message}.`, mayPass: true }
     const code = codeOf((error as Error).cause) ?? ''
     return {
       text: REASONS[code] ?? `It could not be reached${code && ` (${code})`}.`,

@@ -4,6 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { codeOf, messageOf } from '@shared/errors'
 import { REDACTED } from '@shared/model'
 import { isObject, parseJson } from '../../formats/json'
+import { fetchByProxy } from '../../hosts/proxy'
 import { endpointOf, findToken, type Environment } from './account'
 import type { Memo } from './memo'
 
@@ -166,11 +167,9 @@ export class HubClient {
     signal.addEventListener('abort', () => request.abort(signal.reason), { once: true })
     try {
       signal.throwIfAborted()
-      return await fetch(this.endpoint + path, {
-        method: options.method,
-        headers: token ? { authorization: `Bearer ${token}` } : {},
-        signal: request.signal,
-      })
+      const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {}
+      const init = { method: options.method, headers, signal: request.signal }
+      return await fetchByProxy(this.endpoint + path, init, this.env)
     } catch (error) {
       throw this.unreachable(error)
     } finally {
