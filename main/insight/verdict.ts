@@ -159,6 +159,8 @@ function verdictOfJob(job: JobReport, circumstances: Circumstances): Verdict {
     const isUnexplained = status !== 0 && !verdict.evidence && verdict.ending === 'exception'
     return isUnexplained ? { ...verdict, cause: job.reason ?? verdict.cause } : verdict
   }
+  // The log only says that it was cancelled, and the scheduler says by whom.
+  if (job.cancelledByOthers) return ended(job.ending, job.reason)
   const isFirstCause =
     job.ending === 'time_limit' &&
     (failure?.found.ending === 'cuda_oom' || failure?.found.ending === 'disk_full')

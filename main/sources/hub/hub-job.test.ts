@@ -24,6 +24,19 @@ test.each([
   expect(job).toMatchObject({ state: stage, runState, ending, exitStatus })
 })
 
+test('the time limit is the timeout of the reply', () => {
+  expect(described({ timeout: 7200 }).limitSeconds).toBe(7200)
+})
+
+test.each([
+  [null, undefined, null],
+  ['NO_CREDITS', true, 'Hugging Face cancelled the job: the account has no credits left'],
+  ['NEW_RULE', true, 'Hugging Face cancelled the job: NEW_RULE'],
+])('a cancel for the reason %s', (cancelReason, byOthers, reason) => {
+  const job = described({ status: { stage: 'CANCELED', cancelReason } })
+  expect([job.runState, job.cancelledByOthers, job.reason]).toEqual(['cancelled', byOthers, reason])
+})
+
 test('an unknown stage with an end time is left to the log', () => {
   const job = described({ status: { stage: 'EVICTED' }, finishedAt: '2026-03-15T22:06:01Z' })
   expect(job.runState).toBe('unknown')

@@ -23,7 +23,7 @@ const time = text.transform((stamp) => Date.parse(stamp ?? '') || null)
 const wireJob = z.object({
   id: z.string().regex(NAME),
   owner: z.object({ name: z.string().regex(NAME) }),
-  status: z.object({ stage: z.string(), message: text }),
+  status: z.object({ stage: z.string(), message: text, cancelReason: text }),
   createdAt: time,
   startedAt: time,
   finishedAt: time,
@@ -35,6 +35,8 @@ const wireJob = z.object({
   environment: table,
   labels: table,
   secrets: z.unknown().optional(),
+  timeout: count,
+  // Its name in a request, which a mirror may echo.
   timeoutSeconds: count,
 })
 export type WireJob = z.infer<typeof wireJob>
@@ -43,7 +45,22 @@ export const parseJob = (value: unknown): WireJob | null => wireJob.safeParse(va
 
 export const idOf = (job: WireJob): string => `${job.owner.name}/${job.id}`
 
-type Outcome = Pick<JobReport, 'runState' | 'ending' | 'reason' | 'exitStatus'>
+type Outcome = Pick<
+  JobReport,
+  'runState' | 'ending' | 'reason' | 'exitStatus' | 'cancelledByOthers'
+>
+
+const CANCEL_REASONS = new Map([
+  ['NO_CREDITS', 'the account has no credits left'],
+  ['NO_SUBSCRIPTION', 'the account has no subscription'],
+  ['RESOURCE_GROUP_LIMIT', 'its resource group reached its limit'],
+])
+
+/** A cancel by the job's owner has no reason. */
+function cancelledByHub(code: string): Pick<Outcome, 'reason' | 'cancelledByOthers'> {
+  const why = CANCEL_REASONS.get(code) ?? redactText(code)
+  return { reason: `Hugging Face cancelled the job: ${why}`, cancelledByOthers: true }
+}
 
 export function outcomeOf({ status, finishedAt }: WireJob): Outcome {
   const reason = status.message ? redactText(status.message) : null
@@ -52,6 +69,7 @@ export function outcomeOf({ status, finishedAt }: WireJob): Outcome {
   const isTimedOut = /job time(d )?out|deadline ?exceeded|^time(d )?out|time limit/i.test(
     reason ?? '',
   )
+  const byHub = status.cancelReason ? cancelledByHub(status.cancelReason) : {}
   switch (status.stage) {
     case 'SCHEDULING':
     case 'PAUSED':
@@ -61,12 +79,12 @@ export function outcomeOf({ status, finishedAt }: WireJob): Outcome {
     case 'ERROR':
       if (/OOMKilled/i.test(reason ?? ''))
         return { ...plain, runState: 'failed', ending: 'host_oom' }
-      return { ...plain, runState: 'failed', ending: isTimedOut ? 'time_limit' : null }
+      return { ...plain, ...byHub, runState: 'failed', ending: isTimedOut ? 'time_limit' : null }
     case 'CANCELED':
     case 'STOPPED':
     case 'DELETED':
       if (isTimedOut) return { ...plain, runState: 'failed', ending: 'time_limit' }
-      return { ...plain, runState: 'cancelled', ending: 'cancelled' }
+      return { ...plain, ...byHub, runState: 'cancelled', ending: 'cancelled' }
     case 'RUNNING':
     case 'UPDATING':
       return { ...plain, runState: 'running' }
@@ -114,7 +132,7 @@ export function describeJob(job: WireJob, endpoint: string, hardware: unknown[])
     expectedStart: null,
     startedAt: job.startedAt,
     endedAt: job.finishedAt,
-    limitSeconds: job.timeoutSeconds,
+    limitSeconds: job.timeout ?? job.timeoutSeconds,
     nodes: job.flavor,
     restarts: 0,
     facts: job.flavor ? factsOfFlavor(job.flavor, hardware) : {},
