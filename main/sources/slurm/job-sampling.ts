@@ -5,7 +5,8 @@ import { JOB_NODE_SCRIPT, JOB_STEP_SCRIPT } from '../../hosts/gpu/scripts'
 import { HostUnreachable, readSmallFile, type Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
 import { SYSTEM_LANE } from '../../insight/metrics'
-import { countNodes, onEachNode, refusalIn } from './node-step'
+import { runSlurm } from './commands'
+import { countNodes, objectionTo, onEachNode, refusalIn } from './node-step'
 import type { SlurmJob } from './slurm-job'
 
 /** The step ends after 45 s without a sign that it is wanted. */
@@ -28,6 +29,9 @@ export class JobSampling {
   private unheeded = 0
   private hasStarted = false
   private failures = 0
+  private isKnownSafe = false
+  /** Set once Slurm has refused the GPUs asked for, as when they lie unevenly on the nodes. */
+  private inheritsGpus = false
 
   constructor(private readonly host: () => Host) {}
 
@@ -49,6 +53,11 @@ export class JobSampling {
   /** Returns how long to wait until the next time. */
   private async renew(job: SlurmJob): Promise<number> {
     const host = this.host()
+    if (!this.isKnownSafe) {
+      const objection = objectionTo((await runSlurm(host, 'srun', ['--version'])).stdout)
+      if (objection) return this.giveUp(objection)
+      this.isKnownSafe = true
+    }
     const name = job.locator.path.replace(/[^\w.-]/g, '-')
     const folder = host.paths.join(await host.dataFolder(), 'jobs', name)
     const file = (entry: string) => host.paths.join(folder, entry)
@@ -62,11 +71,13 @@ export class JobSampling {
     if (ended) {
       const errors = (await readSmallFile(host, file('errors'))) ?? ''
       const refusal = refusalIn(errors)
-      if (refusal) {
-        this.note = `GPUs are not sampled. ${refusal}`
-        this.failures = MAX_FAILURES
-      } else if (this.hasStarted && errors.trim() !== '') this.fail(errors.trim().split('\n')[0]!)
-      if (refusal || this.hasStarted) {
+      if (refusal) return this.giveUp(refusal)
+      if (this.hasStarted) {
+        if (/\bgres\b/i.test(errors)) {
+          this.inheritsGpus = true
+          this.note = "Slurm may show the sampler only some of the job's GPUs."
+        }
+        if (errors.trim() !== '') this.fail(errors.trim().split('\n')[0]!)
         this.hasStarted = false
         return REST_MS
       }
@@ -75,6 +86,12 @@ export class JobSampling {
     if (!this.hasStarted || this.unheeded >= MAX_UNHEEDED) await this.start(host, job, folder)
     await host.write(file('wanted'), '')
     return RENEW_MS
+  }
+
+  private giveUp(reason: string): number {
+    this.note = `GPUs are not sampled. ${reason}`
+    this.failures = MAX_FAILURES
+    return REST_MS
   }
 
   private fail(reason: string): void {
@@ -87,12 +104,14 @@ export class JobSampling {
     const count = countNodes(nodes ?? '')
     const script = ['sh', '-c', JOB_NODE_SCRIPT, 'stepwatch-node']
     const words = [...script, number, String(count), details.workDir ?? '']
-    const step = onEachNode(number, count, ['env', '-u', 'SLURM_JOB_ID', ...words])
+    const request = this.inheritsGpus ? undefined : details.gpuRequest
+    const step = onEachNode(number, count, request, ['env', '-u', 'SLURM_JOB_ID', ...words])
     const { status, stderr } = await host.execute({
       name: 'sh',
       words: ['-c', DETACH, JOB_STEP_SCRIPT, folder, ...step],
       env: {},
-      unsetPrefixes: ['SRUN_'],
+      // Those of an allocation that Stepwatch itself runs in would shape the step.
+      unsetPrefixes: ['SRUN_', 'SLURM_GPU', 'SLURM_GRES', 'SLURM_TRES_', 'SLURM_NTASKS'],
       timeoutMs: START_TIMEOUT_MS,
     })
     if (status !== 0) throw new Error(stderr.trim() || `${folder} cannot be written.`)

@@ -7,7 +7,10 @@ const MAX_PADDING = 10
 /** No path holds this, so it can stand for what is not certain. */
 export const ANYTHING = '\0'
 
-/** `%N` is the node's host name, which need not be its name in Slurm, and `%s` varies by version. */
+/**
+ * `%N` is the node's host name, which need not be its name in Slurm, `%s` varies by version, and
+ * only squeue tells what `%S` is. These are sought, in a name that holds the job's id.
+ */
 export function expandPattern(pattern: string, { id, name, restarts, output }: Listing): string {
   const [array = id, index = NO_ARRAY_INDEX] = id.split('_')
   const numbers: Record<string, string | number> = {
@@ -29,19 +32,20 @@ export function expandPattern(pattern: string, { id, name, restarts, output }: L
       u: output.user,
       N: maySeek ? ANYTHING : (output.batchHost?.split('.')[0] ?? whole),
       s: maySeek ? ANYTHING : 'batch',
+      S: output.sluid ?? (maySeek ? ANYTHING : whole),
     }
     const padded = numbers[letter]?.toString().padStart(Math.min(Number(width), MAX_PADDING), '0')
     return padded ?? words[letter] ?? whole
   }
   const path = pattern.includes('\\')
-    ? pattern.replaceAll('\\', '')
+    ? pattern.replace(/\\(\\?)/g, '$1')
     : pattern.replace(/%(\d*)(.)/g, expand)
   return posix.resolve(output.workDir ?? '/', path)
 }
 
 export function fitsName(sought: string, name: string): boolean {
   const parts = sought.split(ANYTHING).map((part) => part.replace(/[^\w\s]/g, '\\$&'))
-  return new RegExp(`^${parts.join('[\\w.-]+')}$`).test(name)
+  return new RegExp(`^${parts.join('[\\w.%-]+')}$`).test(name)
 }
 
 /** The id in a name such as `slurm-12.out`, `train_12_3.err` or `train.o12`, if it is this job's or array's. */

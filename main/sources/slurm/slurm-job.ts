@@ -2,10 +2,16 @@ import type { JobReport } from '@shared/jobs'
 import type { KnownJob } from '../../catalog/jobs'
 import { meaningOf, UNKNOWN } from './states'
 
-/** What Slurm tells of where a job writes. */
+/** How a job asked for its GPUs, unless by the node. */
+export type GpuRequest = { per: 'task'; tasks: number } | { per: 'job'; gpus: number }
+
+/** What Slurm tells of where a job runs and writes. */
 export interface Output {
   /** Each task of an array has a number of its own. */
   number: string
+  /** The id that `%S` stands for, from Slurm 25.11 on. Each attempt has its own. */
+  sluid?: string
+  gpuRequest?: GpuRequest
   user: string
   workDir: string | null
   batchHost: string | null
@@ -21,6 +27,7 @@ export interface Listing extends JobReport {
 export interface SlurmDetails {
   /** What srun knows it by. Each task of an array has a number of its own. */
   number?: string
+  gpuRequest?: GpuRequest
   workDir: string | null
   /** Noted while the job is live, since few versions of sacct know them. */
   logs: string[]

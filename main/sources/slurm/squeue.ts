@@ -2,7 +2,7 @@
 import { isLive } from '@shared/model'
 import type { Host } from '../../hosts/host'
 import { failureOf, newSeparator, readTable, runSlurm } from './commands'
-import { joinComponents, type Listing } from './slurm-job'
+import { joinComponents, type GpuRequest, type Listing } from './slurm-job'
 import { meaningOf } from './states'
 import { exitStatusOf, gpuFacts, secondsOf, textOf, timeOf, unfold } from './values'
 
@@ -33,7 +33,7 @@ const COLUMNS = [
   'State',
 ] as const
 
-type Row = Record<(typeof COLUMNS)[number], string>
+type Row = Record<(typeof COLUMNS)[number], string> & { SLUID?: string }
 
 function patternsOf(row: Row, id: string): string[] {
   if (row.BatchFlag === '0') return []
@@ -42,6 +42,15 @@ function patternsOf(row: Row, id: string): string[] {
   const madeUp = `${row.WorkDir}/slurm-${row.JobID}.out`
   const stdout = textOf(row.StdOut) ?? byDefault
   return [stdout, textOf(row.StdErr) ?? stdout].map((one) => (one === madeUp ? byDefault : one))
+}
+
+function gpuRequestOf(row: Row): GpuRequest | undefined {
+  const gpusIn = (resources: string) => Number(gpuFacts([[resources, 1]]).gpus ?? 0)
+  if (gpusIn(row['tres-per-node']) > 0) return undefined
+  const tasks = parseInt(row.NumTasks)
+  if (gpusIn(row['tres-per-task']) > 0 && tasks > 0) return { per: 'task', tasks }
+  const gpus = gpusIn(row['tres-per-job'])
+  return gpus > 0 ? { per: 'job', gpus } : undefined
 }
 
 function listingOf(row: Row, id: string): Listing {
@@ -74,6 +83,8 @@ function listingOf(row: Row, id: string): Listing {
     url: null,
     output: {
       number: row.JobID,
+      sluid: textOf(row.SLUID) ?? undefined,
+      gpuRequest: gpuRequestOf(row),
       user: row.UserName,
       workDir: textOf(row.WorkDir),
       batchHost: textOf(row.BatchHost),
@@ -82,15 +93,23 @@ function listingOf(row: Row, id: string): Listing {
   }
 }
 
-export async function askQueue(host: Host): Promise<Listing[]> {
+async function askTable(host: Host, columns: readonly (keyof Row)[]): Promise<Row[]> {
   const separator = newSeparator()
   // A width of 0 cuts nothing.
-  const format = COLUMNS.map((column) => `${column}:0`).join(`${separator},`)
+  const format = columns.map((column) => `${column}:0`).join(`${separator},`)
   const words = ['--me', '--noheader', '--all', '--array', '--states=all', `--Format=${format}`]
   const result = await runSlurm(host, 'squeue', words)
-  const rows = result.status === 0 ? readTable(result.stdout, separator, COLUMNS) : []
+  const rows = result.status === 0 ? readTable(result.stdout, separator, columns) : []
   if (result.status !== 0 || (rows.length === 0 && /\berror:/.test(result.stderr)))
     throw failureOf(host, 'squeue', result)
+  return rows
+}
+
+export async function askQueue(host: Host): Promise<Listing[]> {
+  let rows = await askTable(host, COLUMNS)
+  // Before 25.11 squeue refuses this column, and `%S` means nothing.
+  if (rows.some(({ StdOut, StdErr }) => /%\d*S/.test(`${StdOut} ${StdErr}`)))
+    rows = await askTable(host, ['SLUID', ...COLUMNS]).catch(() => rows)
   return joinComponents(
     rows.flatMap((row) => unfold(row.JobArrayID).map((id) => listingOf(row, id))),
   )

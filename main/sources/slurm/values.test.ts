@@ -37,6 +37,7 @@ test.each([
   ['20', '/logs/%A-%a-%12j-%n%t', '/logs/20-4294967294-0000000020-00'],
   ['20', '../%N/%s.%q', '/n1/batch.%q'],
   ['20', 'a\\%j', '/work/a%j'],
+  ['20', 'a\\\\%j', '/work/a\\%j'],
 ])('job %s writes %s', (id, pattern, path) => {
   const output = { number: '20', user: 'me', workDir: '/work', batchHost: 'n1.site' }
   expect(expandPattern(pattern, { id, name: 'a%j', restarts: 1, output })).toBe(path)

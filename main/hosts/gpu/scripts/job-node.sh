@@ -1,6 +1,7 @@
 # Samples the Slurm job $1, of $2 nodes and with the working folder $3, on this node: once for each
 # line of input, and until that ends. SLURM_JOB_ID is unset here, so only the job's own processes carry it.
 
+[ "${SLURM_LOCALID:-0}" = 0 ] || exit 0
 sw_gpus=$(mktemp -d "${TMPDIR:-/tmp}/stepwatch-gpu.XXXXXXXX") || exit
 trap 'rm -rf "$sw_gpus"' EXIT
 trap exit HUP INT TERM PIPE
