@@ -123,8 +123,8 @@ export function SchedulerJobs({ list }: { list: JobList }) {
           onConfirm={() => request('jobs.forget', { scheduler })}
         >
           <p>
-            Its jobs go on, and their runs stay here as last seen. Its list and its batches are
-            forgotten.
+            Its jobs go on, and their runs stay here. Those that have not ended read Unknown until
+            you watch it again. Its list and its batches are forgotten.
           </p>
         </ConfirmDialog>
       )}
