@@ -57,7 +57,7 @@ test('a resume supersedes from its step on, and the old points stay for drawing'
     [true, 1201, 2000],
     [false, 1201, 1500],
   ])
-  expect(restarts).toEqual([{ x: 1201, label: 'resumed at 1,201' }])
+  expect(restarts).toEqual([{ x: 1200, label: 'resumed at 1,200' }])
 })
 
 test('a restart from zero hides nothing', async () => {

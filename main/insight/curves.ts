@@ -1,10 +1,8 @@
 // Reads a metric's points for a chart, or in full.
-import { formatCount } from '@shared/display'
-import { toValue, type Axis, type Curve, type Trace, type Value } from '@shared/model'
+import { toValue, type Axis, type Trace, type Value } from '@shared/model'
 import { COUNT, FINITE_COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../catalog/outline'
 import { OFFSET, STEP, STRIDE, VALUE } from '../catalog/points'
 import { CHUNK_LENGTH, type Chunk } from '../catalog/series'
-import type { Stretch } from './attempts'
 import type { PlaceOnAxis } from './axes'
 import { chunksOfPart, type ChunksOf, type Metric, type Part } from './metrics'
 import { ColumnReducer } from './reduce'
@@ -153,20 +151,6 @@ export function tracesOf(
     log: line.part.stream.keepsText ? line.part.stream.id : null,
     ...reduceLine(line, request.place, shown, columns),
   }))
-}
-
-export function restartMarks(stretches: Stretch[], place: PlaceOnAxis): Curve['restarts'] {
-  return stretches.flatMap(({ restart, restartStep, fromZero, stream }) => {
-    if (!restart) return []
-    const point = Float64Array.of(
-      NaN,
-      ...[restart.step, restart.epoch, restart.index, restart.time].map((part) => part ?? NaN),
-    )
-    const x = place(stream.digest.clock, point, 0, NaN)
-    const label =
-      fromZero || Number.isNaN(restartStep) ? 'restarted' : `resumed at ${formatCount(restartStep)}`
-    return Number.isFinite(x) ? [{ x, label }] : []
-  })
 }
 
 /** Every current point that has a place on the axis. */

@@ -5,9 +5,7 @@ import { metricsOfRule, similarKeys } from '../insight/findings/rule-metrics'
 import type { RunView } from '../insight/run-view'
 import { viewOf } from './stored-run'
 
-type RuleHandlers = Pick<Handlers, 'rules.list' | 'rules.add' | 'rules.remove'> & {
-  'rules.match'(payload: { metric: string; run?: string }): RuleMatch
-}
+type RuleHandlers = Pick<Handlers, 'rules.list' | 'rules.add' | 'rules.remove' | 'rules.match'>
 
 const CHECKED_RUNS = 50
 const NAMED_KEYS = 4

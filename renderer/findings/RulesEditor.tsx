@@ -1,6 +1,12 @@
 import './findings.css'
 import { useId, useState } from 'react'
-import { describeRule, RULE_SIDES, type ThresholdRule } from '@shared/findings'
+import {
+  describeMatch,
+  describeRule,
+  RULE_SIDES,
+  type RuleMatch,
+  type ThresholdRule,
+} from '@shared/findings'
 import { ROLES, type RunDetail } from '@shared/model'
 import { request } from '../api/bridge'
 import { useQuery } from '../api/use-query'
@@ -14,6 +20,14 @@ import { noteRulesChanged, useRulesVersion } from './rules-store'
 export const ABOUT_RULES =
   'A rule raises a finding when a metric passes your limit. NaNs, spikes, stalls and the like need no rule.'
 
+function Match({ match }: { match: RuleMatch | undefined }) {
+  return (
+    <p className={`rule-match name ${match?.keyCount === 0 ? 'unmatched' : ''}`}>
+      {match && describeMatch(match)}
+    </p>
+  )
+}
+
 function NewRule({ run }: { run?: RunDetail }) {
   const [metric, setMetric] = useState('')
   const [side, setSide] = useState<ThresholdRule['side']>('above')
@@ -23,9 +37,12 @@ function NewRule({ run }: { run?: RunDetail }) {
   const suggestions = useId()
   const keys = run ? [...run.series, ...run.system].map(({ key }) => key) : []
   const names = new Set([...keys, ...ROLES.filter((role) => role !== 'other')])
+  const isNamed = metric.trim() !== ''
+  const scope = isForAll ? undefined : run?.id
+  const { data: match } = useQuery('rules.match', isNamed ? { metric, run: scope } : null)
 
   const add = useAction(async () => {
-    if (metric.trim() === '') throw new Error('Name a metric, by its key or its role.')
+    if (!isNamed) throw new Error('Name a metric, by its key or its role.')
     if (value.trim() === '' || !Number.isFinite(Number(value)))
       throw new Error('The limit must be a number, such as 10 or 1e-4.')
     await request('rules.add', {
@@ -33,7 +50,7 @@ function NewRule({ run }: { run?: RunDetail }) {
       side,
       value: Number(value),
       points: Number(points),
-      run: isForAll ? undefined : run?.id,
+      run: scope,
     })
     setMetric('')
     setValue('')
@@ -47,7 +64,7 @@ function NewRule({ run }: { run?: RunDetail }) {
         required
         data-autofocus
         list={suggestions}
-        placeholder="grad_norm"
+        placeholder="grad_norm, or eval/*"
         value={metric}
         onChange={setMetric}
       />
@@ -77,6 +94,7 @@ function NewRule({ run }: { run?: RunDetail }) {
         value={points}
         onChange={setPoints}
       />
+      <Match match={isNamed ? match : undefined} />
       <div className="row rule-actions">
         {run && (
           <label className="row">
@@ -111,7 +129,10 @@ export function RulesEditor({ run }: { run?: RunDetail }) {
         <ul aria-label="Rules">
           {rules.map((rule) => (
             <li key={rule.id} className="row">
-              <span className="grow name">{describeRule(rule)}</span>
+              <div className="grow name">
+                {describeRule(rule)}
+                <Match match={rule.match} />
+              </div>
               <span className="muted clip name">{rule.runName ?? 'All runs'}</span>
               <IconButton
                 icon="close"
