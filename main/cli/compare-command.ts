@@ -80,9 +80,7 @@ function report(comparison: Comparison): string {
     )
   return [
     harmless(verdict),
-    ...(whyNotGrouped
-      ? [colors.dim(`${harmless(whyNotGrouped)} --group groups runs by hand.`)]
-      : []),
+    ...(whyNotGrouped ? [colors.dim(`${harmless(whyNotGrouped)} See --seeds and --group.`)] : []),
     ...section(
       'Settings that differ',
       names,

@@ -58,6 +58,14 @@ test.each([
     ['adam', 'sgd'],
   ],
   [
+    'a GPU for each seed',
+    (optimizer, seed) => [
+      `${optimizer}${seed}`,
+      { optimizer, seed, device: `cuda:${seed}`, gpu: seed },
+    ],
+    ['adam', 'sgd'],
+  ],
+  [
     'names that begin with the seed',
     (optimizer, seed) => [`s${seed}-${optimizer}`, { optimizer, seed }],
     ['adam', 'sgd'],
@@ -140,6 +148,7 @@ test("a group's best is the mean of its runs' bests", async () => {
 test.each([
   [{ a: { lr: 1 }, b: { lr: 1 }, c: { lr: 1 } }, 'no seed is recorded'],
   [{ a: { lr: 1, seed: 0 }, b: { lr: 2, seed: 1 } }, 'a and b differ in lr'],
+  [{ a: { gpu: 'A100', seed: 0 }, b: { gpu: 'H100', seed: 1 } }, 'a and b differ in gpu'],
   [{ a: { model: 'b0', seed: 0 }, b: { model: 'b1', seed: 1 } }, 'a and b differ in model'],
   [{ a: { lr: 1, seed: 7 }, b: { lr: 1, seed: 7 }, c: { lr: 1, seed: 7 } }, 'all have seed 7'],
   [{ a: { lr: 1, seed: 0 }, b: { lr: 1, seed: 1 } }, 'all are seeds of one recipe'],

@@ -1,5 +1,6 @@
 import { useId, useState } from 'react'
 import type { Contender } from '@shared/comparison'
+import { useRuns } from '../api/runs-store'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
@@ -17,6 +18,12 @@ export function GroupDialog({ contenders, onClose }: { contenders: Contender[]; 
       seedGroup: !isByHand && runs.length > 1 ? name : null,
     })),
   )
+  const byId = useRuns((state) => state.byId)
+  /** Lightning calls many runs `version_0`; their paths tell them apart. */
+  const labelOf = ({ id, name }: Contender['runs'][number]) =>
+    rows.some(({ run }) => run.name === name && run.id !== id)
+      ? (byId.get(id)?.source.path ?? name)
+      : name
   const save = useAction(async () => {
     await regroup(typed)
     onClose()
@@ -29,9 +36,7 @@ export function GroupDialog({ contenders, onClose }: { contenders: Contender[]; 
         <div className="group-fields">
           {rows.map(({ run, group, seedGroup }) => (
             <label key={run.id} className="row">
-              <span className="grow clip name" title={run.name}>
-                {run.name}
-              </span>
+              <span className="grow name">{labelOf(run)}</span>
               <input
                 className="field"
                 data-autofocus

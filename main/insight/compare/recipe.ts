@@ -7,6 +7,8 @@ export const SEED_IN_NAME = /[-_./ ]*seed[-_= ]?(\d+)/i
 const PATH = /[\\/]|\.[a-z]\w*$/i
 /** These name either the run (`name: train2`) or its model (`name: resnet50`). */
 const LABEL = /^(name|id|tag|label|comment|suffix|prefix|version|exp|experiment|run)$/i
+/** Which GPUs a run took. Only their kind and number make a recipe: `cuda:0` is as `cuda:1`. */
+const DEVICE = /(^|[._])(device|gpu|(device|gpu)_ids?|visible_devices)$/
 const PROGRAM_OR_CONFIG = /^[^=]*\.(py|sh|[cm]?js|ya?ml|json|toml|gin)$/
 
 export interface Recipe {
@@ -77,6 +79,8 @@ function agreeOn(id: string, a: Recipe, b: Recipe): boolean {
   const [ours, theirs] = [a.choices.get(id), b.choices.get(id)]
   if (ours === undefined || theirs === undefined) return false
   if (valueKey(ours) === valueKey(theirs)) return true
+  const kindOf = (device: Setting) => String(device).replace(/(?<![\w-])\d(?!\w)/g, '0')
+  if (DEVICE.test(id)) return kindOf(ours) === kindOf(theirs)
   if (typeof ours !== 'string' || typeof theirs !== 'string') return false
   // `efficientnet_b1` with seed 1 is still another model than `efficientnet_b0` with seed 0.
   const mayCarrySeed = LABEL.test(id) || PATH.test(ours) || SEED_IN_NAME.test(ours)
