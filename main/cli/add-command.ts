@@ -19,10 +19,12 @@ import { homeAt } from '../hosts/local/home'
 import type { Monitor } from '../monitor/monitor'
 import { withView } from '../monitor/stored-run'
 import { progressLine, runReport, runTable } from './describe'
+import type { InputPipe } from './input-pipe'
 import { RECORDING_PATIENCE_MS } from './run-command'
 import { SideBySide } from './side-by-side'
-import { addStandardInput } from './standard-input'
+import { addStandardInput, withStandardInput } from './standard-input'
 import { print, printJson, statusLine, warn } from './terminal'
+import { noteIfWatched } from './watched-end'
 import { withMonitor } from './with-monitor'
 
 export interface AddOptions {
@@ -31,6 +33,9 @@ export interface AddOptions {
   fact?: FactValues
   json?: boolean
 }
+
+/** The options, and standard input if it is among the sources. */
+type Reading = AddOptions & { input: InputPipe | null }
 
 const POLL_MS = 250
 const RESCAN_MS = 2000
@@ -60,19 +65,21 @@ function showScan(event: PushedEvent): void {
 async function addSources(
   monitor: Monitor,
   sources: string[],
-  options: AddOptions,
+  { input, fact }: Reading,
 ): Promise<Added> {
   const ids = new Set<string>()
   let pipedId: string | undefined
   let hasFailed = false
-  for (const source of sources) {
+  for (const source of new Set(sources)) {
     try {
-      if (source === '-') {
-        pipedId ??= await addStandardInput(monitor, options)
-        ids.add(pipedId)
+      if (input && source === '-') {
+        const { id, isWhole } = await addStandardInput(monitor, input, fact)
+        pipedId = id
+        ids.add(id)
+        hasFailed ||= !isWhole
         continue
       }
-      const found = await monitor.handlers['runs.add']({ source, facts: options.fact })
+      const found = await monitor.handlers['runs.add']({ source, facts: fact })
       if (found.length === 0) warn(`No runs were found under ${source}.`)
       for (const { id } of found) ids.add(id)
     } catch (error) {
@@ -100,7 +107,7 @@ async function finishReading(monitor: Monitor, reads: SideBySide, count: number)
 async function readSources(
   monitor: Monitor,
   sources: string[],
-  options: AddOptions,
+  options: Reading,
   deadline?: number,
 ): Promise<Added> {
   const added = await addSources(monitor, sources, options)
@@ -181,7 +188,7 @@ function review(monitor: Monitor, { ids, pipedId }: Added): RunOverview[] {
   return runs
 }
 
-export function addCommand(sources: string[], options: AddOptions): Promise<number> {
+function add(sources: string[], options: Reading): Promise<number> {
   return withMonitor(
     async (monitor) => {
       const follows = options.follow && !sources.includes('-')
@@ -195,6 +202,8 @@ export function addCommand(sources: string[], options: AddOptions): Promise<numb
         options,
         follows ? deadline : undefined,
       ).finally(() => clearInterval(overtime))
+      for (const id of added.ids)
+        if (follows || id === added.pipedId) await noteIfWatched(monitor, id)
       const runs = review(monitor, added)
       if (options.json) printJson(await detailsOf(monitor, added))
       else if (runs.length > 0) print(runTable(runs))
@@ -204,12 +213,15 @@ export function addCommand(sources: string[], options: AddOptions): Promise<numb
   )
 }
 
+export const addCommand = (sources: string[], options: AddOptions): Promise<number> =>
+  withStandardInput(sources, options.timeout, (input) => add(sources, { ...options, input }))
+
 async function savedPatterns(): Promise<Pattern[]> {
   if (!existsSync(homeAt().catalog)) return []
   return withMonitor(async (monitor) => monitor.handlers['patterns.list']({})).catch(() => [])
 }
 
-export async function inspectCommand(path: string, options: AddOptions): Promise<number> {
+async function inspectPath(path: string, options: Reading): Promise<number> {
   const patterns = await savedPatterns()
   const scratch = homeAt(mkdtempSync(join(tmpdir(), 'stepwatch-inspect-')))
   const inspect = async (monitor: Monitor) => {
@@ -227,12 +239,17 @@ export async function inspectCommand(path: string, options: AddOptions): Promise
   }).finally(() => rmSync(scratch.folder, { recursive: true, force: true }))
 }
 
+export const inspectCommand = (path: string, options: AddOptions): Promise<number> =>
+  withStandardInput([path], undefined, (input) => inspectPath(path, { ...options, input }))
+
 /** What a foreground run's helper does. */
 export function recordCommand(folder: string): Promise<number> {
   return withMonitor(
     async (monitor) => {
-      for (const { id } of await monitor.handlers['runs.add']({ source: folder }))
+      for (const { id } of await monitor.handlers['runs.add']({ source: folder })) {
         await monitor.catchUp(id)
+        await noteIfWatched(monitor, id)
+      }
       return 0
     },
     { patienceMs: RECORDING_PATIENCE_MS },

@@ -1,15 +1,23 @@
 // `stepwatch add -`. Standard input is kept in a file, and followed as that file while it lasts.
 import { randomBytes } from 'node:crypto'
 import { rmSync } from 'node:fs'
+import { truncate } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { formatBytes } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import type { FactValues } from '@shared/model'
-import { isCatalogError } from '../catalog/database'
+import { explainCatalogError, isCatalogError } from '../catalog/database'
 import { MAX_DOCUMENT_BYTES } from '../formats/limits'
 import { startsLikeBundle } from '../monitor/export/bundle-layout'
 import type { Monitor } from '../monitor/monitor'
+import { InputPipe } from './input-pipe'
+import { warn } from './terminal'
 
 const READ_MS = 250
+/** A locked catalog holds up the writer for as long as it is waited for, so it is seldom tried again. */
+const RETRY_READ_MS = 60_000
+/** Input waits in memory for room on the disk up to this much. From then on, it is dropped. */
+const MAX_WAITING_BYTES = 64 * 1024 ** 2
 const OPENS_LIKE_JSON = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$))/
 /** Inside a JSON document, a line is indented or closes it. */
 const LINE_OUTSIDE_JSON = /\n[^\s\]}]/
@@ -20,20 +28,45 @@ interface Piece {
   name: string
 }
 
-/** Ends quietly at the time limit. */
-async function* inputUntil(timeoutSeconds: number | undefined): AsyncGenerator<Buffer> {
-  let isTimedOut = false
-  const giveUp = () => {
-    isTimedOut = true
-    process.stdin.destroy()
+/** The file in which the input is kept. It never has a gap: it is the input's start, or all of it. */
+class InputCopy {
+  path: string | undefined
+  /** Bytes that were read and are not in the file. */
+  missingBytes = 0
+  private readonly upload = randomBytes(8).toString('hex')
+  private readonly waiting: Piece[] = []
+  private keptBytes = 0
+  private isFull = false
+  private hasWarned = false
+
+  constructor(private readonly monitor: Monitor) {}
+
+  async append(piece: Piece): Promise<void> {
+    this.isFull ||= this.missingBytes > MAX_WAITING_BYTES
+    this.missingBytes += piece.bytes.length
+    if (!this.isFull) this.waiting.push(piece)
+    await this.writeWaiting()
   }
-  const limit = timeoutSeconds === undefined ? undefined : setTimeout(giveUp, timeoutSeconds * 1000)
-  try {
-    yield* process.stdin
-  } catch (error) {
-    if (!isTimedOut) throw error
-  } finally {
-    clearTimeout(limit)
+
+  async writeWaiting(): Promise<void> {
+    try {
+      for (; this.waiting[0]; this.waiting.shift()) await this.write(this.waiting[0])
+    } catch (error) {
+      if (!this.hasWarned)
+        warn(`Standard input cannot be saved (${messageOf(error)}). Training goes on.`)
+      this.hasWarned = true
+      // Half a write may end in half a number.
+      if (this.path) await truncate(this.path, this.keptBytes).catch(() => {})
+    }
+  }
+
+  private async write({ bytes, name }: Piece): Promise<void> {
+    const append = (base64: string) =>
+      this.monitor.handlers['uploads.append']({ upload: this.upload, name, base64 })
+    this.path ??= (await append('')).path
+    await append(bytes.toString('base64'))
+    this.keptBytes += bytes.length
+    this.missingBytes -= bytes.length
   }
 }
 
@@ -63,31 +96,78 @@ async function register(monitor: Monitor, path: string, facts?: FactValues): Pro
   try {
     return (await monitor.handlers['runs.add']({ source: path, facts }))[0]!.id
   } catch (error) {
-    rmSync(dirname(path), { recursive: true, force: true })
     if (isCatalogError(error)) throw error
+    rmSync(dirname(path), { recursive: true, force: true })
     throw new Error(messageOf(error).replace(path, 'Standard input'), { cause: error })
   }
 }
 
-/** Returns the id of the run. */
+const warnOfLoss = (bytes: number) =>
+  warn(`The last ${formatBytes(bytes)} of standard input could not be saved.`)
+
+export interface PipedRun {
+  id: string
+  isWhole: boolean
+}
+
+/** Reads the input to its end, whatever happens to the disk, the catalog or the parser. */
 export async function addStandardInput(
   monitor: Monitor,
-  { fact, timeout }: { fact?: FactValues; timeout?: number },
-): Promise<string> {
-  const upload = randomBytes(8).toString('hex')
+  input: InputPipe,
+  facts?: FactValues,
+): Promise<PipedRun> {
+  const copy = new InputCopy(monitor)
   let id: string | undefined
-  let readAt = performance.now()
-  for await (const { bytes, name } of named(inputUntil(timeout))) {
-    if (!id && startsLikeBundle(bytes))
-      throw new Error('Standard input is a bundle. Save it to a file, and add that.')
-    const base64 = bytes.toString('base64')
-    const { path } = await monitor.handlers['uploads.append']({ upload, name, base64 })
-    id ??= await register(monitor, path, fact)
-    if (performance.now() - readAt < READ_MS) continue
-    await monitor.catchUp(id)
-    readAt = performance.now()
+  let readAt = 0
+  let hasWarned = false
+
+  async function readCopy(path: string): Promise<void> {
+    try {
+      id ??= await register(monitor, path, facts)
+      await monitor.catchUp(id)
+      readAt = performance.now() + READ_MS
+    } catch (error) {
+      if (!id && !isCatalogError(error)) throw error
+      const problem = isCatalogError(error)
+        ? explainCatalogError(error, monitor.catalog.database.path)
+        : messageOf(error)
+      if (!hasWarned) warn(`${problem} Training goes on, and its log is kept in ${path}.`)
+      hasWarned = true
+      readAt = performance.now() + RETRY_READ_MS
+    }
   }
-  await monitor.catchUp(id!)
-  await monitor.endInput(id!)
-  return id!
+
+  let isFirst = true
+  for await (const piece of named(input.read())) {
+    if (isFirst && startsLikeBundle(piece.bytes))
+      throw new Error('Standard input is a bundle. Save it to a file, and add that.')
+    isFirst = false
+    await copy.append(piece)
+    if (copy.missingBytes === 0 && performance.now() >= readAt) await readCopy(copy.path!)
+  }
+  await copy.writeWaiting()
+  const isWhole = copy.missingBytes === 0
+  if (!isWhole) warnOfLoss(copy.missingBytes)
+  if (!copy.path) throw new Error('Standard input was not recorded.')
+  id ??= await register(monitor, copy.path, facts)
+  await monitor.catchUp(id)
+  await monitor.endInput(id)
+  return { id, isWhole }
+}
+
+/** If `work` leaves standard input unread, waits for its writer to finish. Returns the exit status. */
+export async function withStandardInput(
+  sources: string[],
+  timeoutSeconds: number | undefined,
+  work: (input: InputPipe | null) => Promise<number>,
+): Promise<number> {
+  if (!sources.includes('-')) return work(null)
+  const input = new InputPipe(timeoutSeconds)
+  const status = await work(input).catch((error: unknown) => {
+    warn(messageOf(error))
+    return 1
+  })
+  const lostBytes = await input.discardRest()
+  if (lostBytes > 0) warnOfLoss(lostBytes)
+  return status
 }
