@@ -1,4 +1,4 @@
-import type { Outcome } from '../hosts/local/wrapper/wrap'
+import type { Outcome } from '../hosts/local/wrapper/command'
 
 interface StreamWithHandle {
   _handle?: { setBlocking?(isBlocking: boolean): void }

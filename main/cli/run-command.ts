@@ -1,13 +1,20 @@
 // `stepwatch run`. The command's process never depends on the catalog: a helper process records it.
 import { spawn } from 'node:child_process'
+import { isAbsolute } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
 import type { FactValues, RunDetail } from '@shared/model'
 import { isOnNetworkFileSystem } from '../catalog/database'
+import {
+  alteredVariables,
+  refuseAlteredArguments,
+  refuseAlteredFolder,
+} from '../hosts/local/caller'
 import { homeAt } from '../hosts/local/home'
 import { AS_NODE, SCRIPTS } from '../hosts/local/installation'
 import { prepareJob, startDetached, type PreparedJob } from '../hosts/local/launch'
-import { wrap, type Outcome } from '../hosts/local/wrapper/wrap'
+import type { Outcome } from '../hosts/local/wrapper/command'
+import { wrap } from '../hosts/local/wrapper/wrap'
 import type { Monitor } from '../monitor/monitor'
 import { exitLike } from './exit-like'
 import { harmless, print, printJson, warn } from './terminal'
@@ -32,7 +39,11 @@ const LAST_RECORDING_MS = 5000
 function record(folder: string): Promise<string | null> {
   return new Promise((resolve) => {
     const helper = spawn(process.execPath, [SCRIPTS.cli, 'record', folder], {
-      env: { ...process.env, ...AS_NODE },
+      env: {
+        ...process.env,
+        ...AS_NODE,
+        STEPWATCH_ON_TERMINAL: process.stdout.isTTY || process.stderr.isTTY ? '1' : '',
+      },
       stdio: ['ignore', 'ignore', 'pipe'],
       // In the terminal's group, Ctrl-Z could suspend it while it holds the catalog's lock.
       detached: process.platform !== 'win32',
@@ -119,6 +130,10 @@ export function reportStart(run: Partial<RunDetail>, { json }: RunOptions): numb
 }
 
 export async function runCommand(command: string[], options: RunOptions): Promise<number> {
+  refuseAlteredArguments()
+  if (!isAbsolute(options.cwd ?? '')) refuseAlteredFolder()
+  for (const name of alteredVariables())
+    warn(`The variable ${name} is not UTF-8, so the command gets it altered.`)
   const request = {
     command,
     cwd: options.cwd ?? process.cwd(),

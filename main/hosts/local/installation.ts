@@ -2,6 +2,7 @@
 import { delimiter, dirname, join, relative } from 'node:path'
 
 import { IS_ELECTRON } from '../../catalog/runtime'
+import { callersEnvironment } from './caller'
 
 /** Every bundled file of main/ lies directly in dist/main. */
 export const installed = (...path: string[]): string => join(__dirname, '..', '..', ...path)
@@ -39,7 +40,7 @@ export function lastingCommand(script: string): string[] {
 
 /** This process's environment, without what Electron or an AppImage added for their own sake. */
 export function usersEnvironment(): NodeJS.ProcessEnv {
-  const env = { ...process.env }
+  const env = callersEnvironment()
   delete env.ELECTRON_RUN_AS_NODE
   if (!isInAppImage()) return env
   for (const name of ['PATH', 'LD_LIBRARY_PATH', 'XDG_DATA_DIRS', 'GSETTINGS_SCHEMA_DIR']) {

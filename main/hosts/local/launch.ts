@@ -14,6 +14,7 @@ import {
   type LaunchRequest,
   type Manifest,
 } from '../run-folder'
+import { callersOpenFiles } from './caller'
 import type { Home } from './home'
 import { AS_NODE, lastingCommand, SCRIPTS, usersEnvironment } from './installation'
 import { spawnClean } from './spawn-clean'
@@ -93,6 +94,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
     command: request.command,
     cwd,
     env,
+    openFiles: callersOpenFiles(),
     home: home.folder,
     folder: null,
   }
@@ -122,7 +124,8 @@ export async function startDetached(job: Job): Promise<void> {
   const [program, ...words] = lastingCommand(SCRIPTS.wrapper)
   const wrapper = spawnClean(program!, words, {
     cwd: homedir(),
-    env: { ...usersEnvironment(), ...AS_NODE },
+    // NODE_OPTIONS is the command's, and may name files in the command's folder.
+    env: { ...usersEnvironment(), ...AS_NODE, NODE_OPTIONS: undefined },
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'pipe', 'ignore'],

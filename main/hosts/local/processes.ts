@@ -172,6 +172,13 @@ export function groupOf(pid: number): number | null {
   return group === undefined ? null : Number(group)
 }
 
+/** Linux only. Null until the process has ended, and 0 where the status is not shown. */
+export function waitStatusOf(pid: number): number | null {
+  if (statFields(pid)) return null
+  const stat = readProc(`${pid}/stat`)
+  return Number(stat?.slice(stat.lastIndexOf(')') + 2).split(' ')[49] ?? 0)
+}
+
 /** Null outside Linux, and for another user's process. */
 export function executableOf(pid: number): string | null {
   try {
@@ -189,7 +196,7 @@ export function ignores(pid: number, signal: NodeJS.Signals): boolean {
 }
 
 /** A negative pid is a group. A process that has gone meanwhile needs no signal. */
-export function send(pid: number, signal: NodeJS.Signals): void {
+export function send(pid: number, signal: NodeJS.Signals | number): void {
   try {
     process.kill(pid, signal)
   } catch (error) {

@@ -1,5 +1,6 @@
 // Node resets every ignored signal as it starts, so what the caller meant has to be inferred.
 import { basename } from 'node:path'
+import { callerIgnoresHangUp } from '../caller'
 import { executableOf, ignores } from '../processes'
 
 const SHELL = /^(a|ba|da|k|mk|z)?sh\b|^busybox/
@@ -10,7 +11,7 @@ export function inheritedIgnores(): NodeJS.Signals[] {
   const ignored: NodeJS.Signals[] = []
   // `nohup` leaves no process behind, but the shell leaves its name in `_`.
   const isUnderNohup = basename(process.env._ ?? '') === 'nohup'
-  if (isUnderNohup || ignores(parent, 'SIGHUP')) ignored.push('SIGHUP')
+  if (callerIgnoresHangUp() || isUnderNohup || ignores(parent, 'SIGHUP')) ignored.push('SIGHUP')
   // `time` and C's system() ignore SIGINT for themselves only. A shell passes it on.
   const parentIsShell = SHELL.test(basename(executableOf(parent) ?? ''))
   if (parentIsShell && ignores(parent, 'SIGINT')) ignored.push('SIGINT')

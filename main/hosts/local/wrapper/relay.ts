@@ -1,17 +1,20 @@
-import { spawn } from 'node:child_process'
 import { closeSync, readSync, write } from 'node:fs'
-import type { Readable } from 'node:stream'
+import type { Readable, Writable } from 'node:stream'
 import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises'
 import { isatty } from 'node:tty'
 import { promisify } from 'node:util'
 import { codeOf } from '@shared/errors'
+import { spawnClean } from '../spawn-clean'
 import type { Channel } from './channels'
+import { FORWARDED } from './signal-forwarder'
 
 const QUIET_MS = 15
 const QUIET_ROUNDS = 3
 /** After the command has ended, its children may go on printing; their output is not waited for. */
 const MAX_ROUNDS = 60
 const READ_BYTES = 64 * 1024
+/** Passes on what we had read ahead, then the channel itself, and ends only when its writers have. */
+const SUCCESSOR = `trap '' XFSZ ${FORWARDED.join(' ')}; { cat <&3; exec cat; } | tee -a "$1"`
 
 async function writeAll(descriptor: number, bytes: Buffer): Promise<void> {
   // A Windows console reads raw bytes in an old code page; Node's own streams give it Unicode.
@@ -56,6 +59,7 @@ export class Relay {
   private passing: Promise<void> = Promise.resolve()
   private received = 0
   private isOpen = true
+  private isStopped = false
   private holdsWriteEnd: boolean
 
   constructor(
@@ -67,7 +71,12 @@ export class Relay {
     // A terminal that is hung up loses what is still in it, so it is held open until it is empty.
     this.holdsWriteEnd = channel !== null
     if (!channel?.resize) this.releaseWriteEnd()
-    output.on('error', () => output.destroy()).on('close', () => (this.isOpen = false))
+    output.on('close', () => (this.isOpen = false))
+    // A terminal ends with an error, even while what was read from it waits for a slow caller.
+    output.on('error', () => {
+      const unread: Buffer | null = output.read()
+      if (unread) this.take(unread)
+    })
     this.closed = new Promise((resolve) => output.on('close', resolve))
     output.on('data', (bytes: Buffer) => this.take(bytes))
     if (!channel?.resize) return
@@ -84,13 +93,27 @@ export class Relay {
     await this.passing
   }
 
-  /** A child that outlives the command would die on its next write, so `cat` takes over from us. */
-  handOver(): void {
-    if (!this.isOpen || !this.channel || this.destination === null) return
-    this.output.pause()
-    spawn('cat', { stdio: [this.channel.readEnd, this.destination, 'ignore'] })
-      .on('error', () => {})
-      .unref()
+  /** Leaves all further output to `handOver`. */
+  async stop(): Promise<void> {
+    this.isStopped = true
+    this.output.removeAllListeners('data').pause()
+    await this.passing
+  }
+
+  /** A child that outlives the command would die on its next write, so a shell takes over from us. */
+  async handOver(logPath: string): Promise<void> {
+    await this.passing
+    if (this.output.destroyed || !this.channel || this.destination === null) return
+    // Nothing may wait between these steps, or the stream would read ahead again.
+    const readAhead = this.output.read() ?? ''
+    const successor = spawnClean('/bin/sh', ['-c', SUCCESSOR, 'sh', logPath], {
+      stdio: [this.channel.readEnd, this.destination, 'ignore', 'pipe'],
+      detached: true,
+    })
+    this.output.destroy()
+    successor.on('error', () => {}).unref()
+    const pipe = successor.stdio[3] as Writable
+    await new Promise((resolve) => pipe.on('error', resolve).end(readAhead, () => resolve(null)))
   }
 
   private take(bytes: Buffer): void {
@@ -129,6 +152,6 @@ export class Relay {
       else if (!this.hasFailed) this.listener.onWriteError(error)
       this.hasFailed = true
     }
-    this.output.resume()
+    if (!this.isStopped) this.output.resume()
   }
 }

@@ -1,17 +1,17 @@
 // Runs a command and writes its run folder. It opens no catalog and parses nothing, so nothing that
 // goes wrong in the monitor can reach the trainer.
-import type { ChildProcess } from 'node:child_process'
 import { fstatSync, writeFileSync } from 'node:fs'
-import { constants } from 'node:os'
 import { join } from 'node:path'
 import { isatty } from 'node:tty'
-import { codeOf, messageOf } from '@shared/errors'
+import { isDeepStrictEqual } from 'node:util'
+import { messageOf } from '@shared/errors'
 import { blockFor } from '../../../catalog/runtime'
-import { RUN_FILES, type Exit, type Processes } from '../../run-folder'
+import { RUN_FILES, type Processes } from '../../run-folder'
 import { callersDescriptors } from '../descriptors'
-import { carrying, identify } from '../processes'
-import { spawnClean } from '../spawn-clean'
+import { carrying, identify, signalTree } from '../processes'
+import { cleanStdio } from '../spawn-clean'
 import { openChannel, type Channel, type TerminalSize } from './channels'
+import { limitOpenFiles, startCommand, type Command, type Outcome } from './command'
 import { reserveExitFile } from './exit-file'
 import { LogWriter } from './log-writer'
 import { Pacer } from './pacer'
@@ -25,6 +25,8 @@ export interface Job {
   command: string[]
   cwd: string
   env: NodeJS.ProcessEnv
+  /** The caller's soft `ulimit -n`, if it is known. */
+  openFiles: number | null
   /** Stepwatch's folder, through which runs share the GPU sampler. */
   home: string
   /** Null if no run folder could be made. */
@@ -68,7 +70,7 @@ function start(
   mode: WrapOptions['mode'],
   channels: (Channel | null)[],
   { hasOwnGroup, descriptors }: { hasOwnGroup: boolean; descriptors: number[] },
-): ChildProcess {
+): Promise<Command> {
   const isDetached = mode === 'detached'
   const outputs =
     mode === 'uncaptured'
@@ -80,19 +82,36 @@ function start(
     env: isDetached
       ? { ...job.env, TERM: 'xterm-256color', PAGER: 'cat', GIT_PAGER: 'cat' }
       : job.env,
-    stdio: [isDetached ? ('ignore' as const) : ('inherit' as const), ...outputs],
+    stdio: cleanStdio([isDetached ? 'ignore' : 'inherit', ...outputs], descriptors),
     detached: hasOwnGroup,
     windowsHide: isDetached,
   }
-  return spawnClean(job.command[0]!, job.command.slice(1), options, descriptors)
+  if (job.openFiles !== null) limitOpenFiles(job.openFiles)
+  return startCommand(job.command, options)
 }
 
-const hasEnded = (child: ChildProcess) => child.exitCode !== null || child.signalCode !== null
+/**
+ * Keeps a channel at the size of our own terminal. The kernel tells the command of a resize before
+ * the channel has the new size, so it is told again.
+ */
+function followResizes(channel: Channel, descriptor: 1 | 2, roots: () => number[]): void {
+  let last = sizeOf(descriptor)
+  const resize = () => {
+    const size = sizeOf(descriptor)
+    if (!size || channel.output.destroyed || isDeepStrictEqual(size, last)) return
+    last = size
+    channel.resize!(size)
+    void signalTree(roots(), 'SIGWINCH')
+  }
+  // Node has read the new size by the next turn.
+  process.on('SIGWINCH', () => setImmediate(resize))
+  // A suspended job hears of no resize.
+  process.on('SIGCONT', () => process.emit('SIGWINCH', 'SIGWINCH'))
+}
 
 /** Where the run's processes are found: the command, its group, and orphans that carry the run's id. */
-function rootsOf(child: ChildProcess, runId: string): number[] {
-  const pid = child.pid!
-  const isReused = hasEnded(child) && identify(pid) !== null
+function rootsOf(pid: number, hasEnded: boolean, runId: string): number[] {
+  const isReused = hasEnded && identify(pid) !== null
   return [...(isReused ? [] : [pid]), ...carrying(`STEPWATCH_RUN_ID=${runId}`)]
 }
 
@@ -101,31 +120,6 @@ async function outliveLauncher(relays: Relay[], stopper: Stopper | undefined): P
   await Promise.all(relays.map((relay) => relay.drain()))
   const closed = Promise.all(relays.map((relay) => relay.closed))
   await Promise.race(stopper ? [closed, stopper.done] : [closed])
-}
-
-export type Outcome = Pick<Exit, 'status' | 'signal' | 'problem'>
-
-function failureToStart(program: string, error: unknown): Outcome {
-  if (codeOf(error) === 'ENOENT')
-    return { status: 127, signal: null, problem: `${program}: command not found` }
-  return {
-    status: 126,
-    signal: null,
-    problem: `${program}: ${codeOf(error) === 'EACCES' ? 'permission denied' : messageOf(error)}`,
-  }
-}
-
-function outcomeOf(child: ChildProcess, program: string): Promise<Outcome> {
-  return new Promise((resolve) => {
-    child.on('error', (error) => {
-      // On Windows it is cmd that finds a command missing, so there is a pid.
-      if (child.pid === undefined || codeOf(error) === 'ENOENT')
-        resolve(failureToStart(program, error))
-    })
-    child.on('exit', (code, signal) =>
-      resolve({ status: signal ? 128 + constants.signals[signal] : code!, signal, problem: null }),
-    )
-  })
 }
 
 function note(folder: string | null, name: string, text: string): void {
@@ -143,8 +137,7 @@ export async function wrap(
   const { folder } = job
   const mode = folder === null && wanted === 'foreground' ? 'uncaptured' : wanted
   const descriptors = mode === 'detached' ? [] : callersDescriptors()
-  const signals = new SignalForwarder(mode === 'detached')
-  await signals.ready()
+  const signals = new SignalForwarder(job.command, mode === 'detached')
   const channels = mode === 'uncaptured' ? [] : openChannels(mode)
   const log =
     folder === null
@@ -154,25 +147,20 @@ export async function wrap(
         )
   const writeExit = folder === null ? undefined : reserveExitFile(folder)
 
-  let child: ChildProcess | undefined
-  let ending: Promise<Outcome>
-  try {
-    child = signals.forwardTo(() =>
-      start(job, mode, channels, { hasOwnGroup: signals.needsOwnGroup, descriptors }),
-    )
-    ending = outcomeOf(child, job.command[0]!)
-  } catch (error) {
-    ending = Promise.resolve(failureToStart(job.command[0]!, error))
-  }
+  const { pid, pipes, ending } = await signals.forwardTo(() =>
+    start(job, mode, channels, { hasOwnGroup: signals.needsOwnGroup, descriptors }),
+  )
+  let hasEnded = false
+  const roots = () => rootsOf(pid!, hasEnded, job.id)
+  // Looking for orphans reads every process's environment, which is too much to do often.
+  const knownRoots = () => (hasEnded ? roots() : [pid!])
   const pacer = new Pacer()
   const relays = channels.flatMap((channel, index) => {
     const descriptor = index === 0 ? 1 : 2
-    const output = channel?.output ?? child?.stdio[descriptor]
+    const output = channel?.output ?? pipes?.[descriptor]
     if (!output || (descriptor === 2 && channel !== null && channel === channels[0])) return []
-    if (channel?.resize && mode === 'foreground')
-      process.on('SIGWINCH', () =>
-        setImmediate(() => channel.resize!(sizeOf(descriptor) ?? DETACHED_TERMINAL)),
-      )
+    if (pid && channel?.resize && mode === 'foreground')
+      followResizes(channel, descriptor, knownRoots)
     const name = descriptor === 1 ? 'stdout' : 'stderr'
     return new Relay(output, channel, mode === 'foreground' ? descriptor : null, {
       onOutput: (bytes) => {
@@ -188,20 +176,17 @@ export async function wrap(
     })
   })
 
-  const pid = child?.pid
   const processes: Processes = {
     wrapper: identify(process.pid)!,
     child: pid === undefined ? null : identify(pid),
   }
   note(folder, RUN_FILES.processes, JSON.stringify(processes))
-  const roots = () => rootsOf(child!, job.id)
-  // Looking for orphans reads every process's environment, which is too much for each sample.
-  const sampledRoots = () => (hasEnded(child!) ? roots() : [pid!])
-  const stopSampling = folder && pid ? startSampling(sampledRoots, { ...job, folder }) : undefined
+  const stopSampling = folder && pid ? startSampling(knownRoots, { ...job, folder }) : undefined
   const stopper = folder && pid ? new Stopper(folder, roots) : undefined
   if (pid) onStart()
 
   const outcome = await ending
+  hasEnded = true
   signals.close()
   if (mode === 'detached' && outcome.status === 0) await outliveLauncher(relays, stopper)
   const time = Date.now()
@@ -209,9 +194,12 @@ export async function wrap(
   stopSampling?.()
   if (outcome.problem) log?.write(Buffer.from(`stepwatch: ${outcome.problem}\n`))
   await Promise.all(relays.map((relay) => relay.drain()))
+  // A detached wrapper stays for as long as anything prints.
+  const leaving = mode === 'foreground' ? relays : []
+  await Promise.all(leaving.map((relay) => relay.stop()))
   await log?.flush()
   writeExit?.({ ...outcome, time, lostBytes: log?.lostBytes ?? 0 })
-  for (const relay of relays) relay.handOver()
+  await Promise.all(leaving.map((relay) => relay.handOver(join(folder!, RUN_FILES.log))))
   if (!pid) onStart()
   return outcome
 }

@@ -6,7 +6,17 @@ folder=$1
 command=$STEPWATCH_COMMAND
 setup=$STEPWATCH_SETUP
 unset STEPWATCH_COMMAND STEPWATCH_SETUP
-trap : HUP
+
+# A signal that is sent to every process of a job is the command's to act on. The rest must outlast it.
+on_signals() {
+  for signal in HUP INT QUIT TERM USR1 USR2 ALRM VTALRM PROF XCPU ABRT SYS IO PWR 16; do
+    command trap "$1" "$signal"
+  done
+  # Linux's real-time signals.
+  signal=34
+  while [ $signal -le 64 ] && command trap "$1" $signal; do signal=$((signal + 1)); done
+}
+on_signals :
 
 identity() {
   started=$(sw_started "$1")
@@ -28,6 +38,7 @@ write_log() {
 # A failed `cat` does not tell how much it dropped, so all that comes in is counted.
 relay() {
   trap '' XFSZ
+  on_signals ''
   exec 5>&1 >/dev/null
   received=$({ tee /dev/fd/4 | write_log >&5; } 4>&1 | wc -c)
   lost=$(($received - $(wc -c <"$folder/output.log")))
@@ -57,6 +68,8 @@ stop() {
 }
 
 watch() {
+  # Caught, since the GPU sampler would inherit ignored signals.
+  on_signals :
   sw_last_at=$(now) sw_last_cpu=0 sw_disk=$PWD sw_gpus=$(sw_gpu_folder "${folder%/runs/*}") ticks=0
   while [ -n "$(sw_started "$child")" ]; do
     if [ -s "$folder/stop.request" ]; then
@@ -93,18 +106,22 @@ relay=$!
 exec 3>"$folder/pipe"
 mark
 
+# sh starts a background command with these two ignored.
+if env --default-signal=INT,QUIT true; then set -- env --default-signal=INT,QUIT "$@"; fi
 if command -v setsid >/dev/null; then set -- setsid "$@"; else set -m; fi
 "$@" </dev/null >"$folder/setup.log" 2>&1 3>&- &
 child=$!
 set +m
+# Ignored from here on, since a caught signal would cut `wait` short.
+on_signals ''
 printf '{"wrapper":%s,"child":%s}' "$(identity $$)" "$(identity $child)" >"$folder/processes.json"
 watch 3>&- &
 watcher=$!
 # By the end the folder may have been moved, or replaced by a copy, so both ways are tried.
 command exec 6<>"$folder/exit.json"
 
-# A signal that we catch cuts `wait` short.
-until wait "$child"; status=$?; [ -z "$(sw_started "$child")" ]; do :; done
+wait "$child"
+status=$?
 ended=$(now)
 problem=null
 if [ -e "$folder/setup.log" ] && [ ! -e "$folder/begun" ]; then
@@ -116,7 +133,7 @@ if [ -e "$folder/setup.log" ] && [ ! -e "$folder/begun" ]; then
   fi
 fi
 exec 3>&-
-if [ -s "$folder/stop.request" ]; then wait "$watcher"; else kill "$watcher"; fi
+if [ -s "$folder/stop.request" ]; then wait "$watcher"; else kill -s KILL "$watcher"; fi
 
 # A child that outlives the command keeps the relay going, and is not waited for.
 for _ in 1 2 3 4 5 6 7 8 9 10; do
