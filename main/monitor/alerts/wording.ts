@@ -12,6 +12,7 @@ import { describeOutcome, describePosition, formatDuration } from '@shared/displ
 import type { Finding, RunSummary } from '@shared/model'
 import type { RunRecord } from '../../catalog/runs'
 import { maskText } from '../../insight/export/masking'
+import { UNWATCHED } from '../../sources/jobs/unwatched'
 
 const NAME_LENGTH = 80
 const TEXT_LENGTH = 240
@@ -37,14 +38,14 @@ const newsOf = (run: RunSummary, kind: AlertKind, step: number | null, text: str
 export const newsOfFinding = (run: RunSummary, { step, text }: Finding): News =>
   newsOf(run, 'finding', step, text)
 
-/** Null for a run that goes on, or that its owner stopped. */
+/** Null for a run that goes on, or that its owner stopped, or stopped watching. */
 export function newsOfEnd({ summary: run, observation }: RunRecord): News | null {
   const { state, cause, elapsedSeconds } = run
   if (state === 'queued' || state === 'starting' || state === 'running') return null
   const isByOwner =
     !observation.job?.cancelledByOthers &&
     (state === 'cancelled' || (observation.stopRequested && state !== 'succeeded'))
-  if (isByOwner) return null
+  if (isByOwner || observation.job?.state === UNWATCHED) return null
   const words = {
     failed: cause ?? describeOutcome(run),
     cancelled: cause ?? 'Cancelled by someone else',
