@@ -1,4 +1,5 @@
 import AxeBuilder from '@axe-core/playwright'
+import { apiOf } from '../support/api'
 import { expect, test } from '../support/stepwatch'
 import { addAndDelete, sweepOf } from '../support/sweep'
 
@@ -55,6 +56,9 @@ for (const colorScheme of ['light', 'dark']) {
     await check('hosts', '.host-card')
     await page.keyboard.press('4')
     await check('jobs', '.empty-state')
+    await apiOf(url)('runs.delete', { runs: [ids['gpt-0']] })
+    await page.getByRole('button', { name: 'Trash' }).click()
+    await check('trash', '.trash li')
     await stepwatch.json('alerts add', 'http://127.0.0.1/never-called')
     await page.keyboard.press('Control+,')
     await check('settings', '.settings-list li')

@@ -26,6 +26,13 @@ test('the log keeps colours, collapses redraws, and shows markup as text', async
   await expect(log.locator('img')).toHaveCount(0)
 })
 
+test('a match far along its line is scrolled into view', async ({ stepwatch, page }) => {
+  const log = await openLog(stepwatch, page, `${'wide '.repeat(200)}NEEDLE\n${stepLines(1, 500)}`)
+  await page.getByRole('searchbox').fill('needle')
+  await page.keyboard.press('Enter')
+  await expect(log.locator('mark')).toBeInViewport({ ratio: 1 })
+})
+
 test('a long log follows its end until the user scrolls, and can be searched', async ({
   stepwatch,
   page,

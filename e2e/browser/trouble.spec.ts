@@ -26,6 +26,29 @@ test('damage that shows while browsing leads to the backup', async ({ stepwatch,
   await expect.poll(() => shownStep(page)).toBe(60)
 })
 
+test('a backup is made on request, and an older one can be chosen', async ({ stepwatch, page }) => {
+  const older = await stepwatch.json('catalog backup', '--rolling')
+  await stepwatch.json('add', stepwatch.write('later.log', stepLines(1, 5)))
+  const server = await stepwatch.serve()
+  await page.goto(`${server.url}#/settings`)
+  await page.getByRole('button', { name: 'Back up now' }).click()
+  const rows = page.getByRole('region', { name: 'Backups' }).getByRole('listitem')
+  await expect(rows).toHaveText([/kept until/, /daily/])
+  server.child.kill()
+  await server.ended
+
+  damageTable((await stepwatch.json('catalog backups'))[0].path, 'series')
+  damageTable(join(stepwatch.home, 'catalog.sqlite'), 'marks')
+  await stepwatch.run(['catalog', 'check'])
+  await page.goto((await stepwatch.serve()).url)
+  await page.getByRole('button', { name: 'Restore backup' }).click()
+  await expect(page.getByRole('alert')).toContainText('is damaged')
+  await page.getByLabel('Backup').selectOption(older.path)
+  await page.getByRole('button', { name: 'Restore backup' }).click()
+  await page.getByText('1 run did not come back').click()
+  await expect(page.getByText(stepwatch.path('later.log'))).toBeVisible()
+})
+
 test('a newer catalog asks for an update, or makes way', async ({ stepwatch, page }) => {
   makeNewer(join(stepwatch.home, 'catalog.sqlite'))
   const server = await stepwatch.serve()

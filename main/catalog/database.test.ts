@@ -118,7 +118,7 @@ test.each(Object.keys(RUINS))('a catalog %s is refused, and set aside as it is',
     )
   const before = filesIn(workspace.home.folder)
   expect(() => Catalog.open(path)).toThrow('it is damaged')
-  expect(filesIn(replaceCatalog(path))).toEqual(expect.arrayContaining(before))
+  expect(filesIn(replaceCatalog(path).setAsideIn)).toEqual(expect.arrayContaining(before))
   expect(open(path).all('SELECT * FROM runs')).toEqual([])
 })
 

@@ -26,7 +26,7 @@ test('a deleted run stays away from its folder, can be restored, and leaves its 
   expect((await workspace.run('a')).notes).toBe('keep me')
 
   workspace.ask('runs.delete', { runs: [a.id] })
-  vi.setSystemTime(Date.now() + 2 * 3_600_000)
+  vi.setSystemTime(Date.now() + 31 * 86_400_000)
   onTestFinished(() => vi.useRealTimers())
   await workspace.monitor.keepFollowing()
   await vi.waitUntil(() => !workspace.monitor.catalog.runs.get(a.id))
