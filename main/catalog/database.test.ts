@@ -14,9 +14,10 @@ import { expect, onTestFinished, test } from 'vitest'
 import { stepLines, Workspace } from '../monitor/testing/workspace'
 import { usableBackups } from './backups'
 import { Catalog } from './catalog'
-import { Database, loadSqlite } from './database'
+import { Database } from './database'
 import { MIGRATIONS } from './migrations'
 import { replaceCatalog } from './replacing'
+import { loadSqlite } from './sqlite'
 import { damageTable } from './testing/damage'
 
 const NEXT = "ALTER TABLE runs ADD COLUMN mood TEXT; UPDATE runs SET name = 'migrated'"

@@ -5,7 +5,8 @@ import type { Backup, TroubleKind } from '@shared/catalog-trouble'
 import { codeOf, messageOf } from '@shared/errors'
 import { backUp, usableBackups } from './backups'
 import { MIGRATIONS } from './migrations'
-import { blockFor, IS_ELECTRON } from './runtime'
+import { blockFor } from './runtime'
+import { loadSqlite } from './sqlite'
 import { damageNote, troubleError, troubleOf, wasEmptied } from './trouble'
 
 export const IN_MEMORY = ':memory:'
@@ -27,23 +28,6 @@ export function isOnNetworkFileSystem(folder: string): boolean {
     return process.platform === 'linux' && NETWORK_FILE_SYSTEMS.has(statfsSync(folder).type >>> 0)
   } catch {
     return false
-  }
-}
-
-export function loadSqlite(): typeof Sqlite {
-  // Version 13 needs Node-API 10, and crashes an older Node as it loads.
-  const needsOlder = !IS_ELECTRON && Number(process.versions.napi) < 10
-  if (!needsOlder) return require('better-sqlite3')
-  try {
-    const Older: typeof Sqlite = require('better-sqlite3-node20')
-    // npm says nothing when an optional package fails to build, and its binary loads on first use.
-    new Older(IN_MEMORY).close()
-    return Older
-  } catch {
-    throw new Error(
-      `SQLite was not built for Node ${process.versions.node}. Use Node 22.14 or newer, or install ` +
-        'Stepwatch again with a C++ compiler at hand and install scripts allowed',
-    )
   }
 }
 

@@ -12,8 +12,9 @@ import { basename, dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { codeOf } from '@shared/errors'
 import { isOfKnownVersion, timeAsName } from './backups'
-import { isWhole, loadSqlite, PAGE_SIZE, inUseLockOf } from './database'
+import { inUseLockOf, isWhole, PAGE_SIZE } from './database'
 import type { Locator } from './runs'
+import { loadSqlite } from './sqlite'
 import { troubleError, troubleOf } from './trouble'
 
 const COMPANIONS = ['-wal', '-shm', '-journal', '-damaged']

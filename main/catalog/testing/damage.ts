@@ -1,6 +1,6 @@
 // Spoils a catalog that no process has open. Each returns the bytes that it leaves.
 import { readFileSync, writeFileSync } from 'node:fs'
-import { loadSqlite } from '../database'
+import { loadSqlite } from '../sqlite'
 
 /** Overwrites a table's first page, so the catalog opens and only queries of that table fail. */
 export function damageTable(path, table) {
