@@ -9,7 +9,8 @@ import { aboutName, isClosingKey, isTallyKey } from '../names'
 import { isHeldOut, underSplit } from '../record'
 import type { Recorder, Track } from '../recorder'
 import { CAUSE } from '../text/ending-rules'
-import { readMetadata, readTensor } from './messages'
+import { readMetadata } from './messages'
+import { readTensor } from './tensors'
 import type { Wire } from './wire'
 
 export interface EventState {
@@ -48,6 +49,8 @@ const SKIPPED_PLUGINS = new Map([
   ['images', 'image'],
   ['histograms', 'histogram'],
   ['audio', 'audio clip'],
+  ['text', 'text'],
+  ['pr_curves', 'PR curve'],
 ])
 const SETTINGS_AS_TEXT = /^(args|model_config|config|hyperparameters)\/text_summary$/
 const MAX_TAGS = 20_000
@@ -177,10 +180,11 @@ export class EventReader {
     if (plugin && plugin !== 'scalars' && state.plugins.size < MAX_TAGS)
       state.plugins.set(tag.name, plugin)
     const otherPlugin = isTensor ? state.plugins.get(tag.name) : undefined
-    if (otherPlugin) this.countSkipped(SKIPPED_PLUGINS.get(otherPlugin))
-    else if (typeof content === 'number') this.scalar(tag, content)
     if (typeof content === 'string' && SETTINGS_AS_TEXT.test(tag.name))
       recordSettings(this.recorder, parseJson(content))
+    else if (typeof content === 'number' && !otherPlugin) this.scalar(tag, content)
+    else if (isTensor && tag.kind !== 'ignored')
+      this.countSkipped(SKIPPED_PLUGINS.get(otherPlugin ?? '') ?? 'other tensor')
   }
 
   private countSkipped(kind: string | undefined): void {

@@ -45,6 +45,45 @@ test('a scalar is a simple value, a tensor of raw bytes or a tensor with a typed
   ])
 })
 
+const raw = (Type, value) => nested(4, bytesOf(Type, value))
+const MINUS_THREE = [0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x01]
+
+test.each([
+  ['uint8', 4, raw(Uint8Array, 200), 200],
+  ['int8', 6, raw(Int8Array, -3), -3],
+  ['listed int8', 6, nested(7, MINUS_THREE), -3],
+  ['int16', 5, raw(Int16Array, -300), -300],
+  ['uint16', 17, raw(Uint16Array, 60_000), 60_000],
+  ['uint32', 22, raw(Uint32Array, 4e9), 4e9],
+  ['listed uint32', 22, integer(16, 4e9), 4e9],
+  ['uint64', 23, raw(BigUint64Array, 2n ** 63n), 2 ** 63],
+  ['listed uint64', 23, nested(17, [7]), 7],
+  ['listed uint64 past 2^63', 23, nested(17, MINUS_THREE), 2 ** 64],
+  ['half', 19, raw(Uint16Array, 0xc100), -2.5],
+  ['listed half', 19, integer(13, 0x7c00), 'Infinity'],
+  ['bfloat16', 14, integer(13, 0x3fc0), 1.5],
+  ['float8_e5m2', 24, raw(Uint8Array, 0x7b), 57_344],
+  ['float8_e4m3fn', 25, nested(18, [0x7e]), 448],
+  ['float8_e4m3fn that is no number', 25, nested(18, [0x7f]), 'NaN'],
+  ['float whose zero is left out', 1, nested(2), 0],
+])('a tensor of one %s is a point', async (_name, type, content, value) => {
+  const run = await readEvents(summary(1, 'tokens', nested(8, integer(1, type), content)))
+  expect([run.points('tokens'), run.warnings]).toEqual([[[1, value]], []])
+})
+
+test('tensors that are not one real number are counted', async () => {
+  const tensor = (...fields) => summary(1, 'other', nested(8, ...fields))
+  const run = await readEvents(
+    loss(1),
+    tensor(integer(1, 3), nested(7, [1, 2])),
+    tensor(integer(1, 3), nested(2, nested(2, integer(1, 5))), nested(7, [1])),
+    tensor(integer(1, 8), raw(Float64Array, 1)),
+    summary(1, 'notes', nested(8, integer(1, 7), nested(8, 'hello')), metadata('text')),
+  )
+  expect(run.keys).toEqual(['loss'])
+  expect(run.warnings.join()).toContain('skipped 3 other tensors and 1 text')
+})
+
 test('hyperparameters become settings', async () => {
   const entry = (name, value) => nested(1, nested(1, name), nested(2, value))
   const start = nested(
