@@ -2,6 +2,7 @@
 // which ␍ is a carriage return and ␛ an escape. Lines that start with `>> ` say all that is read.
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { plural } from '@shared/display'
 
 const EXPECTED = '>> '
 
@@ -35,11 +36,12 @@ function describeSeries({ key, role, count, first, last, firstStep, lastStep, by
 }
 
 /** A run in the words of a sample's `>> ` lines. */
-export function describeRun({ ending, attempts, series, results }) {
+export function describeRun({ ending, attempts, series, results, warnings }) {
   const resultNames = Object.keys(results)
   return [
     `ending ${ending}${attempts > 1 ? `, ${attempts} attempts` : ''}`,
     ...series.map(describeSeries),
     ...(resultNames.length > 0 ? [`results ${resultNames.join(', ')}`] : []),
+    ...(warnings.length > 0 ? [plural(warnings.length, 'warning')] : []),
   ]
 }

@@ -8,7 +8,6 @@ describe.each(familiesIn(join(__dirname, 'samples')))('$file', ({ samples }) => 
   test.each(samples)('$name', async ({ log, expected }) => {
     const run = await read(log)
     expect(describeRun(run)).toEqual(expected)
-    expect(run.warnings).toEqual([])
   })
 
   test.each(samples)('$name, in two halves', async ({ log, expected }) => {
