@@ -6,6 +6,7 @@ import { EPOCH, INDEX, STEP, TIME } from '../catalog/points'
 import type { Choices } from '../catalog/runs'
 import type { StoredSeries } from '../catalog/series'
 import type { Stream } from '../catalog/streams'
+import { metricName } from './roles'
 import { known, stepAt, stepOfPosition } from './steps'
 
 /** The points that one stream holds of one attempt. */
@@ -30,9 +31,13 @@ const densest = (series: StoredSeries[]) =>
     undefined,
   )
 
-/** A new file that goes on with a training curve is a resume. One that only evaluates is not. */
+/**
+ * A new file that goes on with a training curve is a resume. One that only evaluates is not,
+ * though it may log its epoch as training does.
+ */
 function resumeIn(series: StoredSeries[], earlierKeys: Set<string>): Restart | null {
-  const continued = densest(series.filter((one) => earlierKeys.has(one.key) && !isEvaluation(one)))
+  const isTraining = (one: StoredSeries) => !isEvaluation(one) && metricName(one.key) !== 'epoch'
+  const continued = densest(series.filter((one) => earlierKeys.has(one.key) && isTraining(one)))
   if (!continued) return null
   const first = (column: number) => known(continued.outline[FIRST + column])
   return { step: first(STEP), epoch: first(EPOCH), index: first(INDEX), time: first(TIME) }

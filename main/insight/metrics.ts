@@ -1,45 +1,25 @@
 // Resolves a run's stored series into the metrics that the user sees: attempts joined, repeated
 // ranks folded, and a metric that two files carry shown once.
+import { plural } from '@shared/display'
 import { ROLES, toValue, type Role, type SeriesSummary, type Split } from '@shared/model'
-import type { Clock } from '../catalog/digest'
-import {
-  COUNT,
-  emptyOutline,
-  FIRST,
-  HIGHEST,
-  joinOutlines,
-  LAST,
-  LOWEST,
-  outlineOf,
-  type Outline,
-} from '../catalog/outline'
-import { EPOCH, PointBuffer, pointAt, STRIDE, VALUE } from '../catalog/points'
+import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../catalog/outline'
+import { EPOCH, VALUE } from '../catalog/points'
 import type { Choices } from '../catalog/runs'
-import type { Chunk, StoredSeries } from '../catalog/series'
+import type { StoredSeries } from '../catalog/series'
 import type { Stream } from '../catalog/streams'
 import { stretchesOfLane, supersededFrom, type Stretch } from './attempts'
+import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
+import { currentOutline, type ChunksOf, type Part } from './parts'
+import { repeatsValues } from './rank-duplicates'
 import { metricIdentity, metricName, roleOf, splitPrecedence, wordsOf } from './roles'
 import { known, stepAt } from './steps'
+
+export { chunksOfPart, type ChunksOf, type Part } from './parts'
 
 export const SYSTEM_LANE = 'system'
 
 /** Logs print rounded values and event files hold 32 bits; other files keep every digit. */
 const precisionOf = (stream: Stream): number => ({ text: 0, events: 1 })[stream.format] ?? 2
-
-export type ChunksOf = (seriesId: number) => Chunk[]
-
-/** A stored series, and which of its steps count towards the metric. */
-export interface Part {
-  series: StoredSeries
-  stream: Stream
-  clock: Clock
-  attempt: number
-  /** Steps up to here are left to a more precise stream. */
-  after: number
-  supersededFrom: number
-  /** Its points with those that another file or rank adds, in place of the stored ones. */
-  merged?: (chunksOf: ChunksOf) => Chunk[]
-}
 
 export interface Metric {
   key: string
@@ -49,6 +29,8 @@ export interface Metric {
   hidden: boolean
   lane: string
   parts: Part[]
+  /** The other ranks that print the same values. */
+  foldedRanks: number[]
 }
 
 export interface RunMetrics {
@@ -72,7 +54,7 @@ export function groupBy<Item, Key>(
   return groups
 }
 
-function metricsOfLane(lane: string, stretches: Stretch[]): Metric[] {
+function metricsOfLane(lane: string, stretches: Stretch[], chunksOf: ChunksOf): Metric[] {
   const parts = stretches.flatMap(({ stream, series, attempt }, index) =>
     series.map((one): Part => ({
       series: one,
@@ -83,41 +65,48 @@ function metricsOfLane(lane: string, stretches: Stretch[]): Metric[] {
       supersededFrom: supersededFrom(one, stretches.slice(index + 1)),
     })),
   )
-  return [...groupBy(parts, (part) => part.series.key).values()]
-    .flatMap(separateRanks)
-    .map((own) => {
+  return [...groupBy(parts, (part) => part.series.key).values()].flatMap((ofKey) => {
+    const ranks = [...groupBy(ofKey, (part) => part.series.rank ?? -1)].sort(([a], [b]) => a - b)
+    const metrics = ranks.map(([, own]): Metric => {
       const { key, split, rank } = own[0]!.series
-      return { key, split, rank, lane, role: roleOf(key, split), hidden: false, parts: own }
+      const role = roleOf(key, split)
+      return { key, split, rank, lane, role, hidden: false, parts: own, foldedRanks: [] }
     })
+    return foldRanks(metrics, chunksOf)
+  })
 }
 
 /** Ranks that print the same reduced value are one series; ranks with values of their own are not. */
-function separateRanks(parts: Part[]): Part[][] {
-  const ranks = [...groupBy(parts, (part) => part.series.rank ?? -1)]
-    .sort(([a], [b]) => a - b)
-    .map(([, own]) => own)
-  const lead = ranks[0]![0]!.series.outline
-  const repeatsLead = (own: Part[]) => {
-    const { outline } = own[0]!.series
-    const same = (slot: number) => Object.is(outline[slot + VALUE], lead[slot + VALUE])
-    return (
-      same(FIRST) &&
-      (same(LAST) || (outline[COUNT] !== lead[COUNT] && (same(LOWEST) || same(HIGHEST))))
-    )
+function foldRanks([lead, ...others]: Metric[], chunksOf: ChunksOf): Metric[] {
+  const repeats = others.filter(({ parts }) => repeatsValues(lead!.parts, parts, chunksOf))
+  for (const { rank, parts } of repeats) {
+    if (areComparable(lead!.parts, parts)) lead!.parts = mergeByAttempt(lead!.parts, parts)
+    lead!.foldedRanks.push(rank!)
   }
-  return ranks.filter((own, index) => index === 0 || !repeatsLead(own))
+  return [lead!, ...others.filter((other) => !repeats.includes(other))]
+}
+
+function aboutFoldedRanks(metrics: Metric[]): string[] {
+  const keys = new Set(metrics.filter((one) => one.foldedRanks.length > 0).map(({ key }) => key))
+  if (keys.size === 0) return []
+  const ranks = new Set(metrics.flatMap(({ foldedRanks }) => foldedRanks))
+  const what = keys.size > 3 ? plural(keys.size, 'metric') : [...keys].join(', ')
+  return [`Shown once, since ${plural(ranks.size, 'other rank')} printed the same values: ${what}.`]
 }
 
 const storedCount = (metric: Metric) =>
   metric.parts.reduce((sum, part) => sum + part.series.outline[COUNT]!, 0)
 
-function lastStep({ parts }: Metric): number {
-  const { clock, series } = parts.at(-1)!
-  return stepAt(clock, series.outline, LAST)
+/** The lane that shows more attempts tells which points were replaced, so the other is fitted into it. */
+function mergeCopies(precise: Metric, rough: Metric, attemptsOf: (lane: string) => number): Metric {
+  const more = attemptsOf(rough.lane) - attemptsOf(precise.lane)
+  if (more === 0) return { ...precise, parts: mergeByAttempt(precise.parts, rough.parts) }
+  if (more < 0) return { ...precise, parts: withPointsOf(precise.parts, rough.parts, false) }
+  return { ...precise, lane: rough.lane, parts: withPointsOf(rough.parts, precise.parts, true) }
 }
 
-/** Keeps the more precise of two lanes' versions of a metric, with the newer tail of the other. */
-function mergeLanes(candidates: Metric[]): Metric[] {
+/** A metric that several lanes carry gets the steps of all, and the values of the most precise. */
+function mergeLanes(candidates: Metric[], attemptsOf: (lane: string) => number): Metric[] {
   const precision = (metric: Metric) => precisionOf(metric.parts[0]!.stream)
   const byPrecision = candidates.toSorted(
     (a, b) => precision(b) - precision(a) || storedCount(b) - storedCount(a),
@@ -128,16 +117,14 @@ function mergeLanes(candidates: Metric[]): Metric[] {
     const identity = metricIdentity(metric)
     const versions = merged.get(identity) ?? []
     merged.set(identity, versions)
-    const same = versions.find(({ lanes }) => !lanes.has(metric.lane))
-    if (!same) {
+    const copies = versions.filter(({ lanes }) => !lanes.has(metric.lane))
+    const same = copies.find((one) => areComparable(one.metric.parts, metric.parts))
+    if (same) {
+      same.lanes.add(metric.lane)
+      same.metric = mergeCopies(same.metric, metric, attemptsOf)
+    } else if (copies.every((one) => storedCount(one.metric) < storedCount(metric))) {
+      // A copy that counts otherwise cannot be lined up, and is shown beside the others if it has more.
       versions.push({ metric, lanes: new Set([metric.lane]) })
-      continue
-    }
-    same.lanes.add(metric.lane)
-    const after = lastStep(same.metric)
-    const countsEpochs = ({ parts }: Metric) => parts[0]!.clock.kind === 'epochs'
-    if (lastStep(metric) > after && countsEpochs(metric) === countsEpochs(same.metric)) {
-      same.metric.parts.push({ ...metric.parts.at(-1)!, after })
     }
   }
   return [...merged.values()].flat().map(({ metric }) => metric)
@@ -188,7 +175,7 @@ export function resolveMetrics(
   streams: Stream[],
   series: StoredSeries[],
   choices: Choices,
-  _chunksOf?: ChunksOf,
+  chunksOf: ChunksOf,
 ): RunMetrics {
   const seriesByStream = groupBy(series, (one) => one.streamId)
   const stretches = new Map<string, Stretch[]>()
@@ -198,8 +185,11 @@ export function resolveMetrics(
       stretchesOfLane(own, (stream) => seriesByStream.get(stream.id) ?? [], choices.splitOff ?? []),
     )
   }
-  const all = [...stretches].flatMap(([lane, own]) => metricsOfLane(lane, own))
-  const metrics = mergeLanes(all.filter((metric) => metric.lane !== SYSTEM_LANE))
+  const all = [...stretches].flatMap(([lane, own]) => metricsOfLane(lane, own, chunksOf))
+  const metrics = mergeLanes(
+    all.filter((metric) => metric.lane !== SYSTEM_LANE),
+    (lane) => stretches.get(lane)!.at(-1)!.attempt,
+  )
   makeKeysUnique(metrics)
   for (const { key, role, hidden } of choices.series) {
     const metric = metrics.find((one) => one.key === key)
@@ -209,47 +199,8 @@ export function resolveMetrics(
     metrics: sortLeadersFirst(metrics),
     system: all.filter((metric) => metric.lane === SYSTEM_LANE),
     stretches,
-    warnings: [],
+    warnings: aboutFoldedRanks(all),
   }
-}
-
-/** The part's chunks, cut down to its current points, or to those that a later attempt replaced. */
-export function chunksOfPart(
-  part: Part,
-  chunksOf: ChunksOf,
-  which: 'current' | 'superseded',
-): Chunk[] {
-  if (which === 'superseded' && part.supersededFrom === Infinity) return []
-  const chunks = chunksOf(part.series.id)
-  if (isWhole(part)) return chunks
-
-  const standing = (points: Float64Array, at: number) => {
-    const step = stepAt(part.clock, points, at)
-    if (step <= part.after) return 'elsewhere'
-    return step >= part.supersededFrom ? 'superseded' : 'current'
-  }
-  return chunks.flatMap((chunk) => {
-    const first = standing(chunk.outline, FIRST)
-    if (first === standing(chunk.outline, LAST)) return first === which ? [chunk] : []
-    const all = chunk.points()
-    const kept = new PointBuffer()
-    for (let at = 0; at < all.length; at += STRIDE) {
-      if (standing(all, at) === which) kept.push(pointAt(all, at))
-    }
-    return kept.points.length > 0
-      ? [{ outline: outlineOf(kept.points), points: () => kept.points }]
-      : []
-  })
-}
-
-const isWhole = (part: Part) => part.after === -Infinity && part.supersededFrom === Infinity
-
-function currentOutline(part: Part, chunksOf: ChunksOf): Outline {
-  if (isWhole(part)) return part.series.outline
-  return chunksOfPart(part, chunksOf, 'current').reduce(
-    (all, chunk) => joinOutlines(all, chunk.outline),
-    emptyOutline(),
-  )
 }
 
 /** Null for a metric of which every point has been superseded. */
