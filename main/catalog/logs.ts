@@ -71,6 +71,19 @@ export class Logs {
     }
   }
 
+  /** Puts `bytes` in the place of all that is kept from `offset` on. */
+  replaceFrom(streamId: number, offset: number, bytes: Buffer): void {
+    const chunk = this.chunkAt(streamId, offset)!
+    const before = bytesOf(chunk).subarray(0, offset - chunk.offset)
+    this.database.run(
+      'DELETE FROM log_chunks WHERE stream_id = ? AND offset > ?',
+      streamId,
+      chunk.offset,
+    )
+    this.database.run('UPDATE log_chunks SET sealed = 0, text = ? WHERE id = ?', before, chunk.id)
+    this.append(streamId, bytes)
+  }
+
   /** The raw bytes from `from` up to `to`, or up to the log's end. */
   bytes(streamId: number, from: number, to: number): Buffer {
     const start = this.chunkAt(streamId, from)?.offset ?? 0

@@ -34,6 +34,10 @@ export interface FileCursor {
   /** Hashes of the file's first bytes and of those just before `offset`. */
   headHash: string
   tailHash: string
+  /** Of all bytes before `offset`; null once they are too many to read again. */
+  checksum: number | null
+  /** The last few runs of zero bytes, which the file's writer may yet fill in. */
+  holes: Span[]
   encoding: 'utf8' | 'utf16le' | 'utf16be' | null
   /** The file was written over a stretch of time, not copied in one go. */
   grows: boolean
@@ -57,6 +61,8 @@ export const UNREAD_FILE: FileCursor = {
   modifiedAt: null,
   headHash: '',
   tailHash: '',
+  checksum: null,
+  holes: [],
   encoding: null,
   grows: false,
   longestPauseMs: 0,

@@ -40,6 +40,8 @@ export interface Format<State = unknown> {
   read(state: State, bytes: Buffer, offset: number, recorder: Recorder): number
   /** Reads the unfinished rest as if the file ended here. It works on a copy of the state. */
   finish?(state: State, rest: Buffer, offset: number, recorder: Recorder): void
+  /** Whether a file that starts so needs the one that it was rotated from to be understood. */
+  lacksHeader?(start: Buffer): boolean
   /** A new generation of the file begins. */
   reopen?(state: State): void
 }

@@ -15,6 +15,8 @@ interface TableState {
   timeline: TimelineState
   delimiter: string
   header: string[] | null
+  /** That of the file which this one took the place of. It serves rows that fit, until there is a new one. */
+  earlierHeader: string[] | null
   hasRows: boolean
   /** The start of a row whose quoted cell goes on in the next line. */
   openRow: string
@@ -106,9 +108,13 @@ class TableReader {
     if (header) {
       state.header = header.cells
       state.delimiter = header.delimiter
-    } else if (state.header) {
-      this.row(state.header, cellsOf(line, state.delimiter), offset)
+      return
     }
+    const cells = cellsOf(line, state.delimiter)
+    const hasNumbers = () => cells.some((cell) => parseQuantity(cell) || DECIMAL_COMMA.test(cell))
+    if (!state.header && cells.length === state.earlierHeader?.length && hasNumbers())
+      state.header = state.earlierHeader
+    if (state.header) this.row(state.header, cells, offset)
   }
 
   private row(header: string[], cells: string[], offset: number): void {
@@ -175,13 +181,20 @@ export const table: Format<TableState> = {
     timeline: emptyTimelineState(),
     delimiter: ',',
     header: null,
+    earlierHeader: null,
     hasRows: false,
     openRow: '',
     usesDecimalComma: false,
     skippedRows: 0,
   }),
 
+  lacksHeader(start) {
+    const [line = ''] = start.toString('utf8', 0, MAX_LINE_BYTES).split(/[\r\n]/, 1)
+    return !line.startsWith('#') && /\d|^$/.test(line) && !headerIn(line, true)
+  },
+
   reopen(state) {
+    state.earlierHeader = state.header ?? state.earlierHeader
     Object.assign(state, { header: null, hasRows: false, openRow: '', skippedRows: 0 })
   },
 

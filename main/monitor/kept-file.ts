@@ -35,6 +35,20 @@ export class KeptFile {
   }
 
   /**
+   * If the bytes, which the file now has at `offset`, differ only where it had zeros: where in the
+   * stream they belong. Otherwise null.
+   */
+  holeFilledBy(bytes: Buffer, offset: number): number | null {
+    const kept = this.bytes(offset, offset + bytes.length)
+    const [span, ...others] = this.spansOf(offset, this.length)
+    const fits = kept.every((byte, at) => byte === 0 || byte === bytes[at])
+    const isSameFile = fits && (offset > 0 || kept.some(Boolean))
+    return isSameFile && others.length === 0 && span![0] >= this.stream.file.kept.from
+      ? span![0]
+      : null
+  }
+
+  /**
    * Where to take up a file that first differs at `offset`. One that shares points with its earlier
    * version was cut back and goes on from that line. One that shares only a preamble is all new.
    */

@@ -7,6 +7,7 @@ import type { Format, Surroundings } from '../formats/format'
 import { formatById } from '../formats/registry'
 import { READER_VERSION, StreamReader } from '../formats/stream-reader'
 import { readSmallFile, type FileInfo, type Files } from '../hosts/host'
+import { aboutHoles } from '../sources/file-changes'
 import { FileCopier, type Slice } from '../sources/file-copier'
 import { isCaughtUp, restarted } from '../sources/file-cursor'
 import type { Rerun } from '../sources/source'
@@ -95,7 +96,8 @@ export class StreamFollower {
   /** Null when there is nothing more to read in this round. */
   async next(marksPath: string | undefined): Promise<Commit | null> {
     const { stream } = this
-    if (stream.readerVersion !== READER_VERSION && stream.readTo > 0) return this.startOver()
+    if (stream.readerVersion !== READER_VERSION && stream.readTo > 0)
+      return this.startOver(UNREAD_FILE)
     if (stream.readTo < stream.length) return () => this.readKeptText()
 
     if (this.wasTruncated) {
@@ -110,6 +112,9 @@ export class StreamFollower {
       this.lastLookAt = Date.now()
       return null
     }
+    // The catalog holds nothing but this file's rows, so the corrected ones can take their place.
+    if (slice.isEdited && !stream.keepsText && stream.file.generation === 0)
+      return this.startOver({ ...slice.cursor, generation: 0 })
     let marks: Mark[] =
       isWatched && this.format.id !== 'events' ? [{ offset: stream.length, time: Date.now() }] : []
     if (marksPath)
@@ -120,15 +125,14 @@ export class StreamFollower {
     return () => this.take(slice, marks)
   }
 
-  /** An older reader's state means nothing to this one, so the kept text or the file is read anew. */
-  private startOver(): Commit | null {
-    const { stream, catalog } = this
-    if (!stream.keepsText && !this.info) return null
+  /** Reads the kept text anew, or else the file from `start`, as is needed after an older reader. */
+  private startOver(start: FileCursor): Commit | null {
+    const { id, keepsText } = this.stream
+    if (!keepsText && !this.info) return null
     return () => {
-      catalog.streams.rewind(stream.id)
-      const fromFile = stream.keepsText ? {} : { file: UNREAD_FILE, length: 0, rewrites: [] }
-      this.stream = { ...stream, ...fromFile, readTo: 0, readerVersion: READER_VERSION }
-      catalog.streams.save(this.stream, catalog.streams.savedReader(stream.id))
+      this.rewind()
+      if (!keepsText) this.stream = { ...this.stream, file: start, length: 0, rewrites: [] }
+      this.catalog.streams.save(this.stream, this.catalog.streams.savedReader(id))
     }
   }
 
@@ -162,17 +166,31 @@ export class StreamFollower {
 
   private take({ bytes, cursor, followsRotation = false }: Slice, marks: Mark[]): void {
     const { catalog } = this
-    const { id, keepsText, length, file } = this.stream
+    const { id, keepsText, file } = this.stream
     this.stream = { ...this.stream, file: cursor }
     if (cursor.generation !== file.generation) {
-      if (!keepsText) this.stream = { ...this.stream, rewrites: [length] }
-      else if (this.rewritesAreAttempts && !followsRotation) this.beginAttempt()
+      // A log that had holes may only have been filled in, which comparing it will tell.
+      const isAttempt = this.rewritesAreAttempts && !followsRotation && file.holes.length === 0
+      if (keepsText && isAttempt) this.beginAttempt()
       else this.updateFile({ repeating: { length: 0, followsRotation } })
     }
+    if (!keepsText) this.reopenFor(bytes)
     const news = this.withoutRepeated(bytes)
     if (news.length === 0) return catalog.streams.save(this.stream, catalog.streams.savedReader(id))
     catalog.streams.addMarks(id, marks)
     this.append(news)
+  }
+
+  /** The first bytes of a new generation show whether it starts afresh, or goes on from a rotated copy. */
+  private reopenFor(bytes: Buffer): void {
+    const { repeating } = this.stream.file
+    if (!repeating || bytes.length === 0) return
+    this.updateFile({ repeating: null })
+    if (repeating.followsRotation && this.format.lacksHeader) {
+      if (this.format.lacksHeader(bytes)) return
+      this.append(NEWLINE)
+    }
+    this.stream = { ...this.stream, rewrites: [this.stream.length] }
   }
 
   /** Of a log that started over, passes over the text that is kept already. */
@@ -188,6 +206,9 @@ export class StreamFollower {
       return rest
     }
 
+    const hole = this.info!.size >= kept.length ? kept.holeFilledBy(rest, length) : null
+    if (hole !== null) return this.fillHole(hole, rest)
+
     const parting = kept.partingAt(length)
     // A rotation may fall in the middle of a line, which the new file then finishes.
     const isSeamless = repeating.followsRotation && parting === 0
@@ -197,6 +218,15 @@ export class StreamFollower {
       kept: { earlier: kept.spansOf(0, parting), from: this.stream.length },
     })
     return Buffer.concat([kept.bytes(parting, length), rest])
+  }
+
+  /** The log is then as if it had never had the hole. Nothing is left to append. */
+  private fillHole(offset: number, bytes: Buffer): Buffer {
+    this.catalog.logs.replaceFrom(this.stream.id, offset, bytes)
+    this.rewind()
+    this.stream = { ...this.stream, length: offset + bytes.length }
+    this.updateFile({ repeating: null })
+    return Buffer.alloc(0)
   }
 
   private beginAttempt(): void {
@@ -245,6 +275,8 @@ export class StreamFollower {
       stream.readTo,
       this.surroundings(end),
     )
+    const holes = this.format.id === 'events' ? null : aboutHoles(stream.file)
+    if (holes) digest.warnings.holes = holes
     this.stream = { ...stream, readTo: end, digest, readerVersion: READER_VERSION }
     catalog.series.commit(stream.id, updates)
     catalog.streams.save(this.stream, saved)

@@ -9,6 +9,7 @@ import {
 } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
+import { scalar } from '../formats/testing/event-files'
 import { range, read, stepLines, Workspace } from '../monitor/testing/workspace'
 
 async function following(name, contents) {
@@ -230,6 +231,89 @@ test('a trainer_state.json that is saved again adds only what is new', async () 
   const run = await now()
   expect([steps(run), run.attempts, run.warnings]).toEqual([range(1, 9), 1, []])
 })
+
+const tableRows = (from, to) =>
+  range(from, to)
+    .map((step) => `${step},${(1 + 1 / step).toFixed(6)}\n`)
+    .join('')
+const tablePoints = (from, to) =>
+  range(from, to).map((step) => [step, Number((1 + 1 / step).toFixed(6))])
+const withHole = (whole, from, to) => Buffer.from(whole).fill(0, from, to)
+
+test.each([
+  ['in the middle', 400, 2000, 4000, 6000],
+  ['just before the end', 400, 2000, 4000, 4100],
+  ['at the end', 400, 2000, 4000, 4000],
+  ['at the start', 400, 0, 1000, 6000],
+  ['far into a long log', 20_000, 300_000, 400_000, 500_000],
+])('a hole %s that is filled in later leaves no trace', async (_where, last, from, to, size) => {
+  const whole = stepLines(1, last)
+  const { workspace, now } = await following('a.log', withHole(whole, from, to).subarray(0, size))
+  expect((await now()).warnings.join().includes('zero bytes')).toBe(from > 0)
+  workspace.write('a.log', whole)
+  const run = await now()
+  expect(run.points('loss')).toEqual(range(1, last).map((step) => [step, 1 / step]))
+  expect([run.attempts, run.warnings, workspace.logText(run)]).toEqual([1, [], whole])
+})
+
+test.each([
+  ['a.csv', `step,loss\n${tableRows(1, 400)}`],
+  [
+    'a.jsonl',
+    range(1, 400)
+      .map((step) => `{"step":${step},"loss":${1 / step}}\n`)
+      .join(''),
+  ],
+  ['events.out.tfevents.1', Buffer.concat(range(1, 400).map((step) => scalar(step, 'loss', 1)))],
+])('%s gets the points of a hole that is filled in', async (name, whole) => {
+  const { workspace, now } = await following(name, withHole(whole, 1000, 2000).subarray(0, 4000))
+  workspace.write(name, whole)
+  const run = await now()
+  expect([steps(run), run.attempts, run.warnings]).toEqual([range(1, 400), 1, []])
+})
+
+test('a log that is cut back to its hole and goes on keeps what it had after the hole', async () => {
+  const start = stepLines(1, 20)
+  const { workspace, now } = await following('a.log', start + '\0'.repeat(500) + stepLines(41, 60))
+  workspace.write('a.log', start + stepLines(21, 22))
+  expect(workspace.logText(await now())).toContain(stepLines(41, 60))
+})
+
+test.each([
+  ['without a header', tableRows(1, 100), tableRows(101, 200)],
+  ['with a header', tableRows(1, 100), `step,loss\n${tableRows(101, 200)}`],
+  ['before a newline', tableRows(1, 100).trim(), `step,loss\n${tableRows(101, 200)}`],
+  ['inside a number', tableRows(1, 200).slice(0, 1205), tableRows(1, 200).slice(1205)],
+])('a table that is rotated %s loses no row', async (_how, old, anew) => {
+  const { workspace, path, now } = await following('a.csv', `step,loss\n${tableRows(1, 50)}`)
+  renameSync(workspace.write('a.csv', `step,loss\n${old}`), `${path}.1`)
+  workspace.write('a.csv', anew)
+  const run = await now()
+  expect([run.points('loss'), run.attempts, run.warnings]).toEqual([tablePoints(1, 200), 1, []])
+})
+
+test('a table that is emptied under its writer goes on under its old header', async () => {
+  const { workspace, now } = await following('a.csv', `step,loss\n${tableRows(1, 50)}`)
+  workspace.write('a.csv', tableRows(51, 60))
+  expect((await now()).points('loss')).toEqual(tablePoints(1, 60))
+})
+
+test.each([
+  ['a.csv', 1, (to) => `step,loss\n${tableRows(1, to)}`, '9.010000'],
+  ['a.csv', 2, (to) => `step,loss\n${tableRows(1, to)}`, '9.01'],
+  ['a.log', 2, (to) => tableRows(1, to).replace(/(\d+),/g, 'step $1 loss '), '9.010000'],
+])(
+  'a value that is corrected in the middle of %s counts',
+  async (name, attempts, textUpTo, value) => {
+    const { workspace, now } = await following(name, textUpTo(200))
+    workspace.write(name, textUpTo(210).replace('1.010000', value))
+    const run = await now()
+    expect([run.points('loss'), run.attempts]).toEqual([
+      tablePoints(1, 210).with(99, [100, 9.01]),
+      attempts,
+    ])
+  },
+)
 
 const LOG = `größe: 3\n${stepLines(1, 3)}`.replaceAll('\n', '\r\n')
 

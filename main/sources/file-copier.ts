@@ -7,6 +7,7 @@ import { decodeWhole, sniffEncoding, toUtf8 } from '../formats/encoding'
 import type { Format } from '../formats/format'
 import { MAX_DOCUMENT_BYTES } from '../formats/limits'
 import type { FileInfo, Files } from '../hosts/host'
+import { fingerprintOfMiddle, hasChangedInside } from './file-changes'
 import { caughtUp, isCaughtUp, restarted } from './file-cursor'
 import { rotatedCopies, type RotatedCopy } from './files/rotation'
 import { isGzip } from './files/sniff'
@@ -24,6 +25,8 @@ export interface Slice {
   cursor: FileCursor
   /** The last generation was found under a rotated name, and read to its end. */
   followsRotation?: boolean
+  /** The file starts and ends as it did, but differs in between. */
+  isEdited?: boolean
 }
 
 /** What a file held at one moment, unpacked if it is gzipped. */
@@ -42,6 +45,8 @@ export class FileCopier {
   /** The gzipped file that gave the last slice, so that the next need not unpack it from its start. */
   private unpacking: Contents | null = null
   private wasMissing = false
+  /** The file as it was when its middle was last compared. */
+  private compared: FileInfo | null = null
 
   constructor(
     private readonly host: Files,
@@ -58,9 +63,21 @@ export class FileCopier {
     if (this.format.rewriteHolds === 'document') return this.wholeFile(cursor, contents)
 
     const slice = await this.continuation(cursor, contents)
+    if (slice && (await this.isEdited(cursor, contents)))
+      return { bytes: NOTHING, cursor: restarted(cursor), isEdited: true }
     if (slice)
       return slice.isLast ? { bytes: slice.bytes, cursor: caughtUp(slice.cursor, info) } : slice
     return (await this.fromRotated(cursor, info)) ?? { bytes: NOTHING, cursor: restarted(cursor) }
+  }
+
+  private async isEdited(cursor: FileCursor, { path, info, gzip }: Contents): Promise<boolean> {
+    if (gzip || this.compared === info) return false
+    // Logs are appended to, where other files are often written anew in place.
+    const isDoubtful = this.compared === null || this.format.rewriteHolds !== 'news'
+    const read = (from: number, length: number) => this.host.read(path, from, length)
+    const hasChanged = await hasChangedInside(cursor, info, read, isDoubtful)
+    this.compared = info
+    return hasChanged
   }
 
   private async open(path: string, info: FileInfo): Promise<Contents> {
@@ -119,6 +136,7 @@ export class FileCopier {
     const end = overlap + sniffed.markLength + used - leftInFile
     const newOffset = offset - overlap + end
     const fingerprints = {
+      ...fingerprintOfMiddle(cursor, read.subarray(0, end), overlap, this.format.id === 'events'),
       headHash: hash(
         (offset === overlap ? read : head).subarray(0, Math.min(newOffset, FINGERPRINT_BYTES)),
       ),

@@ -13,6 +13,8 @@ export const restarted = (cursor: FileCursor): FileCursor => ({
   isCutShort: false,
   headHash: '',
   tailHash: '',
+  checksum: null,
+  holes: [],
   encoding: null,
 })
 

@@ -10,9 +10,9 @@ for (let at = 256; at < TABLE.length; at++) {
   TABLE[at] = (TABLE[at - 256]! >>> 8) ^ TABLE[TABLE[at - 256]! & 0xff]!
 }
 
-/** The checksum as TFRecord stores it: rotated, with a constant added. Signed, which V8 keeps unboxed. */
-export function maskedCrc(view: DataView, start: number, end: number): number {
-  let crc = -1
+/** `earlier` is the checksum of the bytes before these. Signed, which V8 keeps unboxed. */
+export function crc32c(view: DataView, start: number, end: number, earlier: number): number {
+  let crc = ~earlier
   let at = start
   for (; at + 8 <= end; at += 8) {
     const low = crc ^ view.getInt32(at, true)
@@ -37,6 +37,11 @@ export function maskedCrc(view: DataView, start: number, end: number): number {
     at += 4
   }
   for (; at < end; at++) crc = (crc >>> 8) ^ TABLE[(crc ^ view.getUint8(at)) & 0xff]!
-  crc = ~crc
+  return ~crc
+}
+
+/** The checksum as TFRecord stores it: rotated, with a constant added. */
+export function maskedCrc(view: DataView, start: number, end: number): number {
+  const crc = crc32c(view, start, end, 0)
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) | 0
 }
