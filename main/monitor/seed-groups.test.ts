@@ -148,6 +148,7 @@ test("a group's best is the mean of its runs' bests", async () => {
 test.each([
   [{ a: { lr: 1 }, b: { lr: 1 }, c: { lr: 1 } }, 'no seed is recorded'],
   [{ a: { lr: 1, seed: 0 }, b: { lr: 2, seed: 1 } }, 'a and b differ in lr'],
+  [{ 'a/x': { lr: 1, seed: 0 }, 'b/x': { lr: 2, seed: 1 } }, '2 runs named x differ in lr'],
   [{ a: { gpu: 'A100', seed: 0 }, b: { gpu: 'H100', seed: 1 } }, 'a and b differ in gpu'],
   [{ a: { model: 'b0', seed: 0 }, b: { model: 'b1', seed: 1 } }, 'a and b differ in model'],
   [{ a: { lr: 1, seed: 7 }, b: { lr: 1, seed: 7 }, c: { lr: 1, seed: 7 } }, 'all have seed 7'],

@@ -47,7 +47,11 @@ function listed(words: string[]): string {
   return new Intl.ListFormat('en-GB').format(shown)
 }
 
-const namesOf = (recipes: Recipe[]) => listed(recipes.map(({ run }) => run.name))
+function namesOf(recipes: Recipe[]): string {
+  const names = recipes.map(({ run }) => run.name)
+  if (new Set(names).size === 1 && names.length > 1) return `${names.length} runs named ${names[0]}`
+  return listed(names)
+}
 
 /** What sets a run apart from the one that it is most like. */
 function describeNearest(single: Recipe, others: Recipe[]): string {
