@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { range, Workspace } from '../monitor/testing/workspace'
 
@@ -11,12 +12,23 @@ const epochs = (from, to) =>
     .map((epoch) => `epoch ${epoch}/20 loss=${from / epoch} val_loss=${(2 * from) / epoch}\n`)
     .join('')
 
-async function marksOf(log, axis = 'step') {
-  const workspace = new Workspace()
-  const { id } = await workspace.add(workspace.write('a.log', log))
-  const curves = [{ run: id, key: 'loss' }]
+async function marksAt(workspace, path, axis) {
+  const { id, series } = await workspace.add(path)
+  const curves = [{ run: id, key: series[0].key }]
   return workspace.ask('series.curves', { curves, axis, range: null, columns: 50 })[0].restarts
 }
+
+function marksOf(log, axis = 'step') {
+  const workspace = new Workspace()
+  return marksAt(workspace, workspace.write('a.log', log), axis)
+}
+
+test("the Trainer's event files show its resume from checkpoint-100", async () => {
+  const folder = join(import.meta.dirname, '../monitor/fixtures/trainer-resume')
+  expect(await marksAt(new Workspace(), folder, 'step')).toEqual([
+    { x: 100, label: 'resumed at 100' },
+  ])
+})
 
 test.for([
   ['names it', `${steps(10, 130)}Resuming from out/checkpoint-100\n${steps(110, 200)}`, 100],
@@ -36,6 +48,11 @@ test.for([
   ['logs the first step out of turn', steps(10, 130) + steps(101, 101) + steps(110, 200), 100],
 ])("a resume is marked at its checkpoint's step, in a log that %s", async ([, log, step]) => {
   expect(await marksOf(log)).toEqual([{ x: step, label: `resumed at ${step}` }])
+})
+
+test('a mark has no number where no logging interval shows', async () => {
+  const log = `${steps(85, 85)}Resuming from last.ckpt\n${steps(150, 150)}`
+  expect(await marksOf(log)).toEqual([{ x: 150, label: 'resumed' }])
 })
 
 test('a log of epochs is marked at the last epoch that was kept', async () => {

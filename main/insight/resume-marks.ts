@@ -4,9 +4,11 @@ import type { Curve } from '@shared/model'
 import type { Restart } from '../catalog/digest'
 import { COUNT, FIRST } from '../catalog/outline'
 import { NO_POINTS, OFFSET, STRIDE } from '../catalog/points'
+import type { StoredSeries } from '../catalog/series'
 import type { Stretch } from './attempts'
 import type { PlaceOnAxis } from './axes'
 import type { ChunksOf } from './metrics'
+import { roleOf } from './roles'
 import { known, stepAt } from './steps'
 
 interface Stored {
@@ -21,12 +23,17 @@ const TEXT_READ = 16_384
 /** Each look at the log unpacks a chunk of it, for every chart. */
 const MOST_ATTEMPTS_READ = 30
 
-/** The first step of the attempt's densest training series, and the steps between its points. */
+const isLoss = ({ key, split }: StoredSeries) => Number(roleOf(key, split) === 'train_loss')
+
+/**
+ * The first step of the attempt's training loss, and the steps between its points. A denser series,
+ * such as the epoch, may be logged at evaluations too, so it serves only where there is no loss.
+ */
 function cadenceOf({ stream, series }: Stretch, { chunksOf }: Stored) {
-  const [densest] = series
+  const [lead] = series
     .filter(({ split }) => split !== 'eval' && split !== 'test')
-    .sort((a, b) => b.outline[COUNT]! - a.outline[COUNT]!)
-  const points = (densest && chunksOf(densest.id)[0]?.points()) ?? NO_POINTS
+    .sort((a, b) => isLoss(b) - isLoss(a) || b.outline[COUNT]! - a.outline[COUNT]!)
+  const points = (lead && chunksOf(lead.id)[0]?.points()) ?? NO_POINTS
   const step = (index: number) =>
     index * STRIDE < points.length ? stepAt(stream.digest.clock, points, index * STRIDE) : NaN
   // A trainer may log its first step out of turn, so the second gap is the better witness.
@@ -48,20 +55,22 @@ function statedSteps({ stream, series }: Stretch, { logText }: Stored): number[]
 /**
  * The checkpoint's step, which lies up to one logging interval before the attempt's first point.
  * Unless the log names it, it is taken to be a logging step. A trainer that counts from zero logs
- * the checkpoint's own step again.
+ * the checkpoint's own step again. Null where the points are too few to tell.
  */
-function resumedFrom(stretches: Stretch[], index: number, stored: Stored): number {
+function resumedFrom(stretches: Stretch[], index: number, stored: Stored): number | null {
   const stretch = stretches[index]!
   const { restartStep } = stretch
   const own = cadenceOf(stretch, stored)
-  const interval = own.interval ?? cadenceOf(stretches[index - 1]!, stored).interval ?? 1
+  const interval = own.interval ?? cadenceOf(stretches[index - 1]!, stored).interval
   const stated = (
     stretches.length <= MOST_ATTEMPTS_READ ? statedSteps(stretch, stored) : []
-  ).filter((step) => step <= restartStep && step >= restartStep - interval)
+  ).filter((step) => step <= restartStep && step >= restartStep - (interval ?? 1))
   if (stated.length > 0) return Math.min(...stated)
   if (stretches[0]!.stream.digest.progress.countsFromZero) return restartStep
+  if (interval === null) return null
   const inferred = own.first - (own.isFirstInTurn ? interval : 1)
-  return inferred < restartStep ? Math.max(0, inferred) : restartStep
+  if (!(inferred < restartStep)) return restartStep
+  return inferred < cadenceOf(stretches[0]!, stored).first ? null : inferred
 }
 
 export function resumeMarks(
@@ -80,6 +89,7 @@ export function resumeMarks(
     if (fromZero || Number.isNaN(restartStep)) return mark(xOf(restart), 'restarted')
 
     const step = resumedFrom(stretches, index, stored)
+    if (step === null) return mark(xOf(restart), 'resumed')
     const checkpoint = {
       step,
       epoch: clock.kind === 'epochs' ? step : clock.kind === 'fractional' ? null : restart.epoch,
