@@ -1,6 +1,7 @@
 import { SECRET, webhookServer } from '../../main/monitor/testing/webhook-server'
 import { apiOf } from '../support/api'
 import { expect, test as base, untilFile } from '../support/stepwatch'
+import { stepwatchOnTerminal } from '../support/terminal'
 
 const test = base.extend({
   webhook: async ({}, use) => {
@@ -37,6 +38,13 @@ test('webhooks are added, tested and removed, and never printed', async ({
   expect(outputs[2].stdout).toContain('The connection was refused.')
   expect(JSON.stringify(outputs)).not.toContain(SECRET)
   expect(await stepwatch.json('alerts ls')).toEqual([])
+})
+
+test('the digest leaves out a run that ended on a terminal', async ({ stepwatch, webhook }) => {
+  stepwatch.env.STEPWATCH_WEBHOOK = webhook.url
+  const words = ['run', '--name', 'seen', '--', 'sh', '-c', 'exit 3']
+  expect(await stepwatchOnTerminal(stepwatch, words).ended).toBe(3)
+  await serveAfterCrash(stepwatch, webhook)
 })
 
 test('two servers send a digest and an end once, and no stop', async ({ stepwatch, webhook }) => {

@@ -22,7 +22,7 @@ import {
   type PickedPoint,
 } from './lines'
 import { Plot } from './Plot'
-import { lookOf } from './plot-scales'
+import { fitsLogScale, lookOf } from './plot-scales'
 
 const NO_CURVES: Curve[] = []
 const NO_MARKS: Curve['restarts'] = []
@@ -97,6 +97,9 @@ export function Chart(props: ChartProps) {
     asked?.range ??
     (own && extent ? ([Math.min(own[0], extent[0]), Math.max(own[1], extent[1])] as Range) : own)
 
+  const wantsLog = useChartSettings((settings) => settings.isLogScale) && !isPlain
+  const staysLinear = wantsLog && shown && !fitsLogScale(withReplaced(drawn, showsReplaced), shown)
+
   const across = Math.max(1, Math.min(panes.length, Math.floor(width / PANE.minWidth)))
   const common = isOnScreen &&
     shown &&
@@ -125,6 +128,11 @@ export function Chart(props: ChartProps) {
         <h2 className="clip name" title={title}>
           {title}
         </h2>
+        {staysLinear && (
+          <span className="muted scale-note" title="Too few values are positive for Log y">
+            Linear: values ≤ 0
+          </span>
+        )}
         <div className="chart-tools">
           {props.tools}
           <IconButton
@@ -134,7 +142,14 @@ export function Chart(props: ChartProps) {
             onClick={() => setIsSaving(true)}
           />
         </div>
-        <Legend lines={drawn} axis={axis} link={link} isTerse={!!marks} isPointedAt={isPointedAt} />
+        <Legend
+          lines={drawn}
+          axis={axis}
+          link={link}
+          isTerse={!!marks}
+          isPointedAt={isPointedAt}
+          shown={shown}
+        />
       </header>
       <div
         ref={plot}

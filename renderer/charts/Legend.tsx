@@ -1,7 +1,7 @@
 import { useStore } from 'zustand'
 import { describeX, formatCount, formatWithUnit } from '@shared/display'
 import type { Axis } from '@shared/model'
-import type { ChartLink } from './chart-link'
+import type { ChartLink, Range } from './chart-link'
 import { colorOfLine, idOfLine, lastPoint, readingsAt, type DrawnLine, type Reading } from './lines'
 
 const IN_HEADER = 4
@@ -14,6 +14,7 @@ interface Props {
   /** The lines are named elsewhere, so their colours are enough. */
   isTerse?: boolean
   isPointedAt: boolean
+  shown: Range | null
 }
 
 const Dot = ({ line }: { line: DrawnLine }) => (
@@ -63,7 +64,7 @@ function ReadingList({ lines, cursor, axis }: { lines: DrawnLine[]; cursor: numb
 }
 
 /** Each line's value at the cursor, or else its last. Many lines are listed only under the pointer. */
-export function Legend({ lines, axis, link, isTerse, isPointedAt }: Props) {
+export function Legend({ lines, axis, link, isTerse, isPointedAt, shown }: Props) {
   const isList = isTerse && lines.length > IN_HEADER
   const isShown = lines.some((line) => line.traces.length > 0) && (!isList || isPointedAt)
   const cursor = useStore(link, (state) => (isShown ? state.cursor : null))
@@ -76,9 +77,11 @@ export function Legend({ lines, axis, link, isTerse, isPointedAt }: Props) {
           const point = lastPoint(line)
           return point ? { line, point, isEarlier: false } : []
         })
-      : readingsAt(lines, cursor)
+      : readingsAt(lines, cursor).filter(({ isEarlier }) => isPointedAt || !isEarlier)
   const [first] = readings
   const isPlain = readings.every(({ point, isEarlier }) => !isEarlier && point.x === first!.point.x)
+  // The readout keeps to the half of the plot that the cursor is not in.
+  const side = cursor !== null && shown && cursor > (shown[0] + shown[1]) / 2 ? 'left' : ''
 
   return (
     <div className="legend muted">
@@ -95,7 +98,7 @@ export function Legend({ lines, axis, link, isTerse, isPointedAt }: Props) {
           )
         })}
       {cursor !== null && first && (
-        <div className="legend-x">
+        <div className={isPlain ? 'legend-x' : `card legend-x readout ${side}`}>
           {isPlain ? (
             `at ${describeX(axis, first.point.x)}`
           ) : (

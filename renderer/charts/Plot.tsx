@@ -135,11 +135,6 @@ export function Plot(props: Props) {
   return (
     <>
       <Grid width={width} height={height} y={y} isLog={isLog} onArea={setArea} />
-      {frame && isLogScale && !isLog && (
-        <span className="scale-note" style={{ left: frame.left }}>
-          Linear: too many values ≤ 0 for Log y
-        </span>
-      )}
       {frame && (
         <Viewport
           title={props.title}

@@ -27,6 +27,13 @@ export function scaleAlong(axis: Axis, shown: Range, width: number): Scale {
   return xScale(shown, Math.max(3, width / TICK_SPACING.x), kind)
 }
 
+/** A difference or a reward that is often negative would lose much of itself on a log scale. */
+export function fitsLogScale(lines: DrawnLine[], shown: Range): boolean {
+  const values = lines.flatMap((line) => valuesIn(line, shown))
+  const count = (isCounted: (value: number) => boolean) => values.filter(isCounted).length
+  return count((value) => value > 0) > 4 * count((value) => value < 0)
+}
+
 export function plotScales(
   lines: DrawnLine[],
   axis: Axis,
@@ -36,10 +43,7 @@ export function plotScales(
 ): { x: Scale; y: Scale; isLog: boolean } {
   const x = scaleAlong(axis, shown, width)
   const values = lines.map((line) => valuesIn(line, x.domain))
-  const share = (isCounted: (value: number) => boolean) =>
-    values.reduce((sum, own) => sum + own.filter(isCounted).length, 0)
-  // A difference or a reward that is often negative would lose much of itself on a log scale.
-  const isLog = isLogScale && share((value) => value > 0) > 4 * share((value) => value < 0)
+  const isLog = isLogScale && fitsLogScale(lines, x.domain)
   const tickCount = Math.max(4, height / TICK_SPACING.y)
   const y = yScale(includesZero ? [...values, [0]] : values, tickCount, { isLog, ignoresOutliers })
   return { x, y: y ?? NO_VALUES, isLog }
