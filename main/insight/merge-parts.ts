@@ -1,7 +1,7 @@
 // Makes one curve of two copies of a metric, with every step that either has.
 import type { Clock } from '../catalog/digest'
 import { COUNT, FIRST, LAST, outlineOf } from '../catalog/outline'
-import { PointBuffer, pointAt, STEP, STRIDE, VALUE, type Point } from '../catalog/points'
+import { OFFSET, PointBuffer, pointAt, STEP, STRIDE, VALUE, type Point } from '../catalog/points'
 import { CHUNK_LENGTH, type Chunk } from '../catalog/series'
 import { chunksOfPart, type ChunksOf, type Part } from './parts'
 import { epochsDone, stepAt } from './steps'
@@ -37,13 +37,14 @@ function agree(a: number, b: number): boolean {
   return a.toPrecision(digits) === b.toPrecision(digits)
 }
 
-/** The point with the counters that give its step and its epoch on another stream's clock. */
-function onClock(clock: Clock, point: Point, step: number, own: Clock): Point {
-  if (clock.kind !== 'perEpoch' || clock.stepsPerEpoch === null)
-    return { ...point, step, epoch: epochsDone(own, point.step, point.epoch, point.index) }
-  const epoch = Math.max(0, Math.ceil((step - clock.stepShift) / clock.stepsPerEpoch) - 1)
-  const index = step - clock.stepShift - epoch * clock.stepsPerEpoch
-  return { ...point, step, epoch: epoch + clock.firstEpoch, index }
+/** Gives the point the counters that mean the same step and epoch on another stream's clock. */
+function moveToClock(point: Point, step: number, from: Clock, to: Clock): void {
+  if (to.kind === 'perEpoch' && to.stepsPerEpoch !== null) {
+    const epochsBefore = Math.max(0, Math.ceil((step - to.stepShift) / to.stepsPerEpoch) - 1)
+    point.epoch = epochsBefore + to.firstEpoch
+    point.index = step - to.stepShift - epochsBefore * to.stepsPerEpoch
+  } else point.epoch = epochsDone(from, point.step, point.epoch, point.index)
+  point.step = step
 }
 
 /** The points of a part, to be found by step and added to. */
@@ -71,7 +72,8 @@ class PartPoints {
 
   /** The index of the last point at or before the step; -1 if there is none. */
   upTo(step: number): number {
-    let [low, high] = [0, this.steps.length]
+    let low = 0
+    let high = this.steps.length
     while (low < high) {
       const middle = (low + high) >> 1
       if (this.steps[middle]! > step) high = middle
@@ -88,23 +90,19 @@ class PartPoints {
     return this.points[index * STRIDE + VALUE]!
   }
 
-  point(index: number): Point {
-    return pointAt(this.points, index * STRIDE)
-  }
-
   /** An added point takes the offset of its neighbour, since its own is in another file. */
   chunks(): Chunk[] {
-    const all = new PointBuffer()
+    const { points: own, steps } = this
     const added = this.added.points
-    let next = 0
-    for (let at = 0; at < added.length; at += STRIDE) {
-      while (next < this.steps.length && !(this.steps[next]! > added[at + STEP]!))
-        all.push(this.point(next++))
-      all.push({ ...pointAt(added, at), offset: this.point(Math.max(0, next - 1)).offset })
+    const all = new Float64Array(own.length + added.length)
+    for (let to = 0, ownAt = 0, addedAt = 0; to < all.length; to += STRIDE) {
+      const isAdded = ownAt === own.length || steps[ownAt / STRIDE]! > added[addedAt + STEP]!
+      for (let column = 0; column < STRIDE; column++)
+        all[to + column] = isAdded ? added[addedAt++]! : own[ownAt++]!
+      if (isAdded) all[to + OFFSET] = own[Math.max(0, ownAt - STRIDE) + OFFSET]!
     }
-    while (next < this.steps.length) all.push(this.point(next++))
-    return Array.from({ length: Math.ceil(all.points.length / CHUNK_LENGTH) }, (_, index) => {
-      const points = all.points.subarray(index * CHUNK_LENGTH, (index + 1) * CHUNK_LENGTH)
+    return Array.from({ length: Math.ceil(all.length / CHUNK_LENGTH) }, (_, index) => {
+      const points = all.subarray(index * CHUNK_LENGTH, (index + 1) * CHUNK_LENGTH)
       return { outline: outlineOf(points), points: () => points }
     })
   }
@@ -115,12 +113,14 @@ function twinOf(index: number, source: PartPoints, target: PartPoints): number {
   const step = source.steps[index]!
   const before = target.upTo(step)
   if (target.steps[before] === step) return before
-  const isEstimate = [source, target].some(({ part }) => part.clock.kind === 'fractional')
+  const isEstimate =
+    source.part.clock.kind === 'fractional' || target.part.clock.kind === 'fractional'
   const isTwin = (near: number) =>
     Math.abs(target.steps[near]! - step) <= 1 + (isEstimate ? step * ESTIMATE_SLACK : 0) &&
     !source.has(target.steps[near]!) &&
     agree(target.value(near), source.value(index))
-  return [before, before + 1].find(isTwin) ?? -1
+  if (isTwin(before)) return before
+  return isTwin(before + 1) ? before + 1 : -1
 }
 
 /** A restart from zero takes over nothing: it is another training. */
@@ -157,9 +157,11 @@ function addPoints(
 
     const target = targets[home]!
     const twin = twinOf(index, source, target)
-    if (twin < 0)
-      target.added.push(onClock(target.part.clock, source.point(index), step, source.part.clock))
-    else if (isMorePrecise) target.points[twin * STRIDE + VALUE] = value
+    if (twin < 0) {
+      const point = pointAt(source.points, index * STRIDE)
+      moveToClock(point, step, source.part.clock, target.part.clock)
+      target.added.push(point)
+    } else if (isMorePrecise) target.points[twin * STRIDE + VALUE] = value
   })
 }
 
