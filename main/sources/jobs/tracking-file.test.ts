@@ -18,6 +18,11 @@ test('ids stay as they are written, and the other keys become settings', () => {
   expect(entries.get('4813')).toEqual({ layers: '[1,2]' })
 })
 
+test('an entry may merge in defaults, and refer to itself', () => {
+  const yaml = 'base: &base {lr: 1}\njobs:\n  - &job {job_id: 1, <<: *base, self: *job}'
+  expect(readTrackingFile(yaml, 'b.yaml').get('1')).toEqual({ lr: 1, self: '*job' })
+})
+
 test.each([
   ['', 'has no list "jobs:"'],
   ['jobs: [', 'is not YAML'],

@@ -1,8 +1,9 @@
 // A batch's tracking file: YAML with a list `jobs`, each with a `job_id` and any other keys.
-import { isMap, isScalar, isSeq, parseDocument } from 'yaml'
-import { UsageError } from '@shared/errors'
+import { isMap, isScalar, isSeq } from 'yaml'
+import { messageOf, UsageError } from '@shared/errors'
 import type { Tracking } from '@shared/jobs'
 import type { Setting } from '@shared/model'
+import { YamlDocument } from '../../formats/yaml'
 import { redactSetting } from '../../insight/secrets'
 
 const MAX_JOBS = 10_000
@@ -20,12 +21,15 @@ function flatten(value: unknown, name: string, depth: number): [string, Setting]
 
 /** Returns what it says of each job, by the job's id. */
 export function readTrackingFile(text: string, batch: string): Map<string, Tracking['settings']> {
-  const document = parseDocument(text)
-  if (document.errors[0])
-    throw new UsageError(
-      `${batch} is not YAML: ${document.errors[0].message.split('\n')[0]!.replace(/:$/, '.')}`,
-    )
-  const list = isMap(document.contents) ? document.get('jobs') : undefined
+  function parsed<Result>(parse: () => Result): Result {
+    try {
+      return parse()
+    } catch (error) {
+      throw new UsageError(`${batch} is not YAML that can be read: ${messageOf(error)}.`)
+    }
+  }
+  const document = parsed(() => new YamlDocument(text))
+  const list = isMap(document.root) ? document.root.get('jobs') : undefined
   if (!isSeq(list) || list.items.length === 0)
     throw new UsageError(`${batch} has no list "jobs:" with a job_id in each entry.`)
   if (list.items.length > MAX_JOBS)
@@ -38,7 +42,7 @@ export function readTrackingFile(text: string, batch: string): Map<string, Track
       const id = isScalar(node) && node.value !== null ? (node.source ?? '').trim() : ''
       if (!isMap(item) || !/^\w[\w+/.-]*$/.test(id))
         throw new UsageError(`Entry ${index + 1} of ${batch} has no usable job_id.`)
-      const { job_id: _id, ...rest } = item.toJS(document)
+      const { job_id: _id, ...rest } = parsed(() => document.data(item)) as Record<string, unknown>
       return [id, Object.fromEntries(flatten(rest, '', 0))]
     }),
   )
