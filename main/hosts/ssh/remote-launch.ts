@@ -46,7 +46,7 @@ export async function launchRemotely(
   session: Session,
   request: LaunchRequest,
 ): Promise<string> {
-  const { about } = session
+  const { about, clock } = session
   const shell = await session.bulk()
   const cwd = posix.resolve(about.home, request.cwd.replace(/^~(?=$|\/)/, '.'))
   const git = await shell.run(
@@ -62,7 +62,7 @@ export async function launchRemotely(
       git: /^[0-9a-f]{40,}$/.test(commit) ? { commit, dirty: change !== '' } : null,
     },
   )
-  manifest.startedAt += about.clockAheadMs
+  manifest.startedAt += clock.aheadMs
   const folder = posix.join(about.folder, 'runs', manifest.id)
   const file = (name: string) => quote(posix.join(folder, name))
   const script = `(

@@ -1,6 +1,7 @@
 import { HostUnreachable } from '../host'
 import { BulkPacer } from './bulk-pacer'
 import type { Connection } from './connect'
+import { HostClock } from './host-clock'
 import { Shell } from './shell'
 import type { Transport } from './transport'
 
@@ -11,24 +12,17 @@ const WAKING_MS = 2000
 export interface About {
   hostname: string
   boot: string | null
-  /** Its clock less ours. */
-  clockAheadMs: number
   home: string
   shell: string
   /** Where Stepwatch keeps its files there. */
   folder: string
 }
 
-/** From the host's time in whole seconds. A difference within that coarseness counts as none. */
-function clockAheadMs(seconds: string | undefined): number {
-  const aheadMs = Number(seconds) * 1000 + 500 - Date.now()
-  return Math.abs(aheadMs) < 1500 ? 0 : aheadMs
-}
-
 /** One connection with its two shells: one polls, and one takes large reads so that they hold nothing up. */
 export class Session {
   readonly polling: Shell
   readonly pacer: BulkPacer
+  readonly clock: HostClock
   about!: About
   private bulkShell: Promise<Shell> | undefined
   private readonly shells: Shell[] = []
@@ -44,6 +38,7 @@ export class Session {
       onLost(error)
     })
     this.pacer = new BulkPacer(this.polling)
+    this.clock = new HostClock(this.polling)
   }
 
   static async open(
@@ -62,20 +57,13 @@ export class Session {
       )
       await session.polling.ready
       const askedAt = performance.now()
-      const [hostname = '', boot, seconds, home = '', shell = '', folder = ''] = (
-        await session.polling.run('sw_about')
-      ).output
+      const [hostname = '', boot, home = '', shell = '', folder = ''] = (
+        await session.clock.compareAndRun('sw_about')
+      )
         .toString()
         .split('\n')
       session.pacer.roundTripMs = performance.now() - askedAt
-      session.about = {
-        hostname,
-        boot: boot || null,
-        clockAheadMs: clockAheadMs(seconds),
-        home,
-        shell,
-        folder,
-      }
+      session.about = { hostname, boot: boot || null, home, shell, folder }
       return session
     } catch (error) {
       transport.close()
@@ -124,18 +112,12 @@ export class Session {
         new HostUnreachable(`The link to ${this.hostName} did not survive a sleep.`),
       )
     const timer = hasSlept ? setTimeout(lost, WAKING_MS) : undefined
-    const answered = hasSlept ? this.compareClocks() : this.polling.run(':')
+    const answered = hasSlept ? this.clock.compareAndRun(':') : this.polling.run(':')
     void answered.catch(() => {}).finally(() => clearTimeout(timer))
   }
 
   close(reason: Error = new HostUnreachable(`The link to ${this.hostName} was closed.`)): void {
     for (const shell of [this.polling, ...this.shells]) shell.close(reason)
     this.transport.close()
-  }
-
-  /** After this machine's clock has jumped, a growing log would otherwise look long dead. */
-  private async compareClocks(): Promise<void> {
-    const seconds = (await this.polling.run('date +%s')).output.toString()
-    if (Number(seconds) > 0) this.about.clockAheadMs = clockAheadMs(seconds)
   }
 }

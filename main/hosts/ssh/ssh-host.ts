@@ -152,11 +152,11 @@ export class SshHost implements Host {
   }
 
   private async statAll(paths: string[]): Promise<Map<string, FileInfo>> {
-    const { polling, about } = await this.link.session()
+    const { polling, clock } = await this.link.session()
     const end = polling.marker.slice(1, -1)
-    const { output } = await polling.run(`sw_stat ${end} ${paths.map(quote).join(' ')}`)
+    const output = await clock.compareAndRun(`sw_stat ${end} ${paths.map(quote).join(' ')}`)
     // In whole minutes, so that a file's time is the same on the next connection.
-    const correction = Math.round(about.clockAheadMs / MINUTE_MS) * MINUTE_MS
+    const correction = Math.round(clock.aheadMs / MINUTE_MS) * MINUTE_MS
     const timeOf = (seconds = '') =>
       Math.round(Number(seconds.replace(',', '.')) * 1000) - correction
 

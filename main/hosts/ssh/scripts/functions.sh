@@ -10,7 +10,7 @@ else
 fi
 
 sw_about() {
-  printf '%s\n' "$(uname -n)" "$(sw_boot)" "$(date +%s)" "$HOME" "${SHELL:-/bin/sh}" "$sw_folder"
+  printf '%s\n' "$(uname -n)" "$(sw_boot)" "$HOME" "${SHELL:-/bin/sh}" "$sw_folder"
 }
 
 # Under a folder that may not be entered, nothing seems to exist.
