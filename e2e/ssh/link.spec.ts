@@ -1,5 +1,6 @@
+import { createServer } from 'node:net'
 import { apiOf } from '../support/api'
-import { connectBox, test, TRANSPORTS } from '../support/ssh-server'
+import { connectBox, freePort, test, TRANSPORTS } from '../support/ssh-server'
 import { expect, stepLines } from '../support/stepwatch'
 
 test('on a slow link, a backlog holds up no live run and shows no half line', async ({
@@ -88,4 +89,54 @@ test('a destination may hold a port, and a key file must exist', async ({ stepwa
     status: 2,
     stderr: expect.stringContaining('There is no key file'),
   })
+})
+
+test('a failed add leaves a saved host as it was', async ({ stepwatch, box }) => {
+  await connectBox(stepwatch, box, 'builtin')
+  const wrongPort = await freePort()
+  expect(await stepwatch.run(['hosts', 'add', `box:${wrongPort}`])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/refused the connection.*left as it was/),
+  })
+
+  const ask = apiOf((await stepwatch.serve()).url)
+  const { localPort } = await ask('tunnels.open', { host: 'box', port: box.port })
+  const { connections } = box.wire
+  for (const name of [`box:${wrongPort}`, `nobody@box:${box.port}`, `gateway:${wrongPort}`])
+    expect((await ask('hosts.add', { name, onlyIfReached: true })).state).not.toBe('online')
+  await ask('hosts.add', { name: 'box', destination: 'nobody@box' })
+  expect((await ask('hosts.list')).hosts.slice(1)).toMatchObject([
+    {
+      destination: 'box',
+      port: null,
+      transport: 'builtin',
+      state: 'online',
+      tunnels: [{ localPort }],
+    },
+  ])
+  expect((await stepwatch.json('hosts ls'))[1].problem).toBeNull()
+  expect(box.wire.connections).toBe(connections + 2)
+})
+
+test('the same tunnel opens once', async ({ stepwatch, box }) => {
+  await connectBox(stepwatch, box, 'builtin')
+  const first = await stepwatch.serve()
+  let ask = apiOf(first.url)
+  const open = async (more = {}) =>
+    (await ask('tunnels.open', { host: 'box', port: box.port, ...more })).localPort
+  const listed = async () => (await ask('hosts.list')).hosts[1].tunnels.map((one) => one.localPort)
+  const [port, ...again] = await Promise.all([open(), open(), open({ node: 'localhost' })])
+  expect([...again, await open({ localPort: port })]).toEqual([port, port, port])
+  expect(await listed()).toEqual([port])
+
+  // Another program has taken its port by the next start.
+  first.child.kill()
+  await first.ended
+  const squatter = createServer().listen(port, '127.0.0.1').unref()
+  ask = apiOf((await stepwatch.serve()).url)
+  const moved = await open()
+  squatter.close()
+  expect(await listed()).toEqual([moved])
+  const localPort = await freePort()
+  expect(await open({ localPort })).toBe(localPort)
 })

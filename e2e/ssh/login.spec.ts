@@ -190,6 +190,56 @@ test.describe('the transport is chosen by what the host needs', () => {
       true,
     ])
   })
+
+  // From OpenSSH 9.6, %C hashes the jump host too.
+  test("the user's own master connection behind a jump host", async ({ stepwatch, box }) => {
+    await box.start({ client: `ProxyJump gateway\nControlPath "${box.file('%% %C')}"` })
+    stepwatch.launch('ssh', ['-F', box.file('config'), '-M', '-N', 'box'])
+    const check = () => stepwatch.launch('ssh', ['-F', box.file('config'), '-O', 'check', 'box'])
+    await expect.poll(async () => (await check().ended).status).toBe(0)
+    expect([await via(stepwatch), box.log.match(/Accepted/g).length]).toEqual(['system', 2])
+  })
+})
+
+test('IdentitiesOnly offers no other key of the agent, and asks for no passphrase that it spares', async ({
+  stepwatch,
+  box,
+}) => {
+  await box.start({ server: 'MaxAuthTries 2', client: 'IdentitiesOnly yes' })
+  const env = { SSH_AUTH_SOCK: box.file('agent') }
+  await stepwatch.launch('ssh-agent', ['-D', '-a', box.file('agent')]).prints('Agent pid')
+  const others = ['a', 'b', 'c'].map((name) => box.file(name))
+  for (const file of others) makeKey(file)
+  await stepwatch.launch('ssh-add', [...others, box.file('key')], { env }).ended
+  execFileSync('ssh-keygen', ['-q', '-p', '-N', 'open sesame', '-f', box.file('key')])
+  rmSync(box.file('key.pub'))
+  const { stdout, stderr } = await stepwatch.run(['hosts', 'test', 'box', '--json'], { env })
+  expect(stderr).toBe('')
+  expect(JSON.parse(stdout)).toMatchObject({ state: 'online', via: 'builtin' })
+})
+
+test('a client before 8.4, which lacks SSH_ASKPASS_REQUIRE, asks for the password', async ({
+  stepwatch,
+  box,
+}) => {
+  await box.start(ONLY_PASSWORDS)
+  const script = `#!/bin/sh\nunset SSH_ASKPASS_REQUIRE; PATH=\${PATH#*:}; exec ssh "$@"\n`
+  stepwatch.write('old/ssh', script, { mode: 0o755 })
+  Object.assign(stepwatch.env, {
+    PATH: `${stepwatch.path('old')}:${process.env.PATH}`,
+    DISPLAY: undefined,
+    WAYLAND_DISPLAY: undefined,
+  })
+  const { terminal, shows, ended } = stepwatchOnTerminal(stepwatch, [
+    'hosts',
+    'add',
+    'box',
+    '--transport',
+    'system',
+  ])
+  await shows('password:')
+  terminal.write(`${PASSWORD}\r`)
+  expect(await ended).toBe(0)
 })
 
 test('aliases are offered from included files too, and a name that is an option is refused', async ({

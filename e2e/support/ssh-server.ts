@@ -1,15 +1,16 @@
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
 import { Transform } from 'node:stream'
-import { expect, test as base } from './stepwatch'
+import { expect, test as base, untilFile } from './stepwatch'
 
 export const PASSWORD = 'correct horse'
 /** `openssl passwd -6 -salt stepwatch 'correct horse'` */
 const PASSWORD_HASH =
   '$6$stepwatch$0aPavJRBkz3vq8bru.TmgS3f6Q1TCC2o3graw7Y6wDBBm73BNldH4poetH/Z.SRXUcp/BPZiTF7oaLEEKi8Hm.'
+export const BANNER = 'Welcome to the cluster.\nA request is on its way to your phone.'
 const LIBRARIES = process.env.STEPWATCH_TEST_SSH_LIBRARIES
 
 export async function listening(server) {
@@ -183,6 +184,36 @@ export class SshServer {
     )
     await this.sshd.prints('Server listening')
     return this
+  }
+
+  /** A server that takes a key, and then holds a second factor open until `approvePushes`. */
+  async startWithPush(client = '') {
+    const banner = this.stepwatch.write('ssh/banner', BANNER)
+    const methods = 'AuthenticationMethods publickey,keyboard-interactive'
+    await this.start({
+      server: `UsePAM yes\nKbdInteractiveAuthentication yes\n${methods}\nBanner ${banner}`,
+      client,
+    })
+    const script = `#!/bin/sh\ncd ${this.file('')}; echo >>pushes; ${untilFile('approved')}\n`
+    const push = this.stepwatch.write('ssh/push', script, { mode: 0o755 })
+    this.stepwatch.write('ssh/pushes', '')
+    this.stepwatch.write(
+      'ssh/pam/sshd',
+      `auth requisite pam_exec.so ${push}\n` +
+        ['auth', 'account', 'session'].map((kind) => `${kind} required pam_permit.so\n`).join(''),
+    )
+  }
+
+  get pushes() {
+    return readFileSync(this.file('pushes')).length
+  }
+
+  approvePushes() {
+    this.stepwatch.write('ssh/approved', '')
+  }
+
+  holdPushes() {
+    rmSync(this.file('approved'))
   }
 
   /** Rewrites the user's SSH config. `extra` comes first, so it wins. */

@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { Writable } from 'node:stream'
 import { isatty } from 'node:tty'
@@ -35,6 +36,22 @@ const ask: AskUser = ({ kind, text }, signal) =>
     })
   })
 
-/** Undefined without a terminal, where a login that needs an answer is refused. */
-export const askInTerminal: AskUser | undefined =
-  process.stderr.isTTY && isatty(0) ? ask : undefined
+/** A notice is renewed whenever the server says more, and only the news is printed. */
+const shownLines = new Set<string>()
+
+/** Without a terminal, a login that needs an answer is refused. */
+export const canAsk = process.stderr.isTTY && isatty(0)
+
+export const askInTerminal: AskUser = async (question, signal) => {
+  if (question.kind !== 'notice') return canAsk ? ask(question, signal) : null
+  statusLine.clear()
+  const lines = plainText(question.text)
+    .split('\n')
+    .filter((line) => !shownLines.has(line))
+  for (const line of lines) {
+    shownLines.add(line)
+    process.stderr.write(`${line}\n`)
+  }
+  await once(signal, 'abort')
+  return null
+}

@@ -24,7 +24,7 @@ function printGpus({ load }: HostInfo): void {
   if (load?.gpuNote) print(harmless(load.gpuNote))
 }
 
-function report(host: HostInfo, { json }: JsonOption): number {
+function report(host: HostInfo, { json }: JsonOption, outcome = ''): number {
   if (json) printJson(host)
   else if (host.state === 'online') {
     print(
@@ -34,7 +34,7 @@ function report(host: HostInfo, { json }: JsonOption): number {
     )
     printGpus(host)
   }
-  if (host.state !== 'online') warn(`${host.problem} The host was saved all the same.`)
+  if (host.state !== 'online') warn(`${host.problem} ${outcome}`.trim())
   return host.state === 'online' ? 0 : 1
 }
 
@@ -44,12 +44,14 @@ export function addHost(
   options: JsonOption & { port?: number; identity?: string; transport: SavedHost['transport'] },
 ): Promise<number> {
   const { port, identity: identityFile, transport } = options
-  return withMonitor(async ({ handlers }) =>
-    report(
-      await handlers['hosts.add']({ name, destination, port, identityFile, transport }),
-      options,
-    ),
-  )
+  return withMonitor(async ({ handlers }) => {
+    const { hosts } = await handlers['hosts.list']({})
+    const host = await handlers['hosts.add']({ name, destination, port, identityFile, transport })
+    const outcome = hosts.some((saved) => saved.name === host.name)
+      ? 'The saved host was left as it was.'
+      : 'The host was saved all the same.'
+    return report(host, options, outcome)
+  })
 }
 
 export const testHost = (host: string, options: JsonOption): Promise<number> =>

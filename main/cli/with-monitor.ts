@@ -2,7 +2,7 @@ import { isLive, LOCAL, type RunDetail } from '@shared/model'
 import { explainCatalogError, isCatalogError } from '../catalog/database'
 import { homeAt } from '../hosts/local/home'
 import { Monitor, type MonitorOptions } from '../monitor/monitor'
-import { askInTerminal } from './ask-in-terminal'
+import { askInTerminal, canAsk } from './ask-in-terminal'
 import { statusLine, warn } from './terminal'
 
 /** Opens the catalog for the length of one command. */
@@ -11,7 +11,7 @@ export async function withMonitor<Result>(
   options: Partial<MonitorOptions> = {},
 ): Promise<Result> {
   const home = options.home ?? homeAt()
-  const monitor = new Monitor({ askUser: askInTerminal ?? null, ...options, home })
+  const monitor = new Monitor({ askUser: askInTerminal, ...options, home })
   try {
     return await work(monitor)
   } catch (error) {
@@ -42,8 +42,7 @@ export async function ifWritable(monitor: Monitor, update: () => Promise<void>):
 
 /** For a command that stays with a run: logs in to its host, if that takes an answer and someone can give it. */
 export async function logInFor(monitor: Monitor, run: RunDetail): Promise<RunDetail> {
-  if (!run.offline || !askInTerminal || !monitor.catalog.hosts.get(run.host)?.memory.refusal)
-    return run
+  if (!run.offline || !canAsk || !monitor.catalog.hosts.get(run.host)?.memory.refusal) return run
   await monitor.handlers['hosts.connect']({ host: run.host })
   return currentRun(monitor, run.id)
 }

@@ -9,6 +9,14 @@ import { Answers, type AskUser, type Keychain } from './ssh/answers'
 import { Link } from './ssh/link'
 import { SshHost } from './ssh/ssh-host'
 
+/** A login with settings that are not saved yet. Until `adopt`, a saved host of that name is untouched. */
+export interface Trial {
+  link: Link
+  /** Makes this the host's connection, once its settings are saved. */
+  adopt(): void
+  discard(): void
+}
+
 export interface HostsOptions {
   /** Left out where there is nobody to ask. */
   askUser?: AskUser
@@ -42,6 +50,7 @@ export const plainHost = (name: string): SavedHost => ({
 export class Hosts {
   readonly local: Host
   private readonly remotes = new Map<string, SshHost>()
+  private readonly trials = new Map<Link, SavedHost>()
   private readonly answers: Answers
 
   constructor(
@@ -84,10 +93,29 @@ export class Hosts {
     }
     if (!this.saved.get(name)) {
       this.saved.save(plainHost(name))
-      this.saved.remember(name, { lastSeenAt: Date.now() })
+      this.saved.remember(name, this.remote(name).link.learnt)
       this.options.onChange()
     }
     return this.remote(name)
+  }
+
+  trial(settings: SavedHost): Trial {
+    const { name } = settings
+    const link = this.linkTo(name)
+    this.trials.set(link, settings)
+    return {
+      link,
+      adopt: () => {
+        this.disconnect(name)
+        this.trials.delete(link)
+        this.saved.remember(name, link.learnt)
+        this.remotes.set(name, new SshHost(name, link))
+      },
+      discard: () => {
+        link.close()
+        this.trials.delete(link)
+      },
+    }
   }
 
   /** Undefined if this process has not tried the host. */
@@ -109,6 +137,7 @@ export class Hosts {
   }
 
   close(): void {
+    for (const link of this.trials.keys()) link.close()
     for (const name of this.remotes.keys()) this.disconnect(name)
   }
 
@@ -121,11 +150,12 @@ export class Hosts {
     }
     const owner = {
       isSaved: () => saved.get(name) !== undefined,
-      settings: () => saved.get(name)?.settings ?? plainHost(name),
+      settings: () => this.trials.get(link) ?? saved.get(name)?.settings ?? plainHost(name),
       recall: () => saved.get(name)?.memory ?? forgotten,
-      remember: (change: object) => saved.remember(name, change),
+      remember: (change: object) => this.trials.has(link) || saved.remember(name, change),
       onChange: this.options.onChange,
     }
-    return new Link(name, owner, this.answers)
+    const link: Link = new Link(name, owner, this.answers)
+    return link
   }
 }

@@ -1,11 +1,12 @@
 // The requests about hosts: saving them, connecting, finding their trainers, and tunnels.
 import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
+import { isDeepStrictEqual } from 'node:util'
 import type { Handlers, Payload, PushedEvent } from '@shared/contract'
 import { messageOf, UsageError } from '@shared/errors'
-import { LOCAL, type HostInfo, type HostLoad, type TunnelSpec } from '@shared/model'
+import { LOCAL, type HostInfo, type HostLoad, type SavedHost, type TunnelSpec } from '@shared/model'
 import type { Catalog } from '../catalog/catalog'
-import { checkHostName, plainHost, splitPort, type Hosts } from '../hosts/hosts'
+import { checkHostName, plainHost, splitPort, type Hosts, type Trial } from '../hosts/hosts'
 import { Tunnel } from '../hosts/tunnel'
 import type { Questions } from './questions'
 
@@ -20,9 +21,13 @@ function checkIdentityFile(path: string): string {
   throw new UsageError(`There is no key file ${path}.`)
 }
 
+const targetOf = ({ host, node, port }: TunnelSpec) =>
+  JSON.stringify([host, node?.toLowerCase() ?? 'localhost', port])
+
 export class HostDesk {
   readonly handlers: Pick<Handlers, HostRequest>
   private readonly tunnels = new Map<number, Tunnel>()
+  private lastOpening: Promise<unknown> = Promise.resolve()
   private localLoad: HostLoad | null = null
   private savedHosts: string | undefined
 
@@ -56,18 +61,8 @@ export class HostDesk {
       }),
       'tunnels.open': async ({ host, port, node = null, localPort = null, isSaved = true }) => {
         await this.connected(host)
-        const spec = {
-          host,
-          node,
-          port,
-          localPort: await this.openTunnel({
-            host,
-            node: node && checkHostName(node),
-            port,
-            localPort,
-          }),
-        }
-        if (isSaved) catalog.hosts.saveTunnel(spec)
+        const wanted = { host, node: node && checkHostName(node), port, localPort }
+        const spec = await this.inTurn(() => this.tunnelTo(wanted, isSaved))
         this.emit({ type: 'hostsChanged' })
         return spec
       },
@@ -77,7 +72,8 @@ export class HostDesk {
 
   async reopenTunnels(): Promise<void> {
     // A port that is taken is most likely this very tunnel, in another Stepwatch.
-    for (const spec of this.catalog.hosts.tunnels()) await this.openTunnel(spec).catch(() => {})
+    for (const spec of this.catalog.hosts.tunnels())
+      await this.inTurn(() => this.openTunnel(spec)).catch(() => {})
   }
 
   /** Another process may have added, changed, reached or removed a host. */
@@ -135,13 +131,14 @@ export class HostDesk {
     }
   }
 
-  /** The host is kept even if it cannot be reached now. */
+  /** A new host is kept even if it cannot be reached now. A saved one changes only to settings that work. */
   private async add({
     name: typedName,
     destination,
     port,
     identityFile,
     transport = 'auto',
+    onlyIfReached = false,
   }: Payload<'hosts.add'>): Promise<HostInfo> {
     const target = splitPort(destination || typedName)
     const name = destination ? typedName : target.destination
@@ -156,16 +153,32 @@ export class HostDesk {
       identityFile: identityFile ? checkIdentityFile(identityFile) : null,
       transport,
     }
-    this.hosts.disconnect(name)
+    const trial = this.hosts.trial(settings)
+    const problem = await trial.link.connect().then(() => null, messageOf)
+    const saved = this.catalog.hosts.get(name)?.settings
+    // With the same settings, a refusal is news of the saved host, and must stop its retries.
+    const mayKeepFailure = saved
+      ? isDeepStrictEqual(saved, settings) && !this.hosts.isOnline(name)
+      : !onlyIfReached
+    try {
+      if (problem === null || mayKeepFailure) this.save(settings, trial)
+      else trial.discard()
+    } catch (error) {
+      trial.discard()
+      throw error
+    }
+    this.emit({ type: 'hostsChanged' })
+    return { ...(await this.describe(name, problem === null)), state: trial.link.state, problem }
+  }
+
+  private save(settings: SavedHost, trial: Trial): void {
     this.catalog.database.write(() => {
       this.catalog.hosts.save(settings)
-      // Their followers hold the connection that was just closed.
+      // Their followers hold the connection that is being replaced.
       for (const run of this.catalog.runs.changedAfter(-1))
-        if (run.host === name) this.catalog.leases.revoke(run.id)
+        if (run.host === settings.name) this.catalog.leases.revoke(run.id)
     })
-    const problem = await this.hosts.connected(name).then(() => null, messageOf)
-    this.emit({ type: 'hostsChanged' })
-    return { ...(await this.describe(name, true)), problem }
+    trial.adopt()
   }
 
   private remove(name: string): null {
@@ -176,6 +189,27 @@ export class HostDesk {
     this.hosts.disconnect(name)
     this.emit({ type: 'hostsChanged' })
     return null
+  }
+
+  /** Tunnels open one at a time, so that a double click finds the first one open. */
+  private inTurn<Result>(open: () => Promise<Result>): Promise<Result> {
+    const opening = this.lastOpening.then(open)
+    this.lastOpening = opening.catch(() => {})
+    return opening
+  }
+
+  /** Gives the tunnel that leads there already, unless another local port is asked for. */
+  private async tunnelTo(wanted: TunnelSpec, isSaved: boolean): Promise<TunnelSpec> {
+    const fits = (spec: TunnelSpec) =>
+      targetOf(spec) === targetOf(wanted) && (wanted.localPort ?? spec.localPort) === spec.localPort
+    const open = [...this.tunnels].find(([localPort, { spec }]) => fits({ ...spec, localPort }))
+    const spec = { ...wanted, localPort: open?.[0] ?? (await this.openTunnel(wanted)) }
+    if (!isSaved) return spec
+    // A saved one that could not be reopened gives way to this.
+    for (const { localPort } of this.catalog.hosts.tunnels().filter(fits))
+      if (!this.tunnels.has(localPort)) this.catalog.hosts.removeTunnel(localPort)
+    this.catalog.hosts.saveTunnel(spec)
+    return spec
   }
 
   private async openTunnel(spec: TunnelSpec): Promise<number> {

@@ -20,16 +20,15 @@ export function AddHostDialog({ onClose }: { onClose(): void }) {
   )
 
   const connect = useAction(async () => {
-    const wasSaved = hosts.some((host) => host.name === name.trim())
     const host = await request('hosts.add', {
       name: name.trim(),
       port: Number(port) || undefined,
       identityFile,
       transport,
+      // The dialog stays open for a correction, so a mistyped name is not kept.
+      onlyIfReached: true,
     })
     if (host.state === 'online') return onClose()
-    // The dialog stays open for a correction, so a mistyped name is not kept.
-    if (!wasSaved) await request('hosts.remove', { host: host.name })
     throw new Error(host.problem ?? 'The host did not answer.')
   })
 

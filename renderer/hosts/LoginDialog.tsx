@@ -14,6 +14,8 @@ function QuestionForm({ question: { id, host, kind, text, canRemember } }: { que
     request('hosts.answer', { question: id, text: answer, remember }).catch(toastError),
   )
   const decline = () => request('hosts.answer', { question: id, text: null }).catch(toastError)
+  // What the server said first, such as its banner, ends at the last empty line.
+  const [, preface, prompt] = /^(?:(.*)\n\n)?(.*)$/s.exec(text)!
 
   return (
     <Dialog
@@ -21,9 +23,21 @@ function QuestionForm({ question: { id, host, kind, text, canRemember } }: { que
       onClose={decline}
     >
       <form className="form" onSubmit={send.run}>
-        {kind === 'hostKey' ? (
+        {preface && (
+          <pre
+            className="server-banner"
+            role="region"
+            aria-label={`Message from ${host}`}
+            tabIndex={0}
+          >
+            {preface}
+          </pre>
+        )}
+        {kind === 'notice' ? (
+          <p role="status">{prompt}</p>
+        ) : kind === 'hostKey' ? (
           <>
-            <pre className="question">{text}</pre>
+            <pre className="question">{prompt}</pre>
             <p className="muted">
               Compare it with the fingerprint that the host's owner gave you. It is then added to
               your known_hosts.
@@ -31,7 +45,7 @@ function QuestionForm({ question: { id, host, kind, text, canRemember } }: { que
           </>
         ) : (
           <label className="labelled">
-            <span className="question">{text}</span>
+            <span className="question">{prompt}</span>
             <input
               className="field"
               type={kind === 'secret' ? 'password' : 'text'}
@@ -56,9 +70,11 @@ function QuestionForm({ question: { id, host, kind, text, canRemember } }: { que
           <button type="button" className="button" onClick={decline}>
             Cancel
           </button>
-          <button className="button primary" disabled={send.isBusy}>
-            {kind === 'hostKey' ? 'Trust and connect' : 'Log in'}
-          </button>
+          {kind !== 'notice' && (
+            <button className="button primary" disabled={send.isBusy}>
+              {kind === 'hostKey' ? 'Trust and connect' : 'Log in'}
+            </button>
+          )}
         </div>
       </form>
     </Dialog>

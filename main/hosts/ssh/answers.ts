@@ -1,5 +1,4 @@
 import type { Question } from '@shared/model'
-import type { Login } from './transport'
 
 export interface Answer {
   text: string
@@ -19,7 +18,12 @@ export interface Keychain {
   set(name: string, secret: string | null): Promise<void>
 }
 
-export interface LoginAttempt extends Login {
+/** The answers of one login. */
+export interface Answering {
+  /** `preface` is what the server said before it asked. */
+  ask(question: Pick<Question, 'kind' | 'text'>, preface: string): Promise<string | null>
+  /** Shows the text until `until`, and settles sooner if the user cancels. Undefined with nobody to tell. */
+  notify(text: string, until: AbortSignal): Promise<unknown> | undefined
   succeeded(): Promise<void>
   refused(): Promise<void>
 }
@@ -37,18 +41,26 @@ export class Answers {
     private readonly keychain: Keychain | undefined,
   ) {}
 
-  begin(host: string, mayAsk: boolean, signal: AbortSignal): LoginAttempt {
+  begin(host: string, mayAsk: boolean, signal: AbortSignal): Answering {
     const given = new Map<string, Answer>()
     return {
-      signal,
-      ask: async (question) => {
+      notify: (text, until) =>
+        mayAsk
+          ? this.askUser?.({ host, kind: 'notice', text, canRemember: false }, until)
+          : undefined,
+      ask: async (question, preface) => {
         const name = `${host} ${question.text}`
         const canKeep = question.kind === 'secret' && isReusable(question.text)
         const kept =
           canKeep && !given.has(name)
             ? (this.secrets.get(name) ?? (await this.keychain?.get(name)))
             : null
-        const asked = { ...question, host, canRemember: canKeep && this.keychain !== undefined }
+        const asked = {
+          host,
+          kind: question.kind,
+          text: `${preface}\n\n${question.text}`.trim(),
+          canRemember: canKeep && this.keychain !== undefined,
+        }
         const answer = kept
           ? { text: kept, remember: false }
           : mayAsk

@@ -30,7 +30,7 @@ export async function serveQuestions(
     const [line] = await once(createInterface({ input: socket }), 'line')
     const { text, hint } = JSON.parse(line) as { text: string; hint?: string }
     // A notice, such as "Confirm user presence" for a security key, wants no answer.
-    if (hint === 'none') return
+    if (hint === 'none') return login.say(text)
     const isHostKey = /continue connecting/.test(text)
     const answer = await login.ask({
       kind: isHostKey ? 'hostKey' : 'secret',
@@ -47,6 +47,8 @@ export async function serveQuestions(
       ...AS_NODE,
       SSH_ASKPASS: askingProgram(privateFolder),
       SSH_ASKPASS_REQUIRE: 'force',
+      // Before 8.4, ssh asks the program only if it has no terminal and DISPLAY is set, to anything.
+      DISPLAY: process.env.DISPLAY || 'none',
       STEPWATCH_ASKPASS_SOCKET: path,
     },
     close: () => void server.close(),

@@ -1,32 +1,9 @@
 // The ways of logging in that ssh2 tries, in OpenSSH's order. Each is tried once.
-import { existsSync, readFileSync } from 'node:fs'
-import { utils, type AnyAuthMethod, type AuthenticationType, type ParsedKey } from 'ssh2'
+import type { AnyAuthMethod, AuthenticationType } from 'ssh2'
 import { loginRefused, needsAnswer } from './failures'
+import { agentLimitedTo, agentOf, readKey } from './keys'
 import type { Hop } from './ssh-config'
 import { LoginRefused, type Login } from './transport'
-
-export function agentOf(hop: Hop): string | undefined {
-  const named = hop.option('identityagent')
-  const windowsAgent =
-    process.platform === 'win32' ? String.raw`\\.\pipe\openssh-ssh-agent` : undefined
-  if (named === 'none') return undefined
-  return named && named !== 'SSH_AUTH_SOCK'
-    ? named.startsWith('$')
-      ? process.env[named.slice(1)]
-      : named
-    : process.env.SSH_AUTH_SOCK || windowsAgent
-}
-
-/** `locked` needs a passphrase, and `foreign` is a kind of key that only the system's ssh can use. */
-export function readKey(
-  file: string,
-  passphrase?: string,
-): ParsedKey | 'missing' | 'locked' | 'foreign' {
-  if (!existsSync(file)) return 'missing'
-  const key = utils.parseKey(readFileSync(file), passphrase)
-  if (key instanceof Error) return /passphrase/i.test(key.message) ? 'locked' : 'foreign'
-  return key.isPrivateKey() ? key : 'foreign'
-}
 
 export class Authentication {
   /** Why the login has ended, if it has. */
@@ -51,17 +28,24 @@ export class Authentication {
     ) => {
       if (isAllowed(option)) this.untried.push({ method, prepare })
     }
-    const addAgent = () =>
-      add('publickey', 'pubkeyauthentication', async () =>
-        agentOf(hop) ? { type: 'agent', username, agent: agentOf(hop)! } : null,
-      )
     const addKeys = (files: string[]) =>
       files.forEach((file) => add('publickey', 'pubkeyauthentication', () => this.keyIn(file)))
 
     // An agent with many keys can use up the server's tries, so key files that need no asking go first.
     const locked = hop.identityFiles.filter((file) => readKey(file) === 'locked')
-    addKeys(hop.identityFiles.filter((file) => !locked.includes(file)))
-    if (hop.option('identitiesonly') !== 'yes' || locked.length > 0) addAgent()
+    const open = hop.identityFiles.filter((file) => typeof readKey(file) !== 'string')
+    addKeys(open)
+    add('publickey', 'pubkeyauthentication', async () => {
+      const socket = agentOf(hop)
+      if (!socket) return null
+      const untried = hop.identityFiles.filter((file) => !open.includes(file))
+      const isLimited = hop.option('identitiesonly') === 'yes'
+      return {
+        type: 'agent',
+        username,
+        agent: isLimited ? agentLimitedTo(untried, socket) : socket,
+      }
+    })
     addKeys(locked)
     add('keyboard-interactive', 'kbdinteractiveauthentication', async () => this.interactive())
     add('password', 'passwordauthentication', async () => {
@@ -78,7 +62,10 @@ export class Authentication {
     offered: AuthenticationType[] | null,
     wasPartial: boolean | null,
   ): Promise<AnyAuthMethod | false> {
-    if (!offered) return { type: 'none', username: this.hop.user }
+    if (!offered) {
+      this.login.authenticating()
+      return { type: 'none', username: this.hop.user }
+    }
     if (this.hasAnswered && !wasPartial) return false
     this.hasAnswered = false
     for (;;) {
@@ -86,8 +73,10 @@ export class Authentication {
       if (index < 0) return false
       const { method, prepare } = this.untried.splice(index, 1)[0]!
       const prepared = await prepare()
-      if (prepared && method === 'password') this.hasAnswered = true
-      if (prepared) return prepared
+      if (!prepared) continue
+      this.hasAnswered = method === 'password'
+      this.login.authenticating(method)
+      return prepared
     }
   }
 
@@ -111,11 +100,13 @@ export class Authentication {
     return {
       type: 'keyboard-interactive',
       username: this.hop.user,
-      prompt: async (_name, instructions, _language, prompts, finish) => {
+      prompt: async (name, instructions, _language, prompts, finish) => {
+        this.login.say(name)
+        this.login.say(instructions)
         const answers: string[] = []
         for (const { prompt, echo } of prompts) {
           const answer = await this.ask(
-            `(${this.hop.user}@${this.hop.label}) ${[instructions, prompt].join('\n').trim()}`,
+            `(${this.hop.user}@${this.hop.label}) ${prompt.trim()}`,
             !echo,
           )
           if (answer === null) return this.onGiveUp()

@@ -4,7 +4,7 @@ import { Client, type ServerHostKeyAlgorithm } from 'ssh2'
 import { codeOf, messageOf } from '@shared/errors'
 import { HostUnreachable } from '../host'
 import { Authentication } from './authentication'
-import { changedHostKey, networkFailure, timedOut, unknownHostKey } from './failures'
+import { changedHostKey, networkFailure, unknownHostKey } from './failures'
 import {
   fingerprintOf,
   judgeKey,
@@ -14,7 +14,7 @@ import {
   type KnownKey,
 } from './known-hosts'
 import type { Hop } from './ssh-config'
-import { CONNECT_TIMEOUT_SECONDS, SHELL_COMMAND, type Login, type Transport } from './transport'
+import { SHELL_COMMAND, type Login, type Transport } from './transport'
 
 const HOST_KEY_ALGORITHMS: ServerHostKeyAlgorithm[] = [
   'ssh-ed25519',
@@ -49,37 +49,18 @@ async function checkHostKey(hop: Hop, known: KnownKey[], key: Buffer, login: Log
   known.push({ marker: null, type: typeOfKey(key), key })
 }
 
-function logIn(
-  client: Client,
-  hop: Hop,
-  through: Duplex | undefined,
-  outerLogin: Login,
-): Promise<void> {
+function logIn(client: Client, hop: Hop, through: Duplex | undefined, login: Login): Promise<void> {
   return new Promise((resolve, reject) => {
-    let timer: NodeJS.Timeout | undefined
     const fail = (error: unknown) => {
-      clearTimeout(timer)
       reject(error)
       client.destroy()
-    }
-    const startTimer = () =>
-      (timer = setTimeout(
-        () => fail(timedOut(hop.label)),
-        (Number(hop.option('connecttimeout')) || CONNECT_TIMEOUT_SECONDS) * 1000,
-      ))
-    // The time that the user takes to answer does not count.
-    const login: Login = {
-      ...outerLogin,
-      ask(question) {
-        clearTimeout(timer)
-        return outerLogin.ask(question).finally(() => login.signal.aborted || startTimer())
-      },
     }
     const known = knownKeys(hop.knownHostsFiles, hop.knownAs)
     const authentication = new Authentication(hop, login)
     authentication.onGiveUp = () => fail(authentication.failure)
 
-    client.on('ready', () => resolve(clearTimeout(timer)))
+    client.on('ready', () => resolve())
+    client.on('banner', (text) => login.say(text))
     client.on('close', () => fail(networkFailure(hop.label, '')))
     client.on('error', (error) => {
       // An agent that is not there is no reason to stop; ssh2 goes on to the next way.
@@ -93,7 +74,6 @@ function logIn(
       )
     })
     login.signal.addEventListener('abort', () => fail(networkFailure(hop.label, '')))
-    startTimer()
     client.connect({
       host: hop.hostname,
       port: hop.port,
@@ -123,8 +103,10 @@ export async function connectBuiltin(route: Hop[], login: Login): Promise<Transp
   const clients: Client[] = []
   const close = () => clients.toReversed().forEach((client) => client.destroy())
   try {
+    login.signal.addEventListener('abort', close)
     for (const [index, hop] of route.entries()) {
       login.signal.throwIfAborted()
+      login.connecting(hop)
       const jump = clients.at(-1)
       const through = await (jump &&
         forward(jump, hop.hostname, hop.port).catch((error: unknown) => {

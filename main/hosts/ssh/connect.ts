@@ -3,8 +3,8 @@ import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { promisify } from 'node:util'
 import type { SavedHost } from '@shared/model'
-import { agentOf, readKey } from './authentication'
 import { connectBuiltin } from './builtin-transport'
+import { agentOf, readKey } from './keys'
 import { knownKeys } from './known-hosts'
 import { resolveRoute, type Hop } from './ssh-config'
 import { connectSystem } from './system-transport'
@@ -64,7 +64,9 @@ export async function connect(host: SavedHost, login: Login): Promise<Connection
   const silenceSeconds =
     Number(hop.option('serveraliveinterval')) * Number(hop.option('serveralivecountmax'))
   return {
-    transport: await (usesSystem ? connectSystem(host, hop, login) : connectBuiltin(route, login)),
+    transport: await (usesSystem
+      ? connectSystem(host, route, login)
+      : connectBuiltin(route, login)),
     silenceMs: Math.min(silenceSeconds || Infinity, DEFAULT_SILENCE_SECONDS) * 1000,
   }
 }

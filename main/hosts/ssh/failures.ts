@@ -1,16 +1,27 @@
 // What went wrong with a connection, and what to try, in the same words for both transports.
 import { HostUnreachable } from '../host'
-import { ConnectTimeout, LoginRefused } from './transport'
+import { ConnectTimeout, LoginAbandoned, LoginRefused } from './transport'
 
 export const loginRefused = (host: string): Error =>
   new LoginRefused(
-    `${host} refused the login. Check the user name and the key or password; "ssh -v ${host}" shows what is tried.`,
+    `${host} refused the login. Check the user name, the key or password, and any second factor; "ssh -v ${host}" shows what is tried.`,
   )
 
 export const needsAnswer = (host: string): Error =>
   new LoginRefused(
     `${host} asks for a password, passphrase or code, and none was given. Connect from the app or from a terminal.`,
   )
+
+export const notApproved = (host: string): Error =>
+  new LoginAbandoned(
+    `${host} began the login, but did not finish it. If it sends a request to your phone, log in again and approve that.`,
+  )
+
+export const loginCancelled = (host: string): Error =>
+  new LoginAbandoned(`The login to ${host} was cancelled.`)
+
+export const asksForApproval = (host: string): string =>
+  `${host} waits for your approval at each login, so Stepwatch logs in only when you ask.`
 
 export const unknownHostKey = (host: string, fingerprint?: string): Error =>
   new LoginRefused(

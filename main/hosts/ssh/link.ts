@@ -4,9 +4,10 @@ import type { HostState, SavedHost } from '@shared/model'
 import type { HostMemory } from '../../catalog/saved-hosts'
 import { HostUnreachable } from '../host'
 import type { Answers } from './answers'
-import { timedOut } from './failures'
+import { asksForApproval, timedOut } from './failures'
+import { LoginAttempt } from './login-attempt'
 import { Session } from './session'
-import { ConnectTimeout, LoginRefused, type Login } from './transport'
+import { ConnectTimeout, LoginAbandoned, LoginRefused } from './transport'
 
 const FIRST_RETRY_MS = 250
 const LONGEST_RETRY_MS = 30_000
@@ -32,6 +33,9 @@ export class Link {
   state: HostState = 'idle'
   problem: string | null = null
   current: Session | null = null
+  /** What it has learnt of the host, for one that is saved only afterwards. */
+  readonly learnt: Partial<HostMemory> = {}
+  private login: LoginAttempt | null = null
   private connecting: Promise<Session> | null = null
   private abort = new AbortController()
   private patientUntil = 0
@@ -40,8 +44,7 @@ export class Link {
   private heartbeat: NodeJS.Timeout | undefined
   private isClosed = false
   private isKnownSilent = false
-  private isAsking = false
-  /** The last attempt: when it began or was last answered, and what was saved of the host then. */
+  /** The last attempt: when it began, and what was saved of the host then. */
   private tried = { at: 0, mayAsk: false, settings: '', lastSeenAt: null as number | null }
 
   constructor(
@@ -62,12 +65,14 @@ export class Link {
       ])
     if (this.current) return this.current
     if (this.state === 'connecting' && patienceMs > 0 && !this.isKnownSilent)
-      this.owner.remember({ timedOutAt: Date.now() })
+      this.remember({ timedOutAt: Date.now() })
     throw new HostUnreachable(this.problem ?? `${this.name} has not answered yet.`)
   }
 
   /** On the user's word: it may ask questions, and may try a login that was refused. */
   async connect(): Promise<Session> {
+    // Whoever waits for a login that the user asked for shares its failure, and sends no second push.
+    if (this.connecting && this.tried.mayAsk) return this.connecting
     // A retry may hang on a network that has since come back.
     if (this.connecting && this.state === 'offline') this.abort.abort()
     await this.connecting?.catch(() => {})
@@ -93,11 +98,11 @@ export class Link {
   giveUpIfSilent(silentMs: number): void {
     if (this.current && this.current.silentMs > silentMs)
       this.current.close(new HostUnreachable(`${this.name} has stopped answering.`))
-    else if (this.connecting && !this.isAsking && performance.now() - this.tried.at > silentMs)
-      this.abort.abort(timedOut(this.name))
+    else if (this.login && this.login.silentMs > silentMs) this.abort.abort(timedOut(this.name))
   }
 
   close(): void {
+    if (this.login?.isAwaitingApproval) this.remember({ refusal: asksForApproval(this.name) })
     this.isClosed = true
     clearTimeout(this.retry)
     clearInterval(this.heartbeat)
@@ -130,56 +135,51 @@ export class Link {
   }
 
   private async logIn(mayAsk: boolean): Promise<Session> {
-    const login = this.answers.begin(this.name, mayAsk, this.abort.signal)
+    const answering = this.answers.begin(this.name, mayAsk, this.abort.signal)
+    const login = new LoginAttempt(this.name, answering, this.abort, (text) => {
+      // Other processes must not send requests of their own meanwhile.
+      if (login.needsApproval) this.remember({ refusal: asksForApproval(this.name) })
+      this.become('connecting', text)
+    })
+    this.login = login
     try {
       const { connect } = await import('./connect')
-      const session = await Session.open(
-        await connect(this.owner.settings(), this.timed(login)),
-        this.name,
-        (error) => this.lost(error),
-      )
+      const connection = await connect(this.owner.settings(), login)
+      login.end()
+      const session = await Session.open(connection, this.name, (error) => this.lost(error))
       if (this.abort.signal.aborted) session.close()
       this.abort.signal.throwIfAborted()
-      await login.succeeded()
+      await answering.succeeded()
       this.current = session
       this.retryMs = FIRST_RETRY_MS
-      this.owner.remember({ refusal: null, timedOutAt: null, lastSeenAt: Date.now() })
+      const refusal = login.needsApproval ? asksForApproval(this.name) : null
+      this.remember({ refusal, timedOutAt: null, lastSeenAt: Date.now() })
       this.become('online', null)
       this.startHeartbeat()
       return session
     } catch (thrown) {
       const { reason } = this.abort.signal
       const error: unknown = reason instanceof HostUnreachable ? reason : thrown
-      const failure =
+      const failure = login.judge(
         error instanceof HostUnreachable
           ? error
-          : new HostUnreachable(`The connection to ${this.name} failed: ${messageOf(error)}.`)
-      if (!this.isClosed) await this.failed(failure, login.refused)
+          : new HostUnreachable(`The connection to ${this.name} failed: ${messageOf(error)}.`),
+      )
+      if (!this.isClosed) await this.failed(failure, answering.refused)
       throw failure
-    }
-  }
-
-  /** The time that the user takes to answer is not the host's silence. */
-  private timed({ ask, signal }: Login): Login {
-    return {
-      signal,
-      ask: (question) => {
-        this.isAsking = true
-        return ask(question).finally(() => {
-          this.isAsking = false
-          this.tried.at = performance.now()
-        })
-      },
+    } finally {
+      login.end()
+      this.login = null
     }
   }
 
   private async failed(error: HostUnreachable, forgetAnswers: () => Promise<void>): Promise<void> {
     if (error instanceof LoginRefused) {
-      await forgetAnswers()
-      this.owner.remember({ refusal: error.message })
+      if (!(error instanceof LoginAbandoned)) await forgetAnswers()
+      this.remember({ refusal: error.message })
       return this.become('needsLogin', error.message)
     }
-    if (error instanceof ConnectTimeout) this.owner.remember({ timedOutAt: Date.now() })
+    if (error instanceof ConnectTimeout) this.remember({ timedOutAt: Date.now() })
     this.become('offline', error.message)
     this.startHeartbeat()
     // An attempt that timed out has been a pause already.
@@ -192,7 +192,7 @@ export class Link {
   private lost(error: Error): void {
     if (!this.current || this.isClosed) return
     this.current = null
-    this.owner.remember({ lastSeenAt: Date.now() })
+    this.remember({ lastSeenAt: Date.now() })
     void this.failed(new HostUnreachable(error.message), async () => {})
   }
 
@@ -206,6 +206,11 @@ export class Link {
       this.retryMs = FIRST_RETRY_MS
       if (this.state === 'offline') this.connectUnasked()
     }, HEARTBEAT_MS).unref()
+  }
+
+  private remember(change: Partial<HostMemory>): void {
+    Object.assign(this.learnt, change)
+    this.owner.remember(change)
   }
 
   private become(state: HostState, problem: string | null): void {

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream'
 import { READING_FUNCTIONS } from '../gpu/scripts'
 import { HostUnreachable } from '../host'
 import functions from './scripts/functions.sh?raw'
+import { LoginAbandoned } from './transport'
 
 export { quote } from './quote'
 
@@ -103,14 +104,16 @@ export class Shell {
     this.waitingSince = performance.now()
     if (this.isIdle || this.failure) return
     const isStarting = this.patienceMs === STARTUP_MS
-    const reason = isStarting
-      ? `The shell on ${this.hostName} does not answer. Check that its start-up files neither wait for input nor exec another shell.`
-      : `${this.hostName} has stopped answering.`
+    // A forced command, such as login_duo, sends its push at this point, so it is not tried again.
+    const failure = () =>
+      isStarting
+        ? new LoginAbandoned(
+            `The shell on ${this.hostName} does not answer. Check that its start-up files neither wait for input nor exec another shell.`,
+          )
+        : new HostUnreachable(`${this.hostName} has stopped answering.`)
     const watchdog = setTimeout(() => {
       // If this process was busy, the answer may be waiting to be read.
-      setImmediate(
-        () => this.watchdog === watchdog && !this.isIdle && this.close(new HostUnreachable(reason)),
-      )
+      setImmediate(() => this.watchdog === watchdog && !this.isIdle && this.close(failure()))
     }, this.patienceMs)
     this.watchdog = watchdog
   }

@@ -15,8 +15,9 @@ import {
   unknownHostKey,
 } from './failures'
 import { destinationWords, type Destination, type Hop } from './ssh-config'
+import { SshLog } from './ssh-log'
 import {
-  CONNECT_TIMEOUT_SECONDS,
+  connectTimeoutSeconds,
   LoginRefused,
   SHELL_COMMAND,
   type Login,
@@ -25,7 +26,8 @@ import {
 
 /** Windows' OpenSSH cannot share a connection. */
 const CAN_SHARE = process.platform !== 'win32'
-const KEPT_COMPLAINTS = 8000
+/** ssh's own limit would also count the time that a jump host's login waits for the user. */
+const UNLIMITED_SECONDS = 86_400
 
 const options = (settings: Record<string, string | number>) =>
   Object.entries(settings).flatMap(([name, value]) => ['-o', `${name}=${value}`])
@@ -34,7 +36,6 @@ const options = (settings: Record<string, string | number>) =>
 const PLAIN = [
   '-T',
   ...options({
-    RemoteCommand: 'none',
     ClearAllForwardings: 'yes',
     PermitLocalCommand: 'no',
     ForwardX11: 'no',
@@ -63,6 +64,16 @@ function streamOf(
   return Duplex.from({ readable: output, writable: child.stdin }).on('close', () => child.kill())
 }
 
+/** A jump host's ssh would go on with its login, and could send further pushes. */
+function endWithProxies(child: ChildProcessWithoutNullStreams): void {
+  try {
+    process.kill(-child.pid!)
+  } catch {
+    // Windows has no process groups, and this one may have ended.
+    child.kill()
+  }
+}
+
 async function hasMaster(target: Destination): Promise<boolean> {
   const [status] = await once(
     spawn('ssh', ['-O', 'check', ...destinationWords(target)], { stdio: 'ignore' }),
@@ -75,13 +86,17 @@ async function hasMaster(target: Destination): Promise<boolean> {
 function untilLoggedIn(
   child: ChildProcessWithoutNullStreams,
   hop: Hop,
+  log: SshLog,
   refusal: () => Error | null,
 ): Promise<void> {
-  let complaints = ''
-  child.stderr.on('data', (text) => (complaints = (complaints + text).slice(-KEPT_COMPLAINTS)))
+  const read = (text: string) => log.add(text)
+  child.stderr.setEncoding('utf8').on('data', read)
   child.stdin.on('error', () => {}).write('echo\n')
   return new Promise((resolve, reject) => {
-    child.stdout.once('data', () => resolve())
+    child.stdout.once('data', () => {
+      child.stderr.off('data', read)
+      resolve()
+    })
     child.once('error', (error) =>
       reject(
         codeOf(error) === 'ENOENT'
@@ -90,17 +105,18 @@ function untilLoggedIn(
       ),
     )
     child.once('exit', () => refusal() && reject(refusal()))
-    child.once('close', () => reject(explain(hop, complaints)))
+    child.once('close', () => reject(explain(hop, log.complaints)))
   })
 }
 
 export async function connectSystem(
   target: Destination,
-  hop: Hop,
+  route: Hop[],
   login: Login,
 ): Promise<Transport> {
-  const joinsUsersMaster =
-    CAN_SHARE && hop.option('controlpath') !== undefined && (await hasMaster(target))
+  const hop = route.at(-1)!
+  const usersSocket = hop.option('controlpath')
+  const joinsUsersMaster = CAN_SHARE && usersSocket !== undefined && (await hasMaster(target))
   // A socket's path must be short, which macOS's own temporary folder is not.
   const folder = mkdtempSync(
     join(process.platform === 'darwin' ? '/tmp' : tmpdir(), 'stepwatch-ssh-'),
@@ -113,17 +129,23 @@ export async function connectSystem(
   })
   function close() {
     for (const child of children) {
-      child.kill()
+      endWithProxies(child)
       child.stderr.destroy()
     }
     questions.close()
     rmSync(folder, { recursive: true, force: true })
   }
 
-  function ssh(sharing: Record<string, string>, extra: string[], command: string[]) {
+  // The path is always named: from 9.6, %C hashes the jump host, which a client's ProxyCommand hides.
+  const socket = joinsUsersMaster ? usersSocket : join(folder, 'master')
+  const sharing = ['-S', CAN_SHARE ? socket.replaceAll('%', '%%') : 'none']
+
+  function ssh(role: Record<string, string | number>, extra: string[], command: string[]) {
     const settings = {
-      ...sharing,
-      ConnectTimeout: Number(hop.option('connecttimeout')) || CONNECT_TIMEOUT_SECONDS,
+      ConnectTimeout: connectTimeoutSeconds(hop),
+      ...role,
+      // Clients before 7.6 do not know the option.
+      ...(hop.option('remotecommand') && { RemoteCommand: 'none' }),
       // Even where any new key is welcome, a changed one is not.
       ...(/^(no|off|false)$/.test(hop.option('stricthostkeychecking') ?? '') && {
         StrictHostKeyChecking: 'accept-new',
@@ -132,7 +154,14 @@ export async function connectSystem(
     // In a session of its own, ssh neither reads our terminal nor dies of its Ctrl-C.
     const child = spawn(
       'ssh',
-      [...PLAIN, ...options(settings), ...extra, ...destinationWords(target), ...command],
+      [
+        ...PLAIN,
+        ...sharing,
+        ...options(settings),
+        ...extra,
+        ...destinationWords(target),
+        ...command,
+      ],
       {
         env: { ...process.env, ...questions.env },
         detached: CAN_SHARE,
@@ -143,22 +172,23 @@ export async function connectSystem(
     return child
   }
 
-  const path: Record<string, string> = joinsUsersMaster
-    ? {}
-    : { ControlPath: CAN_SHARE ? join(folder, 'master') : 'none' }
   // Without its master, a client would log in by itself; a proxy that fails rules that out.
   const asClient: Record<string, string> = {
-    ...path,
     ControlMaster: 'no',
     ...(CAN_SHARE && { ProxyCommand: 'false' }),
   }
-  const asMaster = { ...path, ControlMaster: CAN_SHARE ? 'yes' : 'no', ControlPersist: 'no' }
+  const asMaster = {
+    ControlMaster: CAN_SHARE ? 'yes' : 'no',
+    ControlPersist: 'no',
+    ConnectTimeout: UNLIMITED_SECONDS,
+  }
   let firstShell: Duplex | undefined
   try {
     login.signal.throwIfAborted()
     login.signal.addEventListener('abort', close)
-    const first = ssh(joinsUsersMaster ? asClient : asMaster, [], [SHELL_COMMAND])
-    const loggedIn = untilLoggedIn(first, hop, () => refusal)
+    login.connecting(route[0]!)
+    const first = ssh(joinsUsersMaster ? asClient : asMaster, ['-v'], [SHELL_COMMAND])
+    const loggedIn = untilLoggedIn(first, hop, new SshLog(route, login), () => refusal)
     const output = first.stdout.pipe(new PassThrough())
     await loggedIn
     firstShell = streamOf(first, output)

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream'
 import type { Question } from '@shared/model'
 import { HostUnreachable } from '../host'
+import type { Hop } from './ssh-config'
 
 /** One logged-in connection. It gives two things: byte streams to a remote `sh`, and forwarded ports. */
 export interface Transport {
@@ -15,16 +16,30 @@ export interface Transport {
 /** Any login shell can run this, and the scripts then travel on stdin, out of its reach. */
 export const SHELL_COMMAND = 'exec sh'
 
-/** The user's side of a login. */
+/** The user's side of a login. A transport reports its progress here, and ends when `signal` says so. */
 export interface Login {
   /** Null if there is nobody to ask, or the user declined. A host key is accepted with any text. */
   ask(question: Omit<Question, 'id' | 'host' | 'canRemember'>): Promise<string | null>
-  signal: AbortSignal
+  /** Reaching this hop begins. Any before it have let us in. */
+  connecting(hop: Hop): void
+  /** Authentication has begun, or has moved on to this method. */
+  authenticating(method?: string): void
+  /** The server's banner, or other words that need no answer. */
+  say(text: string): void
+  /** Nothing is left to wait for. */
+  end(): void
+  readonly signal: AbortSignal
 }
 
 /** Trying again would not help, and may lock the account, so only the user may do it. */
 export class LoginRefused extends HostUnreachable {}
 
+/** The login was left unfinished, so nothing says that the answers given were wrong. */
+export class LoginAbandoned extends LoginRefused {}
+
 export class ConnectTimeout extends HostUnreachable {}
 
-export const CONNECT_TIMEOUT_SECONDS = 20
+const CONNECT_TIMEOUT_SECONDS = 20
+
+export const connectTimeoutSeconds = (hop: Hop): number =>
+  Number(hop.option('connecttimeout')) || CONNECT_TIMEOUT_SECONDS
