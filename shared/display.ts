@@ -226,7 +226,7 @@ export const lastSignOfLife = (run: RunStatus): number | null =>
 /** A live run's clock goes on between two updates. */
 export function elapsedSeconds(run: RunStatus, now: number): number | null {
   return run.state === 'running' && !run.offline && run.startedAt !== null
-    ? (now - run.startedAt) / 1000
+    ? Math.max(0, now - run.startedAt) / 1000
     : run.elapsedSeconds
 }
 

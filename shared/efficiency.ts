@@ -72,7 +72,9 @@ export interface Efficiency {
   /** One sentence on where between a busy GPU and MFU the most is lost. */
   loss: string | null
   timeSplit: TimeSplit | null
-  /** Why a figure is withheld, or cannot be right. */
+  /** Between attempts. It is in neither the split nor the cost. */
+  waitedSeconds: number
+  /** Why a figure is withheld, leaves something out, or cannot be right. */
   cautions: string[]
   /** MFU in percent is `factor` times this series, or divided by it if `isInverse`. */
   mfuCurve: { key: string; factor: number; isInverse: boolean } | null

@@ -26,6 +26,8 @@ export interface JobReport {
   /** A node list, or a flavor of hardware. */
   nodes: string | null
   restarts: number
+  /** When the attempts before this one ran, as far as they are known. */
+  earlier?: [startedAt: number, endedAt: number][]
   facts: FactValues
   url: string | null
 }

@@ -69,11 +69,15 @@ export interface Claim {
 export interface ZonelessStamps {
   first: number
   last: number
+  /** The last, or a later time that a bar's clock has counted from it. */
+  reached: number
   /** Where the last is printed, and whether its line is the stream's last. */
   offset: number
   isAtEnd: boolean
+  /** The last, before any correction. */
+  printed: number
   /** Where they last jumped by enough for a change of zone. */
-  jumpOffset: number
+  jump: { offset: number; to: number; ms: number } | null
   /** What is taken off them for the changes of daylight saving so far. */
   daylightMs: number
 }
@@ -107,10 +111,14 @@ export interface Digest {
   firstTime: number | null
   lastTime: number | null
   usesArrivalTime: boolean
-  /** Training was under way before the first line whose arrival was seen. */
-  beganUnwatched?: boolean
+  /** It has points from before its first time. */
+  beganUntimed?: boolean
+  /** It has said that it resumes, and has no point since. */
+  awaitsRestart?: boolean
+  /** A line suggests that it trains without a GPU. */
+  hintsAtCpu?: boolean
   stamps?: ZonelessStamps
-  /** The longest stretches of time without a line. */
+  /** The longest stretches of time without a line, the longest first. */
   silences?: [from: number, to: number][]
 }
 

@@ -26,6 +26,8 @@ export function parseQuantity(text: string): { value: number; unit: string | nul
     : { value, unit: found[2] ?? null }
 }
 
+const ZONELESS = /^\d{4}-\d\d-\d\d[ T][\d:.,]+$/
+
 function parseClock(text: string): number {
   const number = Number(text)
   if (Number.isNaN(number))
@@ -64,6 +66,8 @@ export interface FieldRecord {
   record: MetricRecord
   /** NaN if no field gives one. */
   time: number
+  /** The time is a date without a zone, and was read as if it were of ours. */
+  isZoneless: boolean
   /** The fields that are not numbers. */
   textCount: number
 }
@@ -72,6 +76,7 @@ export function recordOfFields(fields: Field[], outerSplit: Split | null = null)
   const record = emptyRecord()
   let split = outerSplit
   let time = NaN
+  let isZoneless = false
   let textCount = 0
   for (const [name, text] of widen(fields)) {
     if (text === '' || name === '') continue
@@ -81,6 +86,7 @@ export function recordOfFields(fields: Field[], outerSplit: Split | null = null)
     const quantity = parseQuantity(fraction?.[1] ?? text)
     if (meaning === 'clock') {
       time = parseClock(text)
+      isZoneless = ZONELESS.test(text) && time > 0
     } else if (!quantity) {
       textCount++
       if (SPLIT_FIELD.test(name)) split = splitOfWord(text.toLowerCase()) ?? split
@@ -88,6 +94,7 @@ export function recordOfFields(fields: Field[], outerSplit: Split | null = null)
       record.readings.push({ key: name, ...quantity, split: about.split })
     } else if (meaning === 'elapsed') {
       time = Math.round(quantity.value * 1000)
+      isZoneless = false
     } else {
       placeCount(record, meaning, quantity.value, fraction ? Number(fraction[2]) : null)
     }
@@ -96,7 +103,7 @@ export function recordOfFields(fields: Field[], outerSplit: Split | null = null)
   if (fields.some(([name]) => name === 'current_steps')) takeTotalSteps(record)
   record.readings = record.readings.map((reading) => underSplit(reading, split))
   record.split = splitOfReadings(record.readings)
-  return { record, time, textCount }
+  return { record, time, isZoneless, textCount }
 }
 
 /** Beside `current_steps`, `total_steps` is the run's length. Elsewhere it may be a running count. */

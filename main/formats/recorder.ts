@@ -5,7 +5,10 @@ import { toValue, type FactKey, type Setting, type Split } from '@shared/model'
 import { emptyDigest, type Digest } from '../catalog/digest'
 import { NO_POINTS, overwrite, PointBuffer, type Point } from '../catalog/points'
 import { seriesIdentity, type SeriesUpdate } from '../catalog/series'
+import { isDate } from '../insight/axes'
 import { redactSetting } from '../insight/secrets'
+import { SETTINGS_NOT_READ } from '../insight/setting-names'
+import { shorten } from '../insight/shorten'
 import { known } from '../insight/steps'
 import type { Surroundings } from './format'
 import {
@@ -81,7 +84,10 @@ function advance(last: Point, next: Point): number {
   return next.epoch - last.epoch || next.index - last.index || 0
 }
 
+const OVER_THE_LIMITS = `only the first ${formatCount(MAX_SETTINGS)} are kept, with names of up to ${MAX_KEY_LENGTH} characters.`
 const MAX_SPARE = 32
+const SHORTEST_SILENCE_MS = 30_000
+const MAX_SILENCES = 64
 
 const trackIdentity = (key: string, rank: number | null) =>
   rank === null ? key : `${key}\0${rank}`
@@ -216,6 +222,8 @@ export class Recorder {
 
   noteTime(time: number): void {
     if (Number.isNaN(time)) return
+    const { lastTime } = this.digest
+    if (lastTime !== null && time - lastTime > SHORTEST_SILENCE_MS) this.noteSilence(lastTime, time)
     this.digest.firstTime ??= time
     this.digest.lastTime = time
   }
@@ -225,10 +233,11 @@ export class Recorder {
     const { settings } = this.digest
     const isKnown = Object.hasOwn(settings, name)
     const isOutdated = takeOut(this.state.outdated?.settings, name)
-    if ((isKnown && !overrule && !isOutdated) || name.length > MAX_KEY_LENGTH) return
-    if (!isKnown && !this.hasRoom(settings)) return
+    if (isKnown && !overrule && !isOutdated) return
+    if (name.length > MAX_KEY_LENGTH || !(isKnown || this.hasRoom(settings)))
+      return this.warn('settings', `${SETTINGS_NOT_READ} in full: ${OVER_THE_LIMITS}`)
     const kept = redactSetting(name, value)
-    settings[name] = typeof kept === 'string' ? kept.slice(0, MAX_SETTING_LENGTH) : kept
+    settings[name] = typeof kept === 'string' ? shorten(kept, MAX_SETTING_LENGTH) : kept
   }
 
   /** The first value stands. */
@@ -249,7 +258,7 @@ export class Recorder {
   result(name: string, value: number): void {
     const { results } = this.digest
     if (name.length > MAX_KEY_LENGTH || !(Object.hasOwn(results, name) || this.hasRoom(results)))
-      return
+      return this.warn('results', `Some results were not read: ${OVER_THE_LIMITS}`)
     results[name] = toValue(value)
   }
 
@@ -316,13 +325,17 @@ export class Recorder {
     this.buffers.clear()
   }
 
+  private noteSilence(from: number, to: number): void {
+    if (isDate(from) !== isDate(to)) return
+    const silences = (this.digest.silences ??= [])
+    const place = silences.findLastIndex(([start, end]) => end - start >= to - from) + 1
+    silences.splice(place, 0, [from, to])
+    silences.splice(MAX_SILENCES)
+  }
+
   private hasRoom(entries: object): boolean {
     const size = this.sizes.get(entries) ?? Object.keys(entries).length
     this.sizes.set(entries, Math.min(size + 1, MAX_SETTINGS))
-    if (size >= MAX_SETTINGS) {
-      const kind = entries === this.digest.results ? 'results' : 'settings'
-      this.warn(kind, `Only the first ${formatCount(MAX_SETTINGS)} ${kind} are kept.`)
-    }
     return size < MAX_SETTINGS
   }
 

@@ -148,6 +148,7 @@ export class Timeline {
       recorder.endPreamble(false)
     }
     recorder.noteTime(origin.time)
+    if (state.hasBegun && recorder.digest.firstTime === null) recorder.digest.beganUntimed = true
   }
 
   /** A bar or a dict has a loss to show, so lines that have shown none give up the lead. */

@@ -6,6 +6,7 @@ import { configsLast, findSetting, settingsOfCommand } from './settings'
 export type Facts = Partial<Record<FactKey, Fact>>
 type Settings = Record<string, Setting>
 
+const GPU_COUNT = /^(n|num) gpus?$/
 const NUMBERS_IN_SETTINGS: Partial<Record<FactKey, RegExp[]>> = {
   params: [/^(total|n|num) (params|parameters)$/],
   tokens_per_step: [/^tokens per (step|iter|iteration|batch)$/],
@@ -13,7 +14,7 @@ const NUMBERS_IN_SETTINGS: Partial<Record<FactKey, RegExp[]>> = {
   heads: [/^(n|num) (attention )?heads?$/],
   head_dim: [/^head dim$/, /^kv channels$/],
   seq_len: [/^(seq|sequence) (len|length)( t)?$/, /^block size$/, /^max seq (len|length)$/],
-  gpus: [/^(ddp )?world size$/, /^(n|num) gpus?$/, /^num processes$/],
+  gpus: [/^(ddp )?world size$/, GPU_COUNT, /^num processes$/],
 }
 const WIDTH = [/^(hidden size|n embd|d model)$/]
 const WHOLE_BATCH = [/^total train batch size/, /^(global|total|effective) (train )?batch size$/]
@@ -84,11 +85,32 @@ function addImplied(facts: Facts, settings: Settings): void {
         }
 }
 
+const SAYS_CPU =
+  /^((device(.type)?|accelerator)=cpu|(use.cpu|no.cuda|cpu)=true|_?n(um)?.gpus?=0|cuda_visible_devices=(-1)?)$/i
+const SAYS_GPU = /^((device(.type)?|accelerator)=(cuda|gpu).*|.*backend=nccl)$/i
+const HINTS_AT_CPU = /backend=gloo$/i
+
+/** A launcher counts processes, which are GPUs only if the run uses any. */
+function usesGpus({ streams, settings, isWatched }: FactSources, hasSeenGpu: boolean): boolean {
+  const stated = Object.entries(settings).map(
+    ([name, value]) => `${name.split('.').at(-1)}=${value}`,
+  )
+  const says = (pattern: RegExp) => stated.some((setting) => pattern.test(setting))
+  // A config may name the CPU for one part of the work, as for an offloaded optimizer.
+  if (hasSeenGpu || says(SAYS_GPU)) return true
+  if (says(SAYS_CPU)) return false
+  const isDoubtful =
+    isWatched || says(HINTS_AT_CPU) || streams.some(({ digest }) => digest.hintsAtCpu)
+  return !isDoubtful || !!findSetting(settings, [GPU_COUNT])
+}
+
 export interface FactSources {
   streams: Stream[]
   command: string[]
   settings: Settings
   sampled: FactValues
+  /** Its samples or its scheduler would show a GPU if it had one. */
+  isWatched: boolean
   scheduled: FactValues
   stated: FactValues
   defaults: FactValues
@@ -109,6 +131,8 @@ export function factsOfRun(sources: FactSources): Facts {
     learn(source, digest.facts)
   }
   Object.assign(facts, factsInSettings(settingsOfCommand(command), 'config'))
+  if (facts.gpus && !usesGpus(sources, !!(facts.gpu ?? sampled.gpus ?? stated.gpu)))
+    delete facts.gpus
   learn('scheduler', scheduled)
   // The samples of one node do not see the GPUs of the others.
   const seesAll = Number(sampled.gpus) >= Number(facts.gpus?.value ?? 0)

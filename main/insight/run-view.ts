@@ -25,6 +25,7 @@ import {
 import { isDate, placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './axes'
 import { allPoints, tracesOf } from './curves'
 import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
+import { evidenceOf } from './evidence'
 import { factsOfRun, type Facts } from './facts'
 import { putBefore, type Contents } from './joins'
 import { placeOfStep, stepOfPlace } from './log-steps'
@@ -48,7 +49,6 @@ import {
   settingsOfRun,
 } from './settings'
 
-const LAST_LINES = 30
 const ONLY_THE_END =
   "The log has only the last values. If a Rich bar printed them, set TTY_COMPATIBLE=1 and TTY_INTERACTIVE=1 in the job for a curve, or add the logger's folder."
 
@@ -236,7 +236,7 @@ export class RunView {
       facts: this.facts(),
       results: this.results(),
       launch: observation.launch,
-      evidence: this.evidence(now, logs[0]),
+      evidence: evidenceOf(this.stored, () => this.assess(now).verdict, logs[0]),
       links: [
         ...(job?.url ? [{ tracker: 'Job page', url: job.url }] : []),
         ...new Map(
@@ -274,6 +274,14 @@ export class RunView {
     const holdsIt = ({ streams }: StoredContents) =>
       streams.some(({ id }) => id === first?.stream.id)
     return this.stored.earlier.find((run) => withEarlier(run).some(holdsIt))?.record
+  }
+
+  /** The runs that were joined to it and then itself, each on its own. */
+  parts(): RunView[] {
+    if (this.stored.earlier.length === 0) return [this]
+    return withEarlier(this.stored).map(
+      (run) => new RunView({ ...this.stored, ...run, earlier: [] }),
+    )
   }
 
   placeOfStep(step: number): (LogPlace & { step: number }) | null {
@@ -317,7 +325,7 @@ export class RunView {
     )
   }
 
-  private facts(): Facts {
+  facts(): Facts {
     const { record, streams, defaults } = this.stored
     const { launch, job } = record.observation
     const labels = new Set(this.system.flatMap(({ key }) => splitGpuKey(key)?.label ?? []))
@@ -328,6 +336,7 @@ export class RunView {
       command: launch?.command ?? [],
       settings: this.settings,
       sampled: { gpu, gpus: labels.size || undefined },
+      isWatched: launch !== null || !!job,
       scheduled: job?.facts ?? {},
       stated: record.choices.facts,
       defaults,
@@ -375,25 +384,5 @@ export class RunView {
       },
       now,
     )
-  }
-
-  /** Where no line names the cause of a failure, the log's last lines are all there is. */
-  private evidence(now: number, log: Stream | undefined): RunDetail['evidence'] {
-    const { state } = this.stored.record.summary
-    if (isLive(state)) return null
-    const { evidence } = this.assess(now).verdict
-    const hasVanished = this.stored.record.observation.process?.kind === 'vanished'
-    if (evidence && !hasVanished) {
-      const { stream, found } = evidence
-      return {
-        lines: found.lines,
-        place: stream.keepsText ? { log: stream.id, offset: found.offset } : null,
-      }
-    }
-    if (state !== 'failed' || !log || log.length === 0) return null
-    return {
-      lines: this.stored.lastLines(log.id, LAST_LINES),
-      place: { log: log.id, offset: log.length - 1 },
-    }
   }
 }

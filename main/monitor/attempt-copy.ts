@@ -44,8 +44,10 @@ function copyText(catalog: Catalog, fromRun: string, copy: Stream, stretches: St
     copy.id,
     marks.map(({ offset, time }) => ({ offset: Math.max(0, offset - start), time })),
   )
+  const shifts = stream.file.zone?.shifts.map((shift) => ({ ...shift, from: shift.from - start }))
+  const file = { ...copy.file, zone: shifts && { shifts, confirmedAt: 0 } }
   catalog.streams.save(
-    { ...copy, length: end - start, readTo: 0, digest: emptyDigest() },
+    { ...copy, file, length: end - start, readTo: 0, digest: emptyDigest() },
     NO_READER,
   )
 }

@@ -8,6 +8,7 @@ import type { Locator, Observation } from '../catalog/runs'
 import type { StreamSpec } from '../catalog/streams'
 import { HostUnreachable, type Host } from '../hosts/host'
 import { SYSTEM_LANE } from '../insight/metrics'
+import { revisedZone } from '../sources/log-zone'
 import type { Sight, Source } from '../sources/source'
 import { viewOf } from './stored-run'
 import { StreamFollower } from './stream-follower'
@@ -80,7 +81,7 @@ export class Follower {
     let hasRead = false
     for (const follower of followers) {
       try {
-        hasRead = (await this.drain(follower, sight)) || hasRead
+        hasRead = (await this.read(follower, sight)) || hasRead
       } catch (error) {
         if (
           error instanceof HostUnreachable ||
@@ -99,6 +100,25 @@ export class Follower {
         )
     }
     if (mayConclude()) this.conclude({ ...sight.observation, warnings }, hasRead)
+  }
+
+  /** Takes what is new, and reads it all again if that shows its stamps to be of another zone. */
+  private async read(follower: StreamFollower, sight: Sight): Promise<boolean> {
+    const before = follower.stream
+    if (!(await this.drain(follower, sight))) return false
+    const { stream, createdAt } = follower
+    const { job } = sight.observation
+    const jobsStart = job?.restarts === 0 ? job.startedAt : null
+    const zone = revisedZone(stream, {
+      isOriginal: stream.file.grows || !!job,
+      begunAt: stream.file.generation === 0 ? (createdAt ?? jobsStart) : null,
+      before,
+    })
+    if (zone) {
+      this.catalog.leases.commit(this.lease, () => follower.setZone(zone))
+      await this.drain(follower, sight)
+    }
+    return true
   }
 
   private async drain(follower: StreamFollower, sight: Sight): Promise<boolean> {

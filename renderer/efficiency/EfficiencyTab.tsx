@@ -101,7 +101,7 @@ function Ladder({
   )
 }
 
-function WallTime({ split }: { split: TimeSplit | null }) {
+function WallTime({ split, waited }: { split: TimeSplit | null; waited: number }) {
   const uses = Object.keys(TIME_USES) as (keyof TimeSplit)[]
   const whole = uses.reduce((sum, use) => sum + (split?.[use] ?? 0), 0)
   return (
@@ -132,6 +132,11 @@ function WallTime({ split }: { split: TimeSplit | null }) {
       ) : (
         <p className="muted">
           Its lines carry no times. A run that Stepwatch starts or watches live has them.
+        </p>
+      )}
+      {waited >= 1 && (
+        <p className="muted">
+          It also waited {formatDuration(waited)} between attempts, which is not billed.
         </p>
       )}
     </section>
@@ -175,7 +180,7 @@ export function EfficiencyTab({
       </div>
       <div className="efficiency-cards wide">
         <Ladder efficiency={data} gpuNote={run.gpuNote} />
-        <WallTime split={data.timeSplit} />
+        <WallTime split={data.timeSplit} waited={data.waitedSeconds} />
       </div>
       <div className="efficiency-cards">
         <Rows title="Work" figures={of(WORK)} />

@@ -1,6 +1,8 @@
 // Dates the lines of a log: by the wrapper's marks, the text's own stamps, a bar's clock, or arrival.
 import { isDate } from '../../insight/axes'
 import type { Recorder } from '../recorder'
+import { correctStamp, differsByHours } from '../zoneless-stamps'
+import type { PrefixedLine } from './prefix'
 
 export interface LineTimeState {
   /** The time of the last line that told one. */
@@ -23,7 +25,8 @@ export const emptyLineTimeState = (): LineTimeState => ({
 
 /** A line shares the time of a bar this closely before it. */
 const NEARBY_LINES = 5
-const DAY_MS = 86_400_000
+const HOUR_MS = 3_600_000
+const DAY_MS = 24 * HOUR_MS
 
 export class LineTimes {
   private mark = -1
@@ -33,10 +36,11 @@ export class LineTimes {
     private readonly recorder: Recorder,
   ) {}
 
-  /** `stamp` is NaN for a line without one. */
-  noteLine(stamp: number, hasBegun: boolean): void {
-    const { state } = this
-    const { digest } = this.recorder
+  noteLine({ time, isZoneless }: PrefixedLine, offset: number, hasBegun: boolean): void {
+    const { state, recorder } = this
+    const { digest } = recorder
+    if (digest.stamps && !recorder.isGuessing) digest.stamps.isAtEnd = false
+    const stamp = isZoneless ? correctStamp(recorder, time, offset) : time
     state.linesSince++
     // Until the first point, a full date may still replace the launcher's stamps without a year.
     if (!hasBegun && isDate(stamp) && !isDate(state.last) && !isDate(digest.firstTime))
@@ -46,6 +50,8 @@ export class LineTimes {
     state.origin ??= stamp - (state.last ?? 0)
     // A clock without a date starts over at midnight.
     if (stamp - state.origin < (state.last ?? 0) - DAY_MS / 2) state.origin -= DAY_MS
+    // Daylight saving has ended.
+    if (differsByHours(stamp - state.origin - (state.last ?? 0), -1)) state.origin -= HOUR_MS
     this.set(Math.max(0, stamp - state.origin))
   }
 
@@ -66,6 +72,8 @@ export class LineTimes {
     }
     state.barElapsed = elapsed
     this.set(Math.max(state.last ?? 0, state.barStart + elapsed))
+    const { stamps } = this.recorder.digest
+    if (stamps && isDate(state.last)) stamps.reached = state.last
   }
 
   /** NaN if nothing tells. Offsets must not decrease from call to call. */

@@ -17,6 +17,7 @@ import {
 } from '../record'
 import type { Recorder } from '../recorder'
 import { emptyTimelineState, Timeline } from '../timeline'
+import { correctStamp } from '../zoneless-stamps'
 import { readBar, splitRichPostfix, type Bar } from './bar'
 import { BarFollower, emptyBarState } from './bar-follower'
 import { readDictLine } from './dict-line'
@@ -107,6 +108,7 @@ export class LogReader {
     this.dicts.flush(null)
     this.closeBox()
     const { digest } = this.recorder
+    digest.awaitsRestart = this.state.timeline.expectsRestart
     // A script that goes on to its test set has finished training.
     const tested = this.recorder.loneResults().find((track) => track.split === 'test')
     if (
@@ -138,7 +140,7 @@ export class LogReader {
     this.closeRichFrame()
 
     const line = takePrefix(text)
-    this.times.noteLine(line.time, state.timeline.hasBegun)
+    this.times.noteLine(line, offset, state.timeline.hasBegun)
     const bar = readBar(line.body)
     if (bar?.style === 'rich' && bar.rest === '') state.richFrame = { bar, offset }
     else if (bar) this.frame(bar, offset)
@@ -256,8 +258,12 @@ export class LogReader {
     const { recorder, state } = this
     if (dict.isTooDeep)
       recorder.warn('nesting', `Values nested more than ${MAX_NESTING} deep were skipped.`)
-    const { record, time, textCount, lead } = readDictLine(line.body, dict)
-    const origin = Number.isNaN(time) ? lineOrigin : { ...lineOrigin, time }
+    const { record, time, isZoneless, textCount, lead } = readDictLine(line.body, dict)
+    const origin = { ...lineOrigin }
+    if (!isZoneless && !Number.isNaN(time)) origin.time = time
+    // A wrapper's mark or the line's own stamp needs no second guess at the zone.
+    else if (isZoneless && !line.isZoneless && recorder.surroundings.marksAreArrivals)
+      origin.time = correctStamp(recorder, time, origin.offset)
     const bar = state.bars.main?.done ?? null
 
     if (isClosingSummary(record.readings)) {

@@ -47,6 +47,8 @@ const FACT_RULES: { key: FactKey; pattern: RegExp }[] = [
 /** As the driver prints it. */
 const GPU_NAME =
   /\b(?:NVIDIA|Tesla|AMD Instinct) (?:GeForce )?(?:RTX [A-Z]?\d{4}|[A-Z]{1,2}\d{1,3}[A-Z]?)\b(?:[ -](?:SXM\d?|PCI[Ee]|NVL|HBM\de?|\d+GB|Ti|SUPER|Laptop GPU|Ada Generation)\b){0,3}/
+/** As Lightning and Gloo put it. */
+const ON_CPU = /^GPU available: .{1,20}, used: False|^\[Gloo\] Rank \d+ is connected/
 const EXPONENTS: Record<string, number> = { k: 3, m: 6, b: 9 }
 
 function readFacts(line: string, recorder: Recorder): void {
@@ -80,6 +82,7 @@ export function readPreamble(line: string, recorder: Recorder): boolean {
   if (/param|tokens per/i.test(line)) readFacts(line.trim().slice(0, 500), recorder)
   const gpu = GPU_NAME.exec(line.slice(0, 500))?.[0]
   if (gpu) recorder.fact('gpu', gpu)
+  if (ON_CPU.test(line)) recorder.digest.hintsAtCpu = true
   if (CODE.test(line)) return false
 
   const assignments = assignmentsIn(line)

@@ -1,6 +1,7 @@
 // Takes off what launchers and loggers put before a line: rank, time, level and logger name.
 import type { Split } from '@shared/model'
 import { parseNumber } from '@shared/patterns'
+import { isDate } from '../../insight/axes'
 import { splitOfWord } from '../../insight/roles'
 
 export interface PrefixedLine {
@@ -10,6 +11,8 @@ export interface PrefixedLine {
   isBareLabel: boolean
   /** Milliseconds. Without a year they count from New Year, and without a date from midnight. */
   time: number
+  /** The time has a full date but no zone, and was read as if it were of ours. */
+  isZoneless: boolean
   isWarning: boolean
   /** From a logger named like `[valid]`. */
   split: Split | null
@@ -30,7 +33,7 @@ const ZONE = String.raw`Z|[+-]\d\d:?\d\d`
 const TIMESTAMP = new RegExp(`^${UP_TO_MINUTE}${SECONDS}(?<zone>${ZONE})?`)
 /** Without the named groups, which cost more than the matching. */
 const QUICK_TIMESTAMP = new RegExp(
-  String.raw`^(${UP_TO_MINUTE.replace(/\(\?<\w+>/g, '(?:')})${SECONDS}(${ZONE})?(?: [AP]M| 20\d\d(?=[ :\]]))?\]?`,
+  String.raw`^(${UP_TO_MINUTE.replace(/\(\?<\w+>/g, '(?:')})${SECONDS}(${ZONE})?(?: ([AP])M| 20\d\d(?=[ :\]]))?\]?`,
 )
 const LEVELS = 'INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|FATAL|SUCCESS'
 const LEVEL = new RegExp(
@@ -44,14 +47,15 @@ const SEPARATOR = /^\s{0,3}(?:[-|:](?= )|>>|:)? ?/
 const DAY_MS = 86_400_000
 
 /** The start of a stamp's minute. */
-function minuteOf(parts: Record<string, string | undefined>): number {
+function minuteOf(parts: Record<string, string | undefined>, half: string | undefined): number {
   const { zone } = parts
   const year = parts.year ?? parts.usYear
   const month = parts.monthName
     ? MONTHS.split('|').indexOf(parts.monthName)
     : Number(parts.month ?? parts.usMonth ?? parts.glogMonth ?? 1) - 1
   const day = Number(parts.day ?? parts.usDay ?? parts.wordedDay ?? parts.glogDay ?? 1)
-  const clock = [Number(parts.hour), Number(parts.minute)] as const
+  const hour = half ? (Number(parts.hour) % 12) + (half === 'P' ? 12 : 0) : Number(parts.hour)
+  const clock = [hour, Number(parts.minute)] as const
   if (!year) return Date.UTC(1970, month, day, ...clock) % (366 * DAY_MS)
   if (!zone) return new Date(Number(year), month, day, ...clock).getTime()
   const zoneMinutes =
@@ -60,7 +64,7 @@ function minuteOf(parts: Record<string, string | undefined>): number {
 }
 
 /** Remembered only for speed: most lines are of the same minute as the one before. */
-let lastMinute = { text: '', zone: undefined as string | undefined, time: NaN, isWarning: false }
+let lastMinute = { text: '', suffix: undefined as string | undefined, time: NaN, isWarning: false }
 
 function take(line: PrefixedLine, pattern: RegExp): RegExpExecArray | null {
   const found = pattern.exec(line.body)
@@ -82,14 +86,16 @@ function takeRanks(line: PrefixedLine): void {
 function takeStamp(line: PrefixedLine): boolean {
   const stamp = take(line, QUICK_TIMESTAMP)
   if (!stamp) return false
-  const [text, fraction, zone] = [stamp[1]!, stamp[3], stamp[4]]
-  if (text !== lastMinute.text || zone !== lastMinute.zone) {
+  const [text, fraction, zone, half] = [stamp[1]!, stamp[3], stamp[4], stamp[5]]
+  const suffix = zone ?? half
+  if (text !== lastMinute.text || suffix !== lastMinute.suffix) {
     const parts = TIMESTAMP.exec(stamp.input)!.groups!
     const isWarning = !!parts.glogMonth && text.includes('W')
-    lastMinute = { text, zone, time: minuteOf(parts), isWarning }
+    lastMinute = { text, suffix, time: minuteOf(parts, half), isWarning }
   }
   const milliseconds = fraction ? parseNumber(fraction) * 10 ** (3 - fraction.length) : 0
   line.time = lastMinute.time + parseNumber(stamp[2]!) * 1000 + milliseconds
+  line.isZoneless = !zone && isDate(line.time)
   line.isWarning = lastMinute.isWarning
   return true
 }
@@ -100,6 +106,7 @@ export function takePrefix(text: string): PrefixedLine {
     rank: null,
     isBareLabel: false,
     time: NaN,
+    isZoneless: false,
     isWarning: false,
     split: null,
   }

@@ -1,8 +1,7 @@
-import { elapsedSeconds } from '@shared/display'
 import type { Efficiency, Figure, TimeSplit } from '@shared/efficiency'
 import { formatQuantity } from '@shared/figure-words'
 import { describeSource, FACT_WORDS } from '@shared/facts'
-import type { RunDetail, RunOverview } from '@shared/model'
+import { isLive, type RunDetail, type RunOverview } from '@shared/model'
 import { precisionOf, type Facts } from '../facts'
 import type { RunView } from '../run-view'
 import { findSetting } from '../settings'
@@ -10,8 +9,9 @@ import { factorBetween, unitOf } from '../units'
 import { derived, factFigure, firstKnown, reading } from './figures'
 import { describeLoss, sampled } from './gpu-use'
 import { findGpu, peakOf, variantsOf } from './peaks'
+import { runningTimeOf } from './running-time'
 import { speedOf, typicalValue } from './speed'
-import { spendingOf } from './spending'
+import { spendingOf, uncountedTime } from './spending'
 import { splitTime } from './time-split'
 import { timelineOf } from './timeline'
 
@@ -84,7 +84,7 @@ function goodputOf(split: TimeSplit | null): Figure {
       'the steps that were kept, at their usual pace',
       need,
     ),
-    reading('Wall time', 'seconds', whole, 'from its start to its end, or to now', need),
+    reading('Wall time', 'seconds', whole, 'of its attempts, without any wait between them', need),
   ]
   return derived(
     'Goodput',
@@ -97,16 +97,20 @@ function goodputOf(split: TimeSplit | null): Figure {
 
 export function efficiencyOf(view: RunView, run: RunOverview, now: number): Efficiency {
   const { facts } = run
-  const { chunksOf, logText } = view.stored
+  const { chunksOf, logText, secondsBetween } = view.stored
   const { work, tokensPerStep, counter } = view.scale
   const gpus = factFigure(facts, 'gpus')
   const { peak, bandwidth, caution } = peakFigures(facts)
 
+  const running = runningTimeOf(view, run, now)
   const timeline = timelineOf(view.attempts(), chunksOf, run.startedAt)
   const timeSplit =
     timeline &&
     splitTime(timeline, {
-      end: elapsedSeconds(run, now),
+      end: running.seconds,
+      secondsAt: running.secondsAt,
+      secondsBetween,
+      isLive: isLive(run.state),
       hasSucceeded: run.state === 'succeeded',
       saveInterval: findSetting(run.settings, SAVE_INTERVAL)?.[1] ?? null,
       logText,
@@ -216,11 +220,17 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
       smActive,
       tensorActive,
       goodput: goodputOf(timeSplit),
-      ...spendingOf(run, gpus, sampled(view, 'power', null), now),
+      ...spendingOf(run, running, gpus, sampled(view, 'power', null)),
     },
     loss: describeLoss([gpuBusy, smActive, tensorActive, mfu]),
     timeSplit,
-    cautions: [doubtAbout(mfu, ofu), work.caution, caution].filter((text) => text !== null),
+    waitedSeconds: running.waitedSeconds,
+    cautions: [
+      doubtAbout(mfu, ofu),
+      work.caution,
+      caution,
+      ...uncountedTime(running, timeline),
+    ].filter((text) => text !== null),
     mfuCurve:
       curve && mfu.value
         ? { ...curve, factor: (curve.factor * 100 * mfu.value) / tokensPerSecond.value! }

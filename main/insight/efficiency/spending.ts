@@ -1,15 +1,62 @@
 // GPU-hours, energy and cost: so far, and when the run will have ended.
-import { elapsedSeconds } from '@shared/display'
+import { formatCount, formatDuration } from '@shared/display'
 import type { Figure } from '@shared/efficiency'
 import { isLive, type RunOverview } from '@shared/model'
 import { derived, factFigure, reading } from './figures'
+import type { Part, RunningTime } from './running-time'
+import type { Timeline } from './timeline'
 
-export function spendingOf(run: RunOverview, gpus: Figure, power: Figure, now: number) {
+/** Its clock began with the arrival of a line, when it had been training for a while. */
+function wasAddedLate({ view, span }: Part): boolean {
+  return view.stored.streams.some(
+    ({ digest }) => digest.beganUntimed && digest.usesArrivalTime && digest.firstTime === span?.[0],
+  )
+}
+
+/** Says which of a run's time is missing from what it spent. */
+export function uncountedTime(
+  { parts, seconds }: RunningTime,
+  timeline: Timeline | null,
+): string[] {
+  if (seconds === null) return []
+  const notes: string[] = []
+  if (parts.some(wasAddedLate)) {
+    const steps = Math.round(timeline?.legs[0]!.untimed.before ?? 0)
+    const estimate =
+      timeline && steps > 1
+        ? ` At its pace, the ${formatCount(steps)} steps before took about ${formatDuration(steps * timeline.pace)}.`
+        : ''
+    notes.push(
+      `Its lines carry no times, so its time and cost count only from when it was added.${estimate}`,
+    )
+  }
+  if (parts.some((part) => part.lacksAttempts || part.seconds === null))
+    notes.push('Its time and cost leave out an attempt whose duration is not known.')
+  return notes
+}
+
+/** Joined runs may each have had another number of GPUs. The user's word counts for all of them. */
+function meanGpus({ parts, seconds }: RunningTime, run: RunOverview, gpus: Figure): Figure {
+  if (!seconds || gpus.value === null || run.facts.gpus?.source === 'user') return gpus
+  const counts = parts.map(({ view }) => Number(view.facts().gpus?.value ?? gpus.value))
+  if (counts.every((count) => count === gpus.value)) return gpus
+  const gpuSeconds = parts.reduce((sum, part, at) => sum + (part.seconds ?? 0) * counts[at]!, 0)
+  const source = `the mean over time of ${counts.join(', then ')}`
+  return reading(gpus.label, 'count', gpuSeconds / seconds, source)
+}
+
+function describeRunning({ parts, waitedSeconds }: RunningTime): string {
+  const start = parts.some(wasAddedLate) ? 'when it was added' : 'its start'
+  const waits = waitedSeconds >= 1 ? `, less ${formatDuration(waitedSeconds)} between attempts` : ''
+  return `from ${start} to its end, or to now${waits}`
+}
+
+export function spendingOf(run: RunOverview, running: RunningTime, gpus: Figure, power: Figure) {
   const elapsed = reading(
-    'Elapsed',
+    'Running time',
     'seconds',
-    elapsedSeconds(run, now),
-    'from its start to its end, or to now',
+    running.seconds,
+    describeRunning(running),
     "the run's duration",
   )
   const left = isLive(run.state)
@@ -21,26 +68,24 @@ export function spendingOf(run: RunOverview, gpus: Figure, power: Figure, now: n
         'the total of steps',
       )
     : reading('Time left', 'seconds', 0, 'the run has ended')
-  const whole = derived(
-    'Duration',
-    'seconds',
-    'elapsed + time left',
-    [elapsed, left],
-    (a, b) => a + b,
+  const gpuHours = derived(
+    'GPU-hours',
+    'count',
+    'running time × GPUs',
+    [elapsed, meanGpus(running, run, gpus)],
+    (seconds, count) => (seconds * count) / 3600,
+  )
+  const gpuHoursAtEnd = derived(
+    'GPU-hours at the end',
+    'count',
+    'GPU-hours + time left × GPUs',
+    [gpuHours, left, gpus],
+    (hours, seconds, count) => hours + (seconds * count) / 3600,
   )
   const price = factFigure(run.facts, 'price_per_gpu_hour', 'dollars')
 
-  function over(time: Figure, suffix: string) {
-    const name = time.label.toLowerCase()
-    const hours = derived(
-      `GPU-hours${suffix}`,
-      'count',
-      `${name} × GPUs`,
-      [time, gpus],
-      (seconds, count) => (seconds * count) / 3600,
-    )
+  function over(hours: Figure, suffix: string) {
     return [
-      hours,
       derived(
         `Energy${suffix}`,
         'kWh',
@@ -57,7 +102,7 @@ export function spendingOf(run: RunOverview, gpus: Figure, power: Figure, now: n
       ),
     ] as const
   }
-  const [gpuHours, energy, cost] = over(elapsed, '')
-  const [gpuHoursAtEnd, energyAtEnd, costAtEnd] = over(whole, ' at the end')
+  const [energy, cost] = over(gpuHours, '')
+  const [energyAtEnd, costAtEnd] = over(gpuHoursAtEnd, ' at the end')
   return { gpuHours, energy, cost, gpuHoursAtEnd, energyAtEnd, costAtEnd }
 }

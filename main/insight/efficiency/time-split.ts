@@ -1,11 +1,16 @@
 // Splits a run's wall time by what it was spent on. Whatever a stretch took beyond the usual pace is
 // put down to what the run was doing then.
 import type { TimeSplit } from '@shared/efficiency'
+import { median } from '@shared/statistics'
+import type { Stream } from '../../catalog/streams'
 import type { Leg, Moment, Timeline } from './timeline'
 
 export interface Circumstances {
-  /** In seconds from the start. Null if only the points tell. */
+  /** In seconds of running time. Null if only the points tell. */
   end: number | null
+  secondsAt(stream: Stream, stamp: number): number
+  secondsBetween?(log: Stream, from: number, to: number): number
+  isLive: boolean
   hasSucceeded: boolean
   /** The steps between two checkpoints, if a setting says so. */
   saveInterval: number | null
@@ -22,13 +27,14 @@ interface Delay {
 
 const SAVES =
   /\b(sav(e|ed|ing)|writing|wrote|storing)\b.{0,80}(checkpoint|ckpt|model|state|snapshot)|checkpoint.{0,80}\b(saved|written)\b/i
+const HAS_SAVED = /\b(saved|wrote|written|done|finished|completed?|took)\b/i
 const EVALUATES = /\b(evaluat|validat)(ing|ion)\b/i
 /** Only the longest delays are looked up in the log. */
 const MAX_LOOKUPS = 60
 const LOOKUP_BYTES = 16_384
 const SHORTEST_STALL = 3
 
-function useOf(
+function purposeOf(
   { leg, from, to, otherwise }: Delay,
   { logText, saveInterval }: Circumstances,
   mayLookUp: boolean,
@@ -47,10 +53,31 @@ function useOf(
   return EVALUATES.test(text) ? 'evaluation' : otherwise
 }
 
-export function splitTime(
-  { legs, pace, grain }: Timeline,
-  circumstances: Circumstances,
-): TimeSplit {
+/**
+ * The seconds from the last step to the end of the save or evaluation after it. That ends with the
+ * line that says so, or else with the next line. NaN if no line shows its end.
+ */
+function closingWork({ leg, from }: Delay, { logText, secondsBetween }: Circumstances): number {
+  const { stream } = leg.stretch
+  const text = logText(stream.id, from.offset, from.offset + LOOKUP_BYTES)
+  const lines = [...text.matchAll(/[^\r\n]+/g)]
+  const save = lines.findLastIndex(([line]) => SAVES.test(line))
+  const closing = save < 0 ? lines.at(-1) : lines[save + Number(!HAS_SAVED.test(lines[save]![0]))]
+  if (!closing || !secondsBetween) return NaN
+  const offset = from.offset + Buffer.byteLength(text.slice(0, closing.index))
+  return secondsBetween(stream, from.offset, offset)
+}
+
+/** The same legs on a clock that stands still between attempts. */
+const onRunningTime = (legs: Leg[], { secondsAt }: Circumstances): Leg[] =>
+  legs.map((leg) => ({
+    ...leg,
+    moments: leg.moments.map((one) => ({ ...one, time: secondsAt(leg.stretch.stream, one.stamp) })),
+  }))
+
+export function splitTime(timeline: Timeline, circumstances: Circumstances): TimeSplit {
+  const { pace, grain } = timeline
+  const legs = onRunningTime(timeline.legs, circumstances)
   const split: TimeSplit = {
     startUp: 0,
     training: 0,
@@ -96,26 +123,30 @@ export function splitTime(
     clock = leg.moments.at(-1)!.time
   }
 
+  const saves: number[] = []
+  delays.sort((a, b) => b.seconds - a.seconds)
+  delays.forEach((delay, rank) => {
+    const use = purposeOf(delay, circumstances, rank < MAX_LOOKUPS)
+    split[use] += delay.seconds
+    if (use === 'checkpoints') saves.push(delay.seconds)
+  })
+
   const leg = legs.at(-1)!
   const from = leg.moments.at(-1)!
   const after = Math.max(0, (circumstances.end ?? 0) - clock)
   const lastSteps = leg.untimed.after + (circumstances.hasSucceeded ? 0 : stride)
   const underWay = Math.min(after, lastSteps * pace)
   split.training += underWay
-  const otherwise = circumstances.hasSucceeded
-    ? 'startUp'
-    : otherwiseOf(after - underWay, stride * pace)
-  delays.push({
-    leg,
-    from,
-    to: { step: from.step, offset: Infinity },
-    seconds: after - underWay,
-    otherwise,
-  })
-
-  delays.sort((a, b) => b.seconds - a.seconds)
-  delays.forEach(
-    (delay, rank) => (split[useOf(delay, circumstances, rank < MAX_LOOKUPS)] += delay.seconds),
-  )
+  const seconds = after - underWay
+  const otherwise = circumstances.hasSucceeded ? 'startUp' : otherwiseOf(seconds, stride * pace)
+  const last: Delay = { leg, from, to: { step: from.step, offset: Infinity }, seconds, otherwise }
+  const use = purposeOf(last, circumstances, true)
+  const isUnderWay = circumstances.isLive && use === 'evaluation'
+  const measured = use === otherwise || isUnderWay ? seconds : closingWork(last, circumstances)
+  // A save whose end no line shows is still going on, or else took as long as the others.
+  const presumed = circumstances.isLive || use !== 'checkpoints' ? seconds : median(saves) || 0
+  const work = Math.min(seconds, measured >= 0 ? measured : presumed)
+  split[use] += work
+  split[otherwise] += seconds - work
   return split
 }

@@ -11,6 +11,8 @@ import { stepAt } from '../steps'
 export interface Moment {
   /** In seconds from the run's start. */
   time: number
+  /** As its point has it. */
+  stamp: number
   step: number
   isEvaluation: boolean
   offset: number
@@ -70,6 +72,7 @@ function momentsOf(
       if (Number.isFinite(time + step))
         moments.push({
           time,
+          stamp,
           step,
           isEvaluation: isEvaluation(series!),
           offset: points[at + OFFSET]!,

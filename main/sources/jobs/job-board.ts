@@ -95,7 +95,7 @@ export class JobBoard {
       ...NOTHING_OBSERVED,
       job: { ...report, tracking: this.jobs.tracking(this.name, job.id) },
       canStop: true,
-      startedAt: previous.startedAt ?? job.startedAt,
+      startedAt: job.earlier?.[0]?.[0] ?? previous.startedAt ?? job.startedAt,
       warnings: problem ? [`The job's state is as last seen: ${problem}`] : [],
     }
     return { job, observation }

@@ -2,6 +2,7 @@
 import { isLive } from '@shared/model'
 import { HostUnreachable, NOT_FOUND_STATUS, type Host } from '../../hosts/host'
 import { newSeparator, readTable, runSlurm } from './commands'
+import { attemptsBefore } from './requeues'
 import { joinComponents, type Listing } from './slurm-job'
 import { meaningOf } from './states'
 import { exitStatusOf, gpuFacts, secondsOf, textOf, timeOf, unfold } from './values'
@@ -62,8 +63,11 @@ function latestOfEach(records: Listing[]): Listing[] {
   const latest = new Map<string, Listing>()
   for (const record of records.toSorted((a, b) => (a.submittedAt ?? 0) - (b.submittedAt ?? 0))) {
     const before = latest.get(record.id)
-    const restarts = before && ENDS_AN_ATTEMPT.test(before.state) ? before.restarts + 1 : 0
-    latest.set(record.id, { ...record, restarts })
+    if (before && ENDS_AN_ATTEMPT.test(before.state)) {
+      record.restarts = before.restarts + 1
+      record.earlier = attemptsBefore(record, before)
+    }
+    latest.set(record.id, record)
   }
   return [...latest.values()]
 }

@@ -7,6 +7,7 @@ import type { Scheduler } from '../jobs/scheduler'
 import type { Source } from '../source'
 import { failureOf, runSlurm } from './commands'
 import { LogFinder } from './log-finder'
+import { attemptsBefore } from './requeues'
 import { Accounting } from './sacct'
 import { isMeantBy, unknownJob, type Listing, type SlurmJob } from './slurm-job'
 import { SlurmSource } from './slurm-source'
@@ -129,6 +130,7 @@ export class SlurmScheduler implements Scheduler {
     const sameEnd = before?.restarts === report.restarts ? before.details.endSeenAt : null
     return {
       ...report,
+      ...(before && { earlier: attemptsBefore(report, before) }),
       locator: before?.locator ?? locatorOf(this.host().name, listing),
       details: {
         number: output.number,
@@ -164,6 +166,7 @@ export class SlurmScheduler implements Scheduler {
         ...report,
         limitSeconds: report.limitSeconds ?? job.limitSeconds,
         restarts: Math.max(job.restarts, report.restarts),
+        earlier: report.earlier ?? attemptsBefore(report, job),
         facts: { ...job.facts, ...report.facts },
         details,
       }

@@ -1,0 +1,162 @@
+// The time in which a run held its machines: the sum of its attempts, without the waits between them.
+import { elapsedSeconds } from '@shared/display'
+import type { JobReport } from '@shared/jobs'
+import type { RunStatus } from '@shared/model'
+import { COUNT, FIRST, LAST } from '../../catalog/outline'
+import { TIME } from '../../catalog/points'
+import type { Span, Stream } from '../../catalog/streams'
+import type { Stretch } from '../attempts'
+import { isDate } from '../axes'
+import { groupBy } from '../metrics'
+import type { RunView } from '../run-view'
+
+/** A shorter silence at a restart is the trainer's own, as after a rollback. */
+const SHORTEST_WAIT_MS = 30_000
+/** No start-up is silent for this long, so a try that died before its first step lies next to it. */
+const SURE_WAIT_MS = 3_600_000
+
+/** One of the runs that were joined, or the only one. */
+export interface Part {
+  view: RunView
+  /** Null if it is not known. */
+  seconds: number | null
+  /** By the clock, where its times are dates. */
+  span: Span | null
+  waitedSeconds: number
+  /** A job ran before it was first seen, and nothing tells for how long. */
+  lacksAttempts: boolean
+  /** The running time up to a point's time. */
+  secondsAt(time: number): number
+}
+
+const lengthOf = ([from, to]: Span) => to - from
+
+/** The seconds from `start` to `end` that lie in none of the waits. */
+function secondsOutside(waits: Span[], start: number, end: number): number {
+  let [clock, total] = [start, 0]
+  for (const [from, to] of waits.toSorted((a, b) => a[0] - b[0])) {
+    total += Math.max(0, Math.min(from, end) - clock)
+    clock = Math.max(clock, to)
+  }
+  return (total + Math.max(0, end - clock)) / 1000
+}
+
+/** When an attempt's densest series began and ended, and the longest silence that its pace explains. */
+function courseOf({ series }: Stretch) {
+  const outline = series.toSorted((a, b) => b.outline[COUNT]! - a.outline[COUNT]!)[0]?.outline
+  const [first = NaN, last = NaN] = [outline?.[FIRST + TIME], outline?.[LAST + TIME]]
+  const interval = (last - first) / ((outline?.[COUNT] ?? 0) - 1) || 0
+  return { first, last, usualSilence: Math.max(SHORTEST_WAIT_MS, 2 * interval) }
+}
+
+const silencesWithin = ({ digest }: Stream, after: number, before: number) =>
+  (digest.silences ?? [])
+    .filter(([from]) => from === after || (from > after && from < before))
+    .sort((a, b) => lengthOf(b) - lengthOf(a))
+
+/** The lines around the longest silence are the end of one attempt and the start-up of the next. */
+function waitsAfter(stretch: Stretch, next: Stretch | undefined): Span[] {
+  const { stream } = stretch
+  const { last, usualSilence } = courseOf(stretch)
+  if (next ? next.attempt === stretch.attempt : !stream.digest.awaitsRestart) return []
+  const first = next ? courseOf(next).first : Infinity
+  if (next && next.stream !== stream) {
+    const [from, to] = [stream.digest.lastTime, next.stream.digest.firstTime]
+    return isDate(from) && isDate(to) && to - from > SHORTEST_WAIT_MS ? [[from, to]] : []
+  }
+  const [longest = [last, next ? first : last] as Span, ...others] = silencesWithin(
+    stream,
+    last,
+    first,
+  )
+  return lengthOf(longest) > usualSilence
+    ? [longest, ...others.filter((silence) => lengthOf(silence) > SURE_WAIT_MS)]
+    : []
+}
+
+/** Of files that tell the same story, the one with the least silence knows best. */
+function waitsInFiles(view: RunView, ofDates: boolean): Span[] {
+  const lanes = [...groupBy(view.attempts().flat(), ({ stream }) => stream.lane).values()]
+  const total = (waits: Span[]) => waits.reduce((sum, wait) => sum + lengthOf(wait), 0)
+  const [least = []] = lanes
+    .map((lane) => lane.flatMap((stretch, index) => waitsAfter(stretch, lane[index + 1])))
+    .map((waits) => waits.filter(([from]) => isDate(from) === ofDates))
+    .filter((waits) => waits.length > 0)
+    .sort((a, b) => total(a) - total(b))
+  return least
+}
+
+/** A requeue renews the time of submission, so the wait of the latest attempt is always known. */
+function waitsOfJob(job: JobReport, inFiles: Span[]): Span[] {
+  const { earlier = [], restarts, submittedAt } = job
+  const startedAt = job.startedAt ?? Infinity
+  const known = earlier.map(([, end], index): Span => [end, earlier[index + 1]?.[0] ?? startedAt])
+  if (earlier.length >= restarts) return known
+  return [
+    ...known,
+    [submittedAt ?? startedAt, startedAt],
+    ...inFiles.map(([from, to]): Span => [from, Math.min(to, startedAt)]),
+  ]
+}
+
+function partOf(view: RunView, status: RunStatus, now: number): Part {
+  const { record, streams } = view.stored
+  const { job, launch } = record.observation
+  // A process or an allocation keeps its GPUs while the trainer in it starts over.
+  const isUnbroken = job ? job.restarts === 0 : launch !== null
+  const inFiles = (ofDates: boolean) => (isUnbroken ? [] : waitsInFiles(view, ofDates))
+  const elapsed = elapsedSeconds(status, now)
+  const { startedAt } = status
+
+  const firstTimes = streams.flatMap(({ digest }) =>
+    isDate(digest.firstTime) ? digest.firstTime : [],
+  )
+  const unseenStarts = job?.restarts ? [job.earlier?.[0]?.[0] ?? Math.min(...firstTimes)] : []
+  const start = startedAt === null ? 0 : Math.min(startedAt, ...unseenStarts)
+  // While a job waits again, its last line may be older than the end of its last attempt.
+  const end = Math.max((startedAt ?? 0) + (elapsed ?? 0) * 1000, job?.earlier?.at(-1)?.[1] ?? 0)
+  const dated = job ? waitsOfJob(job, inFiles(true)) : inFiles(true)
+  const counted = inFiles(false)
+  const seconds = secondsOutside(startedAt === null ? counted : dated, start, end)
+  const isKnown = elapsed !== null || (startedAt !== null && !!job?.earlier?.length)
+  return {
+    view,
+    seconds: isKnown ? seconds : null,
+    span: startedAt === null ? null : [start, end],
+    waitedSeconds: isKnown ? (end - start) / 1000 - seconds : 0,
+    lacksAttempts: !!job?.restarts && start >= (job.submittedAt ?? Infinity),
+    secondsAt: (time) =>
+      isDate(time) ? secondsOutside(dated, start, time) : secondsOutside(counted, 0, time),
+  }
+}
+
+export interface RunningTime {
+  parts: Part[]
+  seconds: number | null
+  waitedSeconds: number
+  secondsAt(stream: Stream, time: number): number
+}
+
+export function runningTimeOf(view: RunView, run: RunStatus, now: number): RunningTime {
+  const views = view.parts()
+  const parts = views.map((own, index) => {
+    if (own === view) return partOf(view, run, now)
+    // Only the last of joined runs can still be running, and a stored state knows of lost links.
+    const { state, offline } = index === views.length - 1 ? run : { ...run, offline: true }
+    return partOf(own, { ...own.status(now), state, offline }, now)
+  })
+  const sumOf = (some: Part[]) => some.reduce((sum, { seconds }) => sum + (seconds ?? 0), 0)
+  const waits = parts.map(({ span, waitedSeconds }, index) => {
+    const before = parts[index - 1]?.span
+    return waitedSeconds + (span && before ? Math.max(0, span[0] - before[1]) / 1000 : 0)
+  })
+  return {
+    parts,
+    seconds: parts.some(({ seconds }) => seconds !== null) ? sumOf(parts) : null,
+    waitedSeconds: waits.reduce((sum, seconds) => sum + seconds),
+    secondsAt({ id }, time) {
+      const index = parts.findIndex((part) => part.view.stored.streams.some((one) => one.id === id))
+      return sumOf(parts.slice(0, index)) + parts[index]!.secondsAt(time)
+    },
+  }
+}
