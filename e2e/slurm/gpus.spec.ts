@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { apiOf } from '../support/api'
 import { lastSamples, withGpus } from '../support/gpus'
@@ -59,4 +59,30 @@ test('an open Stepwatch samples a job through one step, and takes no for an answ
   await expect.poll(() => Object.values(slurm.states())).toEqual(Array(3).fill('COMPLETED'))
   await expect.poll(() => gpus.samplers()).toEqual([])
   await expect.poll(() => readdirSync(folder, { recursive: true }).join()).not.toContain('lock')
+})
+
+test('with --gpus-per-task, one sampler sees the GPUs of all tasks', async ({
+  stepwatch,
+  box,
+  slurm,
+  gpus,
+}) => {
+  await connectBox(stepwatch, box, 'builtin')
+  box.write('.profile', `export PATH=${gpus.path} TMPDIR=${stepwatch.folder}\n`, { flag: 'a' })
+  // A site may confine a step to the devices that Slurm names to it. The step's script runs df.
+  const devices = stepwatch.path('devices')
+  stepwatch.write('driver/df', `#!/bin/sh\necho $CUDA_VISIBLE_DEVICES >>${devices}\n`, {
+    mode: 0o755,
+  })
+  const job = slurm.submit('--ntasks=2', '--gpus-per-task=1', '--wrap', gpus.trainer(1))
+  await expect.poll(() => slurm.states()[job]).toBe('RUNNING')
+  const [{ id }] = await stepwatch.json('add', `slurm:box/${job}`)
+
+  const ask = apiOf((await stepwatch.serve()).url)
+  const samples = async () => lastSamples(await ask('runs.get', { run: id }))
+  await expect.poll(samples).toMatchObject({ 'gpu/1/busy': 100 })
+  await expect.poll(() => existsSync(devices) && readFileSync(devices, 'utf8')).toMatch(/^0,1$/m)
+  expect(gpus.samplers().filter((folder) => folder.includes('stepwatch-gpu.'))).toHaveLength(1)
+  box.write('go', '')
+  await expect.poll(() => slurm.states()[job]).toBe('COMPLETED')
 })

@@ -5,22 +5,26 @@ import type { Verdict } from './verdict'
 
 const LAST_LINES = 30
 
-  /** Where no line names the cause of a failure, the log's last lines are all there is. */
-  export function evidenceOf(stored: StoredRun, verdict: () => Verdict, log: Stream | undefined): RunDetail['evidence'] {
-    const { state } = stored.record.summary
-    if (isLive(state)) return null
-    const { evidence } = verdict()
-    const hasVanished = stored.record.observation.process?.kind === 'vanished'
-    if (evidence && !hasVanished) {
-      const { stream, found } = evidence
-      return {
-        lines: found.lines,
-        place: stream.keepsText ? { log: stream.id, offset: found.offset } : null,
-      }
-    }
-    if (state !== 'failed' || !log || log.length === 0) return null
+/** Where no line names the cause of a failure, the log's last lines are all there is. */
+export function evidenceOf(
+  stored: StoredRun,
+  verdict: () => Verdict,
+  log: Stream | undefined,
+): RunDetail['evidence'] {
+  const { state } = stored.record.summary
+  if (isLive(state)) return null
+  const { evidence } = verdict()
+  const hasVanished = stored.record.observation.process?.kind === 'vanished'
+  if (evidence && !hasVanished) {
+    const { stream, found } = evidence
     return {
-      lines: stored.lastLines(log.id, LAST_LINES),
-      place: { log: log.id, offset: log.length - 1 },
+      lines: found.lines,
+      place: stream.keepsText ? { log: stream.id, offset: found.offset } : null,
     }
   }
+  if (state !== 'failed' || !log || log.length === 0) return null
+  return {
+    lines: stored.lastLines(log.id, LAST_LINES),
+    place: { log: log.id, offset: log.length - 1 },
+  }
+}

@@ -87,21 +87,24 @@ test('a joined run without times is said to be left out', async () => {
 test.each([
   [99, [expect.stringMatching(/only from when it was added.*100 steps before took about 3m 20s/)]],
   [0, []],
-])('a log without times that is added after %d steps is billed from then', async (backlog, cautions) => {
-  vi.useFakeTimers({ toFake: ['Date'] })
-  onTestFinished(() => void vi.useRealTimers())
-  const workspace = new Workspace()
-  const path = workspace.write('train.log', stepLines(1, backlog))
-  const { id } = await workspace.add(path)
-  for (const step of range(backlog + 1, 110)) {
-    vi.setSystemTime(Date.now() + 2000)
-    appendFileSync(path, stepLines(step, step))
-    await workspace.monitor.catchUp(id)
-  }
-  const efficiency = spent(workspace, id)
-  expect(efficiency.cost).toBeCloseTo((2 * (backlog > 0 ? 9 : 109) * 20) / 3600, 6)
-  expect(efficiency.cautions).toEqual(cautions)
-})
+])(
+  'a log without times that is added after %d steps is billed from then',
+  async (backlog, cautions) => {
+    vi.useFakeTimers({ toFake: ['Date'] })
+    onTestFinished(() => void vi.useRealTimers())
+    const workspace = new Workspace()
+    const path = workspace.write('train.log', stepLines(1, backlog))
+    const { id } = await workspace.add(path)
+    for (const step of range(backlog + 1, 110)) {
+      vi.setSystemTime(Date.now() + 2000)
+      appendFileSync(path, stepLines(step, step))
+      await workspace.monitor.catchUp(id)
+    }
+    const efficiency = spent(workspace, id)
+    expect(efficiency.cost).toBeCloseTo((2 * (backlog > 0 ? 9 : 109) * 20) / 3600, 6)
+    expect(efficiency.cautions).toEqual(cautions)
+  },
+)
 
 test.each([
   ['world_size = 2', 2],

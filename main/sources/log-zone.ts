@@ -14,10 +14,9 @@ const FURTHEST_MS = 26 * HOUR_MS
 const MAX_SHIFTS = 16
 /** In hours from UTC, in winter or summer. */
 const UNEVEN_ZONES = [-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75]
-const ZONES = [
-  ...Array.from({ length: 27 }, (_, index) => index - 12),
-  ...UNEVEN_ZONES,
-].sort((a, b) => a - b)
+const ZONES = [...Array.from({ length: 27 }, (_, index) => index - 12), ...UNEVEN_ZONES].sort(
+  (a, b) => a - b,
+)
 
 /** What is known of when a stream's lines were written, apart from its last change. */
 export interface Writing {

@@ -5,6 +5,7 @@ import { isCatalogError } from '../../catalog/database'
 import type { Jobs, KnownJob } from '../../catalog/jobs'
 import { NOTHING_OBSERVED, type Locator, type Observation } from '../../catalog/runs'
 import type { Scheduler } from './scheduler'
+import { asUnwatched } from './unwatched'
 
 /** How long to wait for the answer to a question that another process has just asked. */
 const OTHERS_PATIENCE_MS = 3000
@@ -79,15 +80,11 @@ export class JobBoard {
     previous: Observation,
   ): { job: KnownJob<Details> | undefined; observation: Observation } {
     const job = this.jobs.at(locator) as KnownJob<Details> | undefined
-    if (!job)
-      return {
-        job,
-        observation: {
-          ...previous,
-          canStop: false,
-          offline: isLive(previous.job?.runState ?? 'unknown'),
-        },
-      }
+    if (!job) {
+      const isReplaced = previous.job && this.knows(previous.job.id)
+      const last = isReplaced ? previous : asUnwatched(previous, this.name)
+      return { job, observation: { ...last, canStop: false, offline: false } }
+    }
 
     const { locator: _locator, details: _details, ...report } = job
     const problem = isLive(job.runState) ? this.jobs.scheduler(this.name)?.problem : null

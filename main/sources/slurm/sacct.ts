@@ -1,6 +1,7 @@
 // The outcome of jobs that have left the controller, where the site keeps accounts.
 import { isLive } from '@shared/model'
 import { HostUnreachable, NOT_FOUND_STATUS, type Host } from '../../hosts/host'
+import { cancellationOf } from './cancellation'
 import { newSeparator, readTable, runSlurm } from './commands'
 import { attemptsBefore } from './requeues'
 import { joinComponents, type Listing } from './slurm-job'
@@ -12,6 +13,7 @@ const COLUMNS = [
   'JobIDRaw',
   'JobName',
   'User',
+  'UID',
   'ExitCode',
   'Submit',
   'Start',
@@ -38,6 +40,7 @@ function listingOf(row: Row, id: string): Listing {
     id,
     name: row.JobName,
     ...meaning,
+    ...cancellationOf(row.State, row.UID),
     exitStatus: nodes && !isLive(meaning.runState) ? exitStatusOf(row.ExitCode) : null,
     submittedAt: timeOf(row.Submit),
     expectedStart: null,

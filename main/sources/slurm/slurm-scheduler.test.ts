@@ -2,6 +2,7 @@ import { appendFileSync, chmodSync, readFileSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { range, stepLines, Workspace } from '../../monitor/testing/workspace'
+import { JobSampling } from './job-sampling'
 
 const NOW = Math.floor(Date.now() / 1000)
 const NO_ACCOUNTS = { error: 'Slurm accounting storage is disabled' }
@@ -54,6 +55,38 @@ describe.skipIf(process.platform === 'win32')('Slurm', () => {
     expect((await site.poll()).map(({ ending }) => ending)).toEqual(endings)
     await site.poll()
     expect(site.calls('sacct')).toBe(2)
+  })
+
+  test("a cancel by somebody else is told from the owner's, once the accounts have it", async () => {
+    const site = new Site()
+    const states = ['CANCELLED by 1001', 'CANCELLED by 0', 'CANCELLED by 77', 'CANCELLED']
+    const inQueue = (state) => states.map((_, id) => site.row(id + 1, state))
+    site.write('slurm-2.out', 'error: *** JOB 2 ON n1 CANCELLED AT 2030-01-01T00:00:00 ***\n')
+    await site.poll(...inQueue('RUNNING'))
+    const rows = states.map((state, id) => site.row(id + 1, state, { UID: 1001 }))
+    site.answer('sacct', { rows })
+    await site.poll(...inQueue('CANCELLED'))
+    const jobs = await site.poll(...inQueue('CANCELLED'))
+    expect(jobs.map((job) => [job.cancelledByOthers, job.reason])).toEqual([
+      [false, 'The job was cancelled'],
+      [true, 'An administrator cancelled the job'],
+      [true, 'Another user (uid 77) cancelled the job'],
+      [true, 'Slurm cancelled the job'],
+    ])
+    expect(site.calls('sacct')).toBe(1)
+  })
+
+  test('a job that is no longer watched is unknown, not offline, until it is watched again', async () => {
+    const site = new Site()
+    site.write('slurm-1.out', stepLines(1, 3))
+    const [{ run }] = await site.poll(site.row(1, 'RUNNING'))
+    await site.ask('jobs.forget', { scheduler: 'local' })
+    await site.monitor.catchUpLive()
+    const unwatched = await site.run(run)
+    expect(unwatched).toMatchObject({ state: 'unknown', offline: false, step: 3 })
+    expect(unwatched.warnings.join()).toContain('no longer watched')
+    await site.poll(site.row(1, 'RUNNING'))
+    expect(await site.run(run)).toMatchObject({ state: 'running', warnings: [], attempts: 1 })
   })
 
   test('accounts that are down are asked again, and the log speaks meanwhile', async () => {
@@ -184,6 +217,32 @@ describe.skipIf(process.platform === 'win32')('Slurm', () => {
       expect([state, attemptList.map(({ lastStep }) => lastStep)]).toEqual(['succeeded', [3, last]])
     },
   )
+
+  test.each([
+    ['%x-%S.out', 'job-s8FXJDV1M9RG00.out', []],
+    ['%j-%S.out', '1-s8FXJDV1M9RG00.out', ['SLUID']],
+    ['%x-%S.out', 'job-%S.out', ['SLUID']],
+  ])('the log %s is found as %s where squeue lacks %j', async (StdOut, name, lacks) => {
+    const site = new Site()
+    site.write(name, stepLines(1, 3))
+    site.write('job-s8FXJDV1M9RH00.out', stepLines(1, 9))
+    site.answer('squeue', {
+      rows: [site.row(1, 'RUNNING', { StdOut, SLUID: 's8FXJDV1M9RG00' })],
+      lacks,
+    })
+    expect(await site.addAll('slurm:local/1')).toMatchObject([{ step: 3 }])
+  })
+
+  test('before 22.05 no step is started in a job', async () => {
+    const site = new Site()
+    const srun = `#!/bin/sh\necho srun "$@" >>'${site.path('calls')}'\necho slurm 21.08.8\n`
+    chmodSync(site.write('bin/srun', srun), 0o755)
+    await site.poll(site.row(1, 'RUNNING', { 'tres-alloc': 'gres/gpu=2' }))
+    const sampling = new JobSampling(() => site.monitor.hosts.get('local'))
+    sampling.keepUp(site.monitor.catalog.jobs.all('local')[0])
+    await expect.poll(() => sampling.note).toMatch(/not sampled.*21\.08/)
+    expect([site.calls('srun --version'), site.calls('srun')]).toEqual([1, 1])
+  })
 
   test('a heterogeneous job is one, with the GPUs of all its components', async () => {
     const site = new Site()

@@ -5,6 +5,7 @@ import type { Host } from '../../hosts/host'
 import type { JobBoard } from '../jobs/job-board'
 import type { Scheduler } from '../jobs/scheduler'
 import type { Source } from '../source'
+import { lacksCanceller, sameCancellation } from './cancellation'
 import { failureOf, runSlurm } from './commands'
 import { LogFinder } from './log-finder'
 import { attemptsBefore } from './requeues'
@@ -66,9 +67,11 @@ export class SlurmScheduler implements Scheduler {
       ({ id, details }) => !news.has(id) && details.questionsLeft > 0,
     )
     const missing = wanted.filter((one) => ![...news.keys()].some((id) => isMeantBy(one, id)))
-    const ids = [...gone.map(({ id }) => id), ...missing].filter(isJobId)
+    const cancelled = [...news.values()].filter(lacksCanceller)
+    const ids = [...[...gone, ...cancelled].map(({ id }) => id), ...missing].filter(isJobId)
     const records = await this.accounting.ask(host, ids)
     const recordOf = new Map(records?.map((record) => [record.id, record]))
+    for (const job of cancelled) Object.assign(job, sameCancellation(job, recordOf.get(job.id)))
     for (const job of gone) news.set(job.id, this.departed(job, records && recordOf.get(job.id)))
 
     const others = [...known.values(), ...news.values()]
@@ -131,9 +134,11 @@ export class SlurmScheduler implements Scheduler {
     return {
       ...report,
       ...(before && { earlier: attemptsBefore(report, before) }),
+      ...sameCancellation(report, before),
       locator: before?.locator ?? locatorOf(this.host().name, listing),
       details: {
         number: output.number,
+        gpuRequest: output.gpuRequest,
         workDir: output.workDir,
         logs: [...new Set([...(before?.details.logs ?? []), ...(found?.logs ?? [])])],
         errorLogs: found?.logs.slice(1, 2) ?? before?.details.errorLogs ?? [],
