@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { STRIDE } from '../model/points'
 import { decodePoints, encodePoints } from './columns'
-import { STRIDE } from './points'
 
 test('points come back exactly as they went in', () => {
   const column = (length) =>

@@ -1,6 +1,6 @@
 // The stored form of a chunk of points: a 32-bit count, then each column in the smallest encoding
 // that gives back exactly the same numbers. All numbers are little-endian.
-import { NO_POINTS, STRIDE } from './points'
+import { NO_POINTS, STRIDE } from '../model/points'
 
 /** One float64 for every point; NaN for a column that was never printed. */
 const CONSTANT = 0

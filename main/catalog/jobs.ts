@@ -1,6 +1,6 @@
 import type { JobReport, Tracking } from '@shared/jobs'
+import type { Locator } from '../model/run'
 import type { Database } from './database'
-import type { Locator } from './runs'
 
 export interface KnownJob<Details = unknown> extends JobReport {
   /** Of the run that it is or would become. */

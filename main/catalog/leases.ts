@@ -1,13 +1,5 @@
+import type { ProcessIdentity } from '../model/process-identity'
 import type { Database } from './database'
-
-/** A process, told apart from any later one with the same pid. */
-export interface ProcessIdentity {
-  pid: number
-  /** When it started, in the system's own terms. Null where only the pid is known. */
-  started: string | null
-  hostname: string
-  boot: string | null
-}
 
 export interface Lease {
   runId: string

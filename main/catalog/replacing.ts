@@ -11,9 +11,9 @@ import {
 import { basename, dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { codeOf } from '@shared/errors'
+import type { Locator } from '../model/run'
 import { isOfKnownVersion, timeAsName } from './backups'
 import { inUseLockOf, isWhole, PAGE_SIZE } from './database'
-import type { Locator } from './runs'
 import { loadSqlite } from './sqlite'
 import { troubleError, troubleOf } from './trouble'
 

@@ -1,78 +1,17 @@
-import type { JobReport, Tracking } from '@shared/jobs'
-import type {
-  FactValues,
-  Launch,
-  Role,
-  RunStatus,
-  RunSummary,
-  SourceKind,
-  TrashedRun,
-} from '@shared/model'
+import type { FactValues, RunStatus, RunSummary, SourceKind, TrashedRun } from '@shared/model'
+import {
+  NOTHING_OBSERVED,
+  type Choices,
+  type Locator,
+  type Observation,
+  type RunRecord,
+  type Standing,
+} from '../model/run'
+import type { FileCursor } from '../model/stream'
 import type { Database } from './database'
 import { NEWEST_FIRST, requireUnambiguous, resolveReference } from './run-references'
-import type { FileCursor } from './streams'
-
-/** Where a run comes from. No two runs have the same host and path. */
-export interface Locator {
-  kind: SourceKind
-  host: string
-  path: string
-}
-
-export type ProcessState =
-  | { kind: 'starting' }
-  | { kind: 'alive' }
-  | {
-      kind: 'exited'
-      status: number
-      signal: string | null
-      time: number | null
-      problem: string | null
-    }
-  | { kind: 'vanished' }
-
-/** What the source last showed of a run, apart from the contents of its streams. */
-export interface Observation {
-  /** Null where no process is known, or none can be judged from here. */
-  process: ProcessState | null
-  /** Set for a scheduler's job. */
-  job?: JobReport & { tracking: Tracking | null }
-  stopRequested: boolean
-  /** A stop request that could not be written to the run's folder. */
-  keptStop?: { at: number; graceSeconds: number }
-  canStop: boolean
-  offline: boolean
-  startedAt: number | null
-  launch: Launch | null
-  warnings: string[]
-  /** Why a job's GPUs are not sampled. */
-  gpuNote?: string
-}
-
-/** The user's word on a run. */
-export interface Choices {
-  /** The name that it had before it was first renamed. Seeds are grouped by it. */
-  originalName?: string
-  facts: FactValues
-  series: { key: string; role?: Role; hidden?: boolean }[]
-  /** The ids of the runs that count as this one's earlier attempts, in order. */
-  joined?: string[]
-  /** The attempts that have become runs of their own, each by its number within its stream. */
-  splitOff?: { stream: number; attempt: number }[]
-}
-
-/** Only a `listed` run is shown. A `deleted` one is in the Trash. */
-export type Standing = 'listed' | 'joined' | 'deleted'
 
 export type Labels = Partial<Pick<RunSummary, 'name' | 'tags' | 'notes' | 'color' | 'archived'>>
-
-export interface RunRecord {
-  summary: RunSummary
-  locator: Locator
-  observation: Observation
-  choices: Choices
-  standing: Standing
-}
 
 export interface NewRun {
   id: string
@@ -82,16 +21,6 @@ export interface NewRun {
   facts: FactValues
   addedAt: number
   status: RunStatus
-}
-
-export const NOTHING_OBSERVED: Observation = {
-  process: null,
-  stopRequested: false,
-  canStop: false,
-  offline: false,
-  startedAt: null,
-  launch: null,
-  warnings: [],
 }
 
 interface Row {

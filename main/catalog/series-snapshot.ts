@@ -1,8 +1,8 @@
+import { COUNT } from '../model/outline'
+import { STRIDE } from '../model/points'
+import type { StoredSeries } from '../model/series'
 import { decodePoints } from './columns'
 import type { Database } from './database'
-import { COUNT } from './outline'
-import { STRIDE } from './points'
-import type { StoredSeries } from './series'
 
 export const changedMeanwhile = (): Error =>
   new Error('The run was removed or read anew during the export. Try again.')

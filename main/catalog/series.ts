@@ -1,6 +1,4 @@
 import type { Split } from '@shared/model'
-import { decodePoints, encodePoints } from './columns'
-import type { Database } from './database'
 import {
   COUNT,
   decodeOutline,
@@ -9,41 +7,18 @@ import {
   encodeOutline,
   joinOutlines,
   outlineOf,
-  type Outline,
-} from './outline'
-import { joinPoints, NO_POINTS, STRIDE } from './points'
-
-/** Large enough that outlines stay a small share, small enough to rewrite on every live commit. */
-export const CHUNK_LENGTH = 512 * STRIDE
-
-/** Names the points of one key, from one rank, in one attempt of one stream. */
-export interface SeriesLabel {
-  key: string
-  rank: number | null
-  attempt: number
-  split: Split | null
-  unit: string | null
-  byEpoch: boolean
-}
-
-export interface SeriesUpdate extends SeriesLabel {
-  /** Final, and added to what is stored. */
-  points: Float64Array
-  /** May still change. They replace the provisional points of the last commit. */
-  provisional: Float64Array
-}
-
-export interface StoredSeries extends SeriesLabel {
-  id: number
-  streamId: number
-  outline: Outline
-}
-
-export interface Chunk {
-  outline: Outline
-  /** `into` may be written over, to save a reader of many chunks an array for each. */
-  points(into?: Float64Array): Float64Array
-}
+} from '../model/outline'
+import { joinPoints, NO_POINTS } from '../model/points'
+import {
+  CHUNK_LENGTH,
+  seriesIdentity,
+  type Chunk,
+  type SeriesLabel,
+  type SeriesUpdate,
+  type StoredSeries,
+} from '../model/series'
+import { decodePoints, encodePoints } from './columns'
+import type { Database } from './database'
 
 interface Row {
   id: number
@@ -64,12 +39,6 @@ interface Tail {
 }
 
 const LABEL_COLUMNS = 'series.id, stream_id, attempt, key, rank, series.split, unit, by_epoch'
-
-export const seriesIdentity = ({
-  attempt,
-  rank,
-  key,
-}: Pick<SeriesLabel, 'attempt' | 'rank' | 'key'>): string => `${attempt} ${rank} ${key}`
 
 function toLabel(row: Row): SeriesLabel {
   const { attempt, key, rank, split, unit } = row

@@ -1,7 +1,7 @@
 // Chooses a build of SQLite that loads on this Node and this system.
 import type Sqlite from 'better-sqlite3'
 import { messageOf } from '@shared/errors'
-import { IS_ELECTRON } from './runtime'
+import { IS_ELECTRON } from '../model/runtime'
 
 const CURRENT = 'better-sqlite3'
 /** It also serves a newer Node where the current one's binary, which needs glibc 2.34, does not load. */

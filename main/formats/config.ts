@@ -1,8 +1,8 @@
 // Settings and closing numbers from the JSON and YAML files beside a run.
 import { messageOf } from '@shared/errors'
-import { SETTINGS_NOT_READ } from '../insight/setting-names'
-import { settingsOfTree } from '../insight/setting-tree'
-import { parseSetting } from '../insight/setting-values'
+import { SETTINGS_NOT_READ } from '../model/settings/names'
+import { settingsOfTree } from '../model/settings/tree'
+import { parseSetting } from '../model/settings/values'
 import { parseQuantity } from './fields'
 import type { Format } from './format'
 import { fieldsOf, isObject, parseJson, WHOLE_FILE } from './json'

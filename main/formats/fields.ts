@@ -1,7 +1,7 @@
 // Makes a record of named fields, as dicts, JSON objects and table rows have them.
 import type { Split } from '@shared/model'
 import { parseNumber } from '@shared/patterns'
-import { splitOfWord } from '../insight/roles'
+import { splitOfWord } from '../model/roles'
 import { aboutName, type Meaning } from './names'
 import { emptyRecord, splitOfReadings, underSplit, type MetricRecord } from './record'
 

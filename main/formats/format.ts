@@ -1,7 +1,7 @@
 import type { Pattern, Split } from '@shared/model'
-import type { Zone } from '../catalog/digest'
-import type { Point } from '../catalog/points'
-import type { Mark } from '../catalog/streams'
+import type { Zone } from '../model/digest'
+import type { Point } from '../model/points'
+import type { Mark } from '../model/stream'
 import type { Recorder } from './recorder'
 
 /** What a format may know beyond its bytes. */

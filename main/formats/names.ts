@@ -1,7 +1,7 @@
 // Tells the names of positions and of bookkeeping from the names of metrics.
 import { memoized } from '@shared/memoized'
 import type { Split } from '@shared/model'
-import { measuresQuality, roleOf, splitOf, splitOfWord, wordsOf } from '../insight/roles'
+import { measuresQuality, roleOf, splitOf, splitOfWord, wordsOf } from '../model/roles'
 
 export type Meaning =
   'globalStep' | 'step' | 'batch' | 'epoch' | 'rank' | 'clock' | 'elapsed' | 'ignored' | 'metric'

@@ -1,6 +1,6 @@
 // Follows a stream's counters and epochs, and learns from them how they add up to a global step.
-import type { Digest, Position } from '../catalog/digest'
-import { stepOfPosition } from '../insight/steps'
+import type { Digest, Position } from '../model/digest'
+import { stepOfPosition } from '../model/steps'
 import type { Count, Counter } from './record'
 
 export interface OdometerState extends Position {

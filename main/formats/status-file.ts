@@ -1,6 +1,6 @@
 // The `status.json` of dragonfarm and of VideoModelStudio.
 import type { RunState } from '@shared/model'
-import { redactText } from '../insight/secrets'
+import { redactText } from '../model/secrets/redaction'
 import type { Format } from './format'
 import { isObject, parseJson, WHOLE_FILE } from './json'
 

@@ -1,7 +1,7 @@
-import type { Digest } from '../catalog/digest'
-import type { PointBuffer } from '../catalog/points'
-import type { SeriesUpdate } from '../catalog/series'
-import type { SavedReader } from '../catalog/streams'
+import type { Digest } from '../model/digest'
+import type { PointBuffer } from '../model/points'
+import type { SeriesUpdate } from '../model/series'
+import type { SavedReader } from '../model/stream'
 import type { Format, Surroundings } from './format'
 import {
   emptyRecorderState,

@@ -1,6 +1,6 @@
 // Places records: gives each reading its position, and notices restarts, echoes and summaries.
-import type { Position } from '../catalog/digest'
-import type { Point } from '../catalog/points'
+import type { Position } from '../model/digest'
+import type { Point } from '../model/points'
 import { emptyEchoState, isEcho, type EchoState } from './echoes'
 import { countsEvaluation, isUnnamedEvaluation } from './evaluation-counters'
 import { aboutName } from './names'

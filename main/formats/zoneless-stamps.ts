@@ -1,5 +1,5 @@
 // Corrects stamps that print no time zone, which are first read as if they were of ours.
-import type { Zone, ZonelessStamps } from '../catalog/digest'
+import type { Zone, ZonelessStamps } from '../model/digest'
 import type { Recorder } from './recorder'
 
 const MINUTE_MS = 60_000

@@ -1,6 +1,6 @@
 import type { PlatformPath } from 'node:path'
 import type { HostLoad } from '@shared/model'
-import type { ProcessIdentity } from '../catalog/leases'
+import type { ProcessIdentity } from '../model/process-identity'
 import type { LaunchRequest } from './run-folder'
 
 export interface FileInfo {

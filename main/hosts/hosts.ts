@@ -1,7 +1,7 @@
 import { UsageError } from '@shared/errors'
 import { LOCAL, type SavedHost } from '@shared/model'
-import type { Locator } from '../catalog/runs'
 import type { SavedHosts } from '../catalog/saved-hosts'
+import type { Locator } from '../model/run'
 import type { Host } from './host'
 import type { Home } from './local/home'
 import { LocalHost } from './local/local-host'

@@ -1,8 +1,8 @@
 // A launched run is a folder that the wrapper writes and a follower reads. docs/data.md describes it.
 import { randomBytes } from 'node:crypto'
 import type { FactValues, Launch } from '@shared/model'
-import type { ProcessIdentity } from '../catalog/leases'
-import { redactCommand, redactEnvironment, redactText } from '../insight/secrets'
+import type { ProcessIdentity } from '../model/process-identity'
+import { redactCommand, redactEnvironment, redactText } from '../model/secrets/redaction'
 
 export const RUN_FOLDER_VERSION = 1
 

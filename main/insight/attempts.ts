@@ -1,13 +1,13 @@
 // Lines up the attempts of a lane, and decides which points a later attempt replaces.
 import type { AttemptInfo } from '@shared/model'
-import type { Restart } from '../catalog/digest'
-import { COUNT, FIRST, LAST } from '../catalog/outline'
-import { EPOCH, INDEX, STEP, TIME } from '../catalog/points'
-import type { Choices } from '../catalog/runs'
-import type { StoredSeries } from '../catalog/series'
-import type { Stream } from '../catalog/streams'
-import { metricName } from './roles'
-import { known, stepAt, stepOfPosition } from './steps'
+import type { Restart } from '../model/digest'
+import { COUNT, FIRST, LAST } from '../model/outline'
+import { EPOCH, INDEX, STEP, TIME } from '../model/points'
+import { metricName } from '../model/roles'
+import type { Choices } from '../model/run'
+import type { StoredSeries } from '../model/series'
+import { known, stepAt, stepOfPosition } from '../model/steps'
+import type { Stream } from '../model/stream'
 
 /** The points that one stream holds of one attempt. */
 export interface Stretch {

@@ -1,15 +1,10 @@
 import type { Axis } from '@shared/model'
-import type { Clock } from '../catalog/digest'
-import { LAST } from '../catalog/outline'
-import { EPOCH, INDEX, STEP, STRIDE, TIME, VALUE } from '../catalog/points'
-import { chunksOfPart, type ChunksOf, type Metric } from './metrics'
-import { epochsDone, stepAt } from './steps'
-
-/** Times below this count from the stream's own start, as a bar's elapsed time does; it is in 1973. */
-const EARLIEST_DATE = 1e11
-
-export const isDate = (time: number | null): time is number =>
-  time !== null && time >= EARLIEST_DATE
+import type { Clock } from '../model/digest'
+import { LAST } from '../model/outline'
+import { EPOCH, INDEX, isDate, STEP, STRIDE, TIME, VALUE } from '../model/points'
+import { epochsDone, stepAt } from '../model/steps'
+import type { Metric } from './metrics'
+import { chunksOfPart, type ChunksOf } from './parts'
 
 /** Gives the x of the point at `at`, or NaN. `ordinal` counts the metric's points from 1. */
 export type PlaceOnAxis = (

@@ -1,12 +1,13 @@
 // Reads a metric's points for a chart, or in full.
 import { toValue, type Axis, type Trace, type Value } from '@shared/model'
-import { COUNT, FINITE_COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../catalog/outline'
-import { OFFSET, STEP, STRIDE, VALUE } from '../catalog/points'
-import { CHUNK_LENGTH, type Chunk } from '../catalog/series'
+import { COUNT, FINITE_COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../model/outline'
+import { OFFSET, STEP, STRIDE, VALUE } from '../model/points'
+import { CHUNK_LENGTH, type Chunk } from '../model/series'
+import { stepAt } from '../model/steps'
 import type { PlaceOnAxis } from './axes'
-import { chunksOfPart, type ChunksOf, type Metric, type Part } from './metrics'
+import type { Metric } from './metrics'
+import { chunksOfPart, type ChunksOf, type Part } from './parts'
 import { ColumnReducer } from './reduce'
-import { stepAt } from './steps'
 
 const OUTLINE_SLOTS = [FIRST, LOWEST, HIGHEST, LAST]
 /** Strokes this close to each other merge, so a chunk's extremes hide what else it holds. */

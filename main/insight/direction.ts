@@ -1,7 +1,7 @@
 // Which way is better for a metric.
 import type { Direction, Directions } from '@shared/comparison'
 import type { Role } from '@shared/model'
-import { wordsOf } from './roles'
+import { wordsOf } from '../model/roles'
 
 const BY_ROLE: Partial<Record<Role, Direction>> = {
   train_loss: 'lower',

@@ -1,5 +1,5 @@
 import { isLive, type RunDetail } from '@shared/model'
-import type { Stream } from '../catalog/streams'
+import type { Stream } from '../model/stream'
 import type { StoredRun } from './run-view'
 import type { Verdict } from './verdict'
 

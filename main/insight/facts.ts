@@ -1,7 +1,8 @@
 // A run's facts, gathered from its log, its configs, its samples, its scheduler and its user.
 import { FACT_KEYS, type Fact, type FactKey, type FactValues, type Setting } from '@shared/model'
-import type { Stream } from '../catalog/streams'
-import { configsLast, findSetting, settingsOfCommand } from './settings'
+import type { Stream } from '../model/stream'
+import { settingsOfCommand } from './setting-command'
+import { configsLast, findSetting } from './settings'
 
 export type Facts = Partial<Record<FactKey, Fact>>
 type Settings = Record<string, Setting>

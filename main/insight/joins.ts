@@ -1,8 +1,8 @@
 // Makes the streams of joined runs continue each other, whatever their files and keys are called.
-import type { StoredSeries } from '../catalog/series'
-import type { Stream } from '../catalog/streams'
-import { groupBy, SYSTEM_LANE } from './metrics'
-import { metricIdentity } from './roles'
+import { groupBy } from '../model/group-by'
+import { metricIdentity } from '../model/roles'
+import type { StoredSeries } from '../model/series'
+import { SYSTEM_LANE, type Stream } from '../model/stream'
 
 export interface Contents {
   streams: Stream[]

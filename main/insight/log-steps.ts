@@ -1,9 +1,10 @@
 // Goes between a step and the place in a log where it was printed.
 import type { LogPlace } from '@shared/model'
-import { COUNT, FIRST } from '../catalog/outline'
-import { OFFSET, STRIDE } from '../catalog/points'
-import { chunksOfPart, type ChunksOf, type Metric, type Part } from './metrics'
-import { known, stepAt } from './steps'
+import { COUNT, FIRST } from '../model/outline'
+import { OFFSET, STRIDE } from '../model/points'
+import { known, stepAt } from '../model/steps'
+import type { Metric } from './metrics'
+import { chunksOfPart, type ChunksOf, type Part } from './parts'
 
 type Measure = (part: Part, points: Float64Array, at: number) => number
 

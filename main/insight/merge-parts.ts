@@ -1,10 +1,10 @@
 // Makes one curve of two copies of a metric, with every step that either has.
-import type { Clock } from '../catalog/digest'
-import { COUNT, FIRST, LAST, outlineOf } from '../catalog/outline'
-import { OFFSET, PointBuffer, pointAt, STEP, STRIDE, VALUE, type Point } from '../catalog/points'
-import { CHUNK_LENGTH, type Chunk } from '../catalog/series'
+import type { Clock } from '../model/digest'
+import { COUNT, FIRST, LAST, outlineOf } from '../model/outline'
+import { OFFSET, pointAt, PointBuffer, STEP, STRIDE, VALUE, type Point } from '../model/points'
+import { CHUNK_LENGTH, type Chunk } from '../model/series'
+import { epochsDone, stepAt } from '../model/steps'
 import { chunksOfPart, type ChunksOf, type Part } from './parts'
-import { epochsDone, stepAt } from './steps'
 
 /** How far off a step that was worked out from a rounded epoch may be, as a share of it. */
 const ESTIMATE_SLACK = 0.02

@@ -2,21 +2,18 @@
 // ranks folded, and a metric that two files carry shown once.
 import { plural } from '@shared/display'
 import { ROLES, toValue, type Role, type SeriesSummary, type Split } from '@shared/model'
-import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../catalog/outline'
-import { EPOCH, VALUE } from '../catalog/points'
-import type { Choices } from '../catalog/runs'
-import type { StoredSeries } from '../catalog/series'
-import type { Stream } from '../catalog/streams'
+import { groupBy } from '../model/group-by'
+import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../model/outline'
+import { EPOCH, VALUE } from '../model/points'
+import { metricIdentity, metricName, roleOf, splitPrecedence, wordsOf } from '../model/roles'
+import type { Choices } from '../model/run'
+import type { StoredSeries } from '../model/series'
+import { known, stepAt } from '../model/steps'
+import { SYSTEM_LANE, type Stream } from '../model/stream'
 import { stretchesOfLane, supersededFrom, type Stretch } from './attempts'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import { currentOutline, type ChunksOf, type Part } from './parts'
 import { repeatsValues } from './rank-duplicates'
-import { metricIdentity, metricName, roleOf, splitPrecedence, wordsOf } from './roles'
-import { known, stepAt } from './steps'
-
-export { chunksOfPart, type ChunksOf, type Part } from './parts'
-
-export const SYSTEM_LANE = 'system'
 
 /** Logs print rounded values and event files hold 32 bits; other files keep every digit. */
 const precisionOf = (stream: Stream): number => ({ text: 0, events: 1 })[stream.format] ?? 2
@@ -39,19 +36,6 @@ export interface RunMetrics {
   stretches: Map<string, Stretch[]>
   /** Say what is not shown by itself. */
   warnings: string[]
-}
-
-export function groupBy<Item, Key>(
-  items: Iterable<Item>,
-  keyOf: (item: Item) => Key,
-): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>()
-  for (const item of items) {
-    const group = groups.get(keyOf(item))
-    if (group) group.push(item)
-    else groups.set(keyOf(item), [item])
-  }
-  return groups
 }
 
 function metricsOfLane(lane: string, stretches: Stretch[], chunksOf: ChunksOf): Metric[] {

@@ -1,17 +1,10 @@
 // A metric is made of parts: one for each attempt of each stream that it is read from.
-import type { Clock } from '../catalog/digest'
-import {
-  emptyOutline,
-  FIRST,
-  joinOutlines,
-  LAST,
-  outlineOf,
-  type Outline,
-} from '../catalog/outline'
-import { PointBuffer, pointAt, STRIDE } from '../catalog/points'
-import type { Chunk, StoredSeries } from '../catalog/series'
-import type { Stream } from '../catalog/streams'
-import { stepAt } from './steps'
+import type { Clock } from '../model/digest'
+import { emptyOutline, FIRST, joinOutlines, LAST, outlineOf, type Outline } from '../model/outline'
+import { pointAt, PointBuffer, STRIDE } from '../model/points'
+import type { Chunk, StoredSeries } from '../model/series'
+import { stepAt } from '../model/steps'
+import type { Stream } from '../model/stream'
 
 export type ChunksOf = (seriesId: number) => Chunk[]
 

@@ -11,12 +11,12 @@ import {
   STATE_WORDS,
 } from '@shared/display'
 import { TIME_USES, type Figure } from '@shared/efficiency'
-import { describeMissing, formatQuantity } from '@shared/figure-words'
 import { describeSource, FACT_WORDS, formatFact } from '@shared/facts'
+import { describeMissing, formatQuantity } from '@shared/figure-words'
 import { isLive, type FactKey } from '@shared/model'
+import { groupBy } from '../model/group-by'
 import { efficiencyOf } from './efficiency/efficiency'
 import { detailOf } from './run-detail'
-import { groupBy } from './metrics'
 import type { RunView } from './run-view'
 
 const PASSPORT_VERSION = 1

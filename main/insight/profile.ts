@@ -1,6 +1,6 @@
 import type { Role, RunDetail, SeriesSummary, Setting, Split, Value } from '@shared/model'
-import { metricIdentity, metricName, roleOf, splitOf } from './roles'
-import { settingId, shortSettingId } from './setting-names'
+import { metricIdentity, metricName, roleOf, splitOf } from '../model/roles'
+import { settingId, shortSettingId } from '../model/settings/names'
 import { factorBetween, unitOf } from './units'
 
 export type MetricProfile = [

@@ -1,7 +1,7 @@
 // How far a run has come, from the counters of its streams and the length that was planned.
-import type { Digest } from '../catalog/digest'
-import type { Stream } from '../catalog/streams'
-import { known, stepOfPosition } from './steps'
+import type { Digest } from '../model/digest'
+import { known, stepOfPosition } from '../model/steps'
+import type { Stream } from '../model/stream'
 
 export interface Planned {
   steps: number | null

@@ -1,9 +1,9 @@
 // Tells a rank that prints the reduced value again from one with values of its own.
-import { COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../catalog/outline'
-import { STRIDE, VALUE } from '../catalog/points'
-import { CHUNK_LENGTH, type Chunk } from '../catalog/series'
+import { COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../model/outline'
+import { STRIDE, VALUE } from '../model/points'
+import { CHUNK_LENGTH, type Chunk } from '../model/series'
+import { stepAt } from '../model/steps'
 import type { ChunksOf, Part } from './parts'
-import { stepAt } from './steps'
 
 const SLOTS = [FIRST, LAST, LOWEST, HIGHEST]
 

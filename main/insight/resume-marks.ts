@@ -1,15 +1,15 @@
 // Where a chart marks each restart, and from which step it says that the run went on.
 import { formatCount } from '@shared/display'
 import type { Curve } from '@shared/model'
-import type { Restart } from '../catalog/digest'
-import { COUNT, FIRST } from '../catalog/outline'
-import { NO_POINTS, OFFSET, STRIDE } from '../catalog/points'
-import type { StoredSeries } from '../catalog/series'
+import type { Restart } from '../model/digest'
+import { COUNT, FIRST } from '../model/outline'
+import { NO_POINTS, OFFSET, STRIDE } from '../model/points'
+import { roleOf } from '../model/roles'
+import type { StoredSeries } from '../model/series'
+import { known, stepAt } from '../model/steps'
 import type { Stretch } from './attempts'
 import type { PlaceOnAxis } from './axes'
-import type { ChunksOf } from './metrics'
-import { roleOf } from './roles'
-import { known, stepAt } from './steps'
+import type { ChunksOf } from './parts'
 
 interface Stored {
   chunksOf: ChunksOf

@@ -1,8 +1,8 @@
 // Works out where a run stands: its state, position, phase and times.
 import { isLive, type Phase, type RunStatus, type SeriesSummary } from '@shared/model'
-import type { Observation } from '../catalog/runs'
-import type { Stream } from '../catalog/streams'
-import { isDate } from './axes'
+import { isDate } from '../model/points'
+import type { Observation } from '../model/run'
+import type { Stream } from '../model/stream'
 import { progressOfRun, type Planned } from './progress'
 import { claimOf, judge, type Verdict } from './verdict'
 

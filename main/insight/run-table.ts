@@ -3,10 +3,10 @@ import type { Directions } from '@shared/comparison'
 import { formatSetting } from '@shared/display'
 import { ROLES, type Setting } from '@shared/model'
 import { splitColumn, type Column, type RunTable, type TableRow } from '@shared/run-table'
-import { groupBy } from './metrics'
+import { groupBy } from '../model/group-by'
+import { isBookkeeping } from '../model/settings/names'
 import { identityOf } from './profile'
 import { cellReader, lineReader, testStandsInFor, type ListedRun } from './run-cells'
-import { isBookkeeping } from './setting-names'
 
 export interface TableLayout {
   /** Left out, the columns follow from what the runs have. */

@@ -1,6 +1,6 @@
 import type { Figure } from '@shared/efficiency'
-import { splitGpuKey } from '@shared/gpu-series'
 import type { ThresholdRule } from '@shared/findings'
+import { splitGpuKey } from '@shared/gpu-series'
 import { overrunOf } from '@shared/jobs'
 import {
   isLive,
@@ -14,40 +14,30 @@ import {
   type SeriesSummary,
   type Value,
 } from '@shared/model'
-import type { RunRecord } from '../catalog/runs'
-import type { Stream } from '../catalog/streams'
+import { isDate } from '../model/points'
+import type { RunRecord } from '../model/run'
+import { SYSTEM_LANE, type Stream } from '../model/stream'
 import {
   stepsOfStretches,
   stretchesByAttempt,
   withoutOlderHistories,
   type Stretch,
 } from './attempts'
-import { isDate, placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './axes'
+import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './axes'
 import { allPoints, tracesOf } from './curves'
 import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
 import { evidenceOf } from './evidence'
 import { factsOfRun, type Facts } from './facts'
 import { putBefore, type Contents } from './joins'
 import { placeOfStep, stepOfPlace } from './log-steps'
-import {
-  resolveMetrics,
-  summarize,
-  SYSTEM_LANE,
-  type ChunksOf,
-  type Metric,
-  type RunMetrics,
-} from './metrics'
+import { resolveMetrics, summarize, type Metric, type RunMetrics } from './metrics'
+import type { ChunksOf } from './parts'
 import { profileOf, type Profile } from './profile'
 import { shareEpochLength, type Planned } from './progress'
 import { resumeMarks } from './resume-marks'
 import { assess } from './run-status'
-import {
-  configsLast,
-  plannedLength,
-  settingsOfCommand,
-  settingsOfEnvironment,
-  settingsOfRun,
-} from './settings'
+import { settingsOfCommand } from './setting-command'
+import { configsLast, plannedLength, settingsOfEnvironment, settingsOfRun } from './settings'
 
 const ONLY_THE_END =
   "The log has only the last values. If a Rich bar printed them, set TTY_COMPATIBLE=1 and TTY_INTERACTIVE=1 in the job for a curve, or add the logger's folder."

@@ -1,6 +1,6 @@
 // Reads the settings that a command line gives.
 import type { Setting } from '@shared/model'
-import { parseSetting, valueKey } from './setting-values'
+import { parseSetting, valueKey } from '../model/settings/values'
 
 const ASSIGNMENT = /^(?:--|\+{0,2})([A-Za-z_][\w./@-]*)=(.*)$/s
 const LONG_FLAG = /^--([A-Za-z\d][\w.+-]*)$/

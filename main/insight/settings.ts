@@ -1,11 +1,9 @@
 // A run's settings, gathered from its log, its config files and its command.
 import type { Setting } from '@shared/model'
-import type { Stream } from '../catalog/streams'
-import { wordsOf } from './roles'
+import { wordsOf } from '../model/roles'
+import { parseSetting, valueKey } from '../model/settings/values'
+import type { Stream } from '../model/stream'
 import { settingsOfCommand } from './setting-command'
-import { parseSetting, valueKey } from './setting-values'
-
-export { parseSetting, settingsOfCommand }
 
 /** A job's variables were all given on purpose, often in place of options. */
 export const settingsOfEnvironment = (env: Record<string, string>): Record<string, Setting> =>

@@ -1,6 +1,6 @@
 // Brings values of different trainers to one unit.
 import type { SeriesSummary } from '@shared/model'
-import { metricName } from './roles'
+import { metricName } from '../model/roles'
 
 const SIZES: Map<string, number>[] = [
   new Map(Object.entries({ us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, sec: 1, min: 60, h: 3600 })),

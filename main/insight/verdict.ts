@@ -2,9 +2,9 @@
 import { formatCount } from '@shared/display'
 import type { JobReport } from '@shared/jobs'
 import { isLive, type Ending, type RunState, type SeriesSummary } from '@shared/model'
-import type { Claim, Evidence } from '../catalog/digest'
-import type { Observation, ProcessState } from '../catalog/runs'
-import type { Stream } from '../catalog/streams'
+import type { Claim, Evidence } from '../model/digest'
+import type { Observation, ProcessState } from '../model/run'
+import type { Stream } from '../model/stream'
 
 export interface Verdict {
   state: RunState

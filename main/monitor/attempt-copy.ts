@@ -1,14 +1,13 @@
 // Makes a run of its own out of some of a run's attempts.
 import type { Catalog } from '../catalog/catalog'
-import { emptyDigest } from '../catalog/digest'
-import { FIRST, LAST } from '../catalog/outline'
-import { NO_POINTS, OFFSET } from '../catalog/points'
-import { NOTHING_OBSERVED, type RunRecord } from '../catalog/runs'
-import type { Stream } from '../catalog/streams'
 import { newRunId } from '../hosts/run-folder'
 import { stepsOfStretches, type Stretch } from '../insight/attempts'
-import { groupBy } from '../insight/metrics'
-import { UNREAD } from './unread-status'
+import { emptyDigest } from '../model/digest'
+import { groupBy } from '../model/group-by'
+import { FIRST, LAST } from '../model/outline'
+import { NO_POINTS, OFFSET } from '../model/points'
+import { NOTHING_OBSERVED, UNREAD, type RunRecord } from '../model/run'
+import type { Stream } from '../model/stream'
 
 const SLICE_BYTES = 4 * 1024 ** 2
 const NO_READER = { state: null, remainder: Buffer.alloc(0) }

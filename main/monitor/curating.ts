@@ -4,8 +4,8 @@ import { UsageError } from '@shared/errors'
 import { parseFact } from '@shared/facts'
 import { isLive } from '@shared/model'
 import type { Catalog } from '../catalog/catalog'
-import type { RunRecord } from '../catalog/runs'
 import { stepsOfStretches } from '../insight/attempts'
+import type { RunRecord } from '../model/run'
 import { changeChoices, viewOf } from './stored-run'
 
 type Curating = Pick<

@@ -9,12 +9,12 @@ import type { Host } from '../hosts/host'
 import type { Hosts } from '../hosts/hosts'
 import type { Home } from '../hosts/local/home'
 import { newRunId } from '../hosts/run-folder'
+import { UNREAD } from '../model/run'
 import type { SearchOptions } from '../sources/files/find-runs'
 import type { Progress } from '../sources/files/zip'
 import type { FoundRun } from '../sources/source'
 import { BUNDLE_HEAD_BYTES, startsLikeBundle } from './export/bundle-layout'
 import { RemoteLaunches } from './remote-launches'
-import { UNREAD } from './unread-status'
 
 interface AddOptions extends SearchOptions {
   onUnpacking?(share: number): void

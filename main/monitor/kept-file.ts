@@ -1,9 +1,9 @@
 // A log's file as the catalog keeps it. A file that starts over is compared with this, since `cp`,
 // `scp` and editors write the same text again, and that must not count twice.
 import type { Catalog } from '../catalog/catalog'
-import { FIRST, LAST } from '../catalog/outline'
-import { OFFSET } from '../catalog/points'
-import type { Span, Stream } from '../catalog/streams'
+import { FIRST, LAST } from '../model/outline'
+import { OFFSET } from '../model/points'
+import type { Span, Stream } from '../model/stream'
 
 /** No preamble is longer than this. */
 const MAX_PREAMBLE_BYTES = 2 * 1024 ** 2

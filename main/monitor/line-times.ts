@@ -1,8 +1,8 @@
 // Times any two lines of a kept log, though the catalog keeps the times of points only.
 import { plainText } from '@shared/ansi'
 import type { Catalog } from '../catalog/catalog'
-import type { Stream } from '../catalog/streams'
 import { takePrefix } from '../formats/text/prefix'
+import type { Stream } from '../model/stream'
 
 const PREFIX_BYTES = 200
 

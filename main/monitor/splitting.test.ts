@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { STRIDE, TIME } from '../catalog/points'
+import { STRIDE, TIME } from '../model/points'
 import { range, stepLines, Workspace } from './testing/workspace'
 
 const FIXTURES = join(__dirname, '../formats/fixtures')

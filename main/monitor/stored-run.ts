@@ -1,7 +1,7 @@
 import { plainText } from '@shared/ansi'
 import type { Catalog } from '../catalog/catalog'
-import type { Choices, RunRecord } from '../catalog/runs'
 import { RunView, type StoredContents } from '../insight/run-view'
+import type { Choices, RunRecord } from '../model/run'
 import { secondsBetween } from './line-times'
 
 export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents {

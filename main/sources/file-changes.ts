@@ -1,8 +1,8 @@
 // Notices changes in the middle of a file, which the hashes of its two ends do not show.
 import { formatBytes } from '@shared/display'
-import type { FileCursor } from '../catalog/streams'
 import { crc32c } from '../formats/events/crc32c'
 import type { FileInfo } from '../hosts/host'
+import type { FileCursor } from '../model/stream'
 
 /** So much is read again of a file that was replaced, or changed without growing. */
 const MAX_COMPARED_BYTES = 16 * 1024 ** 2

@@ -2,11 +2,11 @@
 // its content at the start and just before the cursor, since names and inodes are both reused.
 import { createHash } from 'node:crypto'
 import { formatBytes } from '@shared/display'
-import type { FileCursor } from '../catalog/streams'
 import { decodeWhole, sniffEncoding, toUtf8 } from '../formats/encoding'
 import type { Format } from '../formats/format'
 import { MAX_DOCUMENT_BYTES } from '../formats/limits'
 import type { FileInfo, Files } from '../hosts/host'
+import type { FileCursor } from '../model/stream'
 import { fingerprintOfMiddle, hasChangedInside } from './file-changes'
 import { caughtUp, isCaughtUp, restarted } from './file-cursor'
 import { rotatedCopies, type RotatedCopy } from './files/rotation'

@@ -1,6 +1,6 @@
 // How a cursor stands to its file, as far as the file's size and times tell.
-import type { FileCursor } from '../catalog/streams'
 import type { FileInfo } from '../hosts/host'
+import type { FileCursor } from '../model/stream'
 
 /** A file that was last written this soon after its creation was copied, not logged to. */
 const COPY_MS = 2000

@@ -1,7 +1,7 @@
 // Works out the time zone of stamps that print none. A line is printed after its file last was
 // without it, and before the file's last change, so the file's own clock brackets the offset.
-import type { Zone } from '../catalog/digest'
-import type { Stream } from '../catalog/streams'
+import type { Zone } from '../model/digest'
+import type { Stream } from '../model/stream'
 
 const MINUTE_MS = 60_000
 const HOUR_MS = 60 * MINUTE_MS

@@ -1,5 +1,5 @@
-import type { Locator } from '../catalog/runs'
 import type { Host } from '../hosts/host'
+import type { Locator } from '../model/run'
 import { FileSource } from './files/file-source'
 import type { JobBoards } from './jobs/job-boards'
 import { LaunchedSource } from './launched/launched-source'

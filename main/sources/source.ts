@@ -1,7 +1,7 @@
 import type { FactValues } from '@shared/model'
-import type { Locator, Observation } from '../catalog/runs'
-import type { Stream, StreamSpec } from '../catalog/streams'
 import type { Files } from '../hosts/host'
+import type { Locator, Observation } from '../model/run'
+import type { Stream, StreamSpec } from '../model/stream'
 
 /** A job that was started again. While it waits to be, it has no start. */
 export interface Rerun {

@@ -1,5 +1,5 @@
-import type { ProcessIdentity } from '../catalog/leases'
 import type { Host } from '../hosts/host'
+import type { ProcessIdentity } from '../model/process-identity'
 
 /** Kills a process that is still there when a stop request's time is up. The follower calls it on each look. */
 export async function enforceDeadline(

@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
-import { UNREAD_FILE } from '../catalog/streams'
 import { formatById } from '../formats/registry'
+import { UNREAD_FILE } from '../model/stream'
 import { FileCopier } from './file-copier'
 
 const TEXT = `${'step 1 🙂 loss 0.25\r\n\r 50%|██| 1/2\n'.repeat(20)}step 2 loss 0.1`

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, Stepwatch } from '../../e2e/support/stepwatch'
 import { Catalog } from '../../main/catalog/catalog'
-import { STRIDE, TIME } from '../../main/catalog/points'
+import { STRIDE, TIME } from '../../main/model/points'
 
 export function withCatalog({ home }, work) {
   const catalog = Catalog.open(join(home, 'catalog.sqlite'))

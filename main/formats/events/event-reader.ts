@@ -1,7 +1,7 @@
 // Reads one Event message at a time into the recorder.
 import { plural } from '@shared/display'
-import type { Point } from '../../catalog/points'
-import { splitOf } from '../../insight/roles'
+import type { Point } from '../../model/points'
+import { splitOf } from '../../model/roles'
 import { recordSettings } from '../config'
 import { parseJson } from '../json'
 import { MAX_KEY_LENGTH } from '../limits'

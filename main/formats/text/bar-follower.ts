@@ -1,6 +1,6 @@
 // Decides which bar is the run's progress, and turns the frames of that bar into points.
-import type { Position } from '../../catalog/digest'
-import { splitOf } from '../../insight/roles'
+import type { Position } from '../../model/digest'
+import { splitOf } from '../../model/roles'
 import { aboutName } from '../names'
 import {
   emptyRecord,

@@ -1,5 +1,5 @@
 // What a bar's description and postfix say.
-import { splitOf } from '../../insight/roles'
+import { splitOf } from '../../model/roles'
 import { emptyRecord, isHeldOut, type MetricRecord } from '../record'
 import type { Bar } from './bar'
 import { readPairs } from './pairs'

@@ -1,5 +1,5 @@
 // Makes one record of a line that holds a dict: `epoch 3 loss 0.5 val: {'acc': 0.9}`.
-import { splitOf } from '../../insight/roles'
+import { splitOf } from '../../model/roles'
 import { findDict, type Dict } from '../dict'
 import { recordOfFields, type FieldRecord } from '../fields'
 import { aboutName } from '../names'

@@ -1,6 +1,6 @@
 // A line such as `Validation results:` says what the unlabelled numbers after it are.
 import type { Split } from '@shared/model'
-import { splitOfWord } from '../../insight/roles'
+import { splitOfWord } from '../../model/roles'
 import { aboutName } from '../names'
 import { isHeldOut, underSplit, type MetricRecord } from '../record'
 

@@ -1,5 +1,5 @@
 // Finds the name in the text that leads up to a number.
-import { splitOfWord, wordsOf } from '../../insight/roles'
+import { splitOfWord, wordsOf } from '../../model/roles'
 import { aboutName, type Meaning } from '../names'
 
 export interface Lead {

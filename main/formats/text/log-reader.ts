@@ -2,7 +2,7 @@
 // mixes bars, dicts, tables and tracebacks.
 import { plainText } from '@shared/ansi'
 import { compilePattern, type CompiledPattern } from '@shared/patterns'
-import { splitOf, wordsOf } from '../../insight/roles'
+import { splitOf, wordsOf } from '../../model/roles'
 import { findDict, type Dict } from '../dict'
 import { recordOfFields } from '../fields'
 import { MAX_NESTING } from '../limits'

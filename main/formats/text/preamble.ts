@@ -1,6 +1,6 @@
 // Reads the settings and facts that a trainer prints before its first step.
 import type { FactKey } from '@shared/model'
-import { parseSetting } from '../../insight/settings'
+import { parseSetting } from '../../model/settings/values'
 import { printedFields, type Dict } from '../dict'
 import { parseQuantity } from '../fields'
 import type { Recorder } from '../recorder'

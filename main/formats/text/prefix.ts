@@ -1,8 +1,8 @@
 // Takes off what launchers and loggers put before a line: rank, time, level and logger name.
 import type { Split } from '@shared/model'
 import { parseNumber } from '@shared/patterns'
-import { isDate } from '../../insight/axes'
-import { splitOfWord } from '../../insight/roles'
+import { isDate } from '../../model/points'
+import { splitOfWord } from '../../model/roles'
 
 export interface PrefixedLine {
   body: string

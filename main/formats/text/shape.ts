@@ -1,7 +1,7 @@
 // Works out what the numbers of a line mean, from the words around them. A trainer prints the same
 // few lines over and over, so this is done once per shape: the line with its numbers taken out.
 import type { Split } from '@shared/model'
-import { splitOf, splitOfWord, wordsOf } from '../../insight/roles'
+import { splitOf, splitOfWord, wordsOf } from '../../model/roles'
 import { aboutName, type Meaning } from '../names'
 import { isHeldOut } from '../record'
 import { pairedNames, positionMeaning, readLead, subjectOf, type Lead } from './lead'

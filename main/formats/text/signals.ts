@@ -1,6 +1,6 @@
 // Watches a log for how the run ends, for resumes, for phases and for links to trackers.
-import type { Evidence } from '../../catalog/digest'
-import { redactText } from '../../insight/secrets'
+import type { Evidence } from '../../model/digest'
+import { redactText } from '../../model/secrets/redaction'
 import type { Timeline } from '../timeline'
 import { isBareDone, statesCompletion } from './completion'
 import {

@@ -1,5 +1,5 @@
 // Sorts a log's records into curves, results and noise. Most numbers in a log are not metrics.
-import { wordsOf } from '../../insight/roles'
+import { wordsOf } from '../../model/roles'
 import { aboutName, isLengthKey } from '../names'
 import { hasPosition, isHeldOut, type MetricRecord, type Origin, type Reading } from '../record'
 import type { Track } from '../recorder'

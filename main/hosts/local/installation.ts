@@ -1,7 +1,6 @@
 // Where the product's own files are, and how to run one of them as a process.
 import { delimiter, dirname, join, relative } from 'node:path'
-
-import { IS_ELECTRON } from '../../catalog/runtime'
+import { IS_ELECTRON } from '../../model/runtime'
 import { callersEnvironment } from './caller'
 
 /** Every bundled file of main/ lies directly in dist/main. */

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { constants, hostname, uptime } from 'node:os'
 import { promisify } from 'node:util'
 import { codeOf } from '@shared/errors'
-import type { ProcessIdentity } from '../../catalog/leases'
+import type { ProcessIdentity } from '../../model/process-identity'
 
 const IS_LINUX = process.platform === 'linux'
 const IS_WINDOWS = process.platform === 'win32'

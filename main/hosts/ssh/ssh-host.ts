@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Duplex } from 'node:stream'
 import type { HostLoad, Trainer } from '@shared/model'
-import type { ProcessIdentity } from '../../catalog/leases'
+import type { ProcessIdentity } from '../../model/process-identity'
 import { hostGpus } from '../gpu/host-gpus'
 import type { FileInfo, FolderEntry, Host, Program, ProgramResult } from '../host'
 import type { LaunchRequest } from '../run-folder'

@@ -1,6 +1,6 @@
 // Finds the user's training processes on a host, with what they write to.
 import type { Trainer } from '@shared/model'
-import { redactText } from '../../insight/secrets'
+import { redactText } from '../../model/secrets/redaction'
 import script from './scripts/trainers.sh?raw'
 import { quote, type Shell } from './shell'
 

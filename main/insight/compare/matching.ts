@@ -2,8 +2,8 @@
 import type { ComparedMetric } from '@shared/comparison'
 import type { Role, RunOverview, SeriesSummary } from '@shared/model'
 import { roleLabel } from '@shared/role-label'
-import { groupBy } from '../metrics'
-import { metricIdentity } from '../roles'
+import { groupBy } from '../../model/group-by'
+import { metricIdentity } from '../../model/roles'
 import { factorBetween, unitOf } from '../units'
 
 export type Match = Pick<ComparedMetric, 'id' | 'label' | 'role' | 'unit' | 'series'>

@@ -1,7 +1,7 @@
 // What a run was set up with, apart from its seed and from where it saves its output.
 import type { RunOverview, Setting } from '@shared/model'
-import { isBookkeeping, isSeed, settingsById } from '../setting-names'
-import { valueKey } from '../setting-values'
+import { isBookkeeping, isSeed, settingsById } from '../../model/settings/names'
+import { valueKey } from '../../model/settings/values'
 
 export const SEED_IN_NAME = /[-_./ ]*seed[-_= ]?(\d+)/i
 const PATH = /[\\/]|\.[a-z]\w*$/i

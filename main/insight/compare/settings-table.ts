@@ -2,8 +2,13 @@
 import type { ComparedSetting, Comparison } from '@shared/comparison'
 import { formatCommand, formatCount, formatSetting, plural } from '@shared/display'
 import type { RunOverview, Setting } from '@shared/model'
-import { isBookkeeping, settingIdsFor, settingsById, SETTINGS_NOT_READ } from '../setting-names'
-import { valueKey } from '../setting-values'
+import {
+  isBookkeeping,
+  settingIdsFor,
+  SETTINGS_NOT_READ,
+  settingsById,
+} from '../../model/settings/names'
+import { valueKey } from '../../model/settings/values'
 
 /** Where and how a run was started, as far as that is known. */
 const CIRCUMSTANCES: Record<string, (run: RunOverview) => Setting | undefined> = {

@@ -9,7 +9,7 @@ import {
   plural,
 } from '@shared/display'
 import type { Axis } from '@shared/model'
-import { metricName } from '../roles'
+import { metricName } from '../../model/roles'
 import { noiseBetween } from './noise'
 import { bestPoint, meanTrend, type Course } from './scores'
 

@@ -2,12 +2,11 @@
 import { elapsedSeconds } from '@shared/display'
 import type { JobReport } from '@shared/jobs'
 import type { RunStatus } from '@shared/model'
-import { COUNT, FIRST, LAST } from '../../catalog/outline'
-import { TIME } from '../../catalog/points'
-import type { Span, Stream } from '../../catalog/streams'
+import { groupBy } from '../../model/group-by'
+import { COUNT, FIRST, LAST } from '../../model/outline'
+import { isDate, TIME } from '../../model/points'
+import type { Span, Stream } from '../../model/stream'
 import type { Stretch } from '../attempts'
-import { isDate } from '../axes'
-import { groupBy } from '../metrics'
 import type { RunView } from '../run-view'
 
 /** A shorter silence at a restart is the trainer's own, as after a rollback. */

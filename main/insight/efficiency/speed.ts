@@ -2,7 +2,7 @@
 import type { Figure } from '@shared/efficiency'
 import type { RunOverview, SeriesSummary } from '@shared/model'
 import { median } from '@shared/statistics'
-import { wordsOf } from '../roles'
+import { wordsOf } from '../../model/roles'
 import type { RunView } from '../run-view'
 import { factorBetween, unitOf } from '../units'
 import { derived, firstKnown, reading } from './figures'

@@ -2,7 +2,7 @@
 // put down to what the run was doing then.
 import type { TimeSplit } from '@shared/efficiency'
 import { median } from '@shared/statistics'
-import type { Stream } from '../../catalog/streams'
+import type { Stream } from '../../model/stream'
 import type { Leg, Moment, Timeline } from './timeline'
 
 export interface Circumstances {

@@ -1,12 +1,12 @@
 // When a run reached its steps, and its usual pace.
 import { median } from '@shared/statistics'
-import { COUNT, FIRST, LAST } from '../../catalog/outline'
-import { OFFSET, STRIDE, TIME } from '../../catalog/points'
-import type { Chunk, StoredSeries } from '../../catalog/series'
+import { groupBy } from '../../model/group-by'
+import { COUNT, FIRST, LAST } from '../../model/outline'
+import { isDate, OFFSET, STRIDE, TIME } from '../../model/points'
+import type { Chunk, StoredSeries } from '../../model/series'
+import { stepAt } from '../../model/steps'
 import { stepsOfStretches, type Stretch } from '../attempts'
-import { isDate } from '../axes'
-import { groupBy, type ChunksOf } from '../metrics'
-import { stepAt } from '../steps'
+import type { ChunksOf } from '../parts'
 
 export interface Moment {
   /** In seconds from the run's start. */

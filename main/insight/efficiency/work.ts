@@ -1,8 +1,8 @@
 // How much arithmetic a token and a step take.
 import type { Figure } from '@shared/efficiency'
 import type { SeriesSummary, Setting } from '@shared/model'
+import { metricName } from '../../model/roles'
 import type { Facts } from '../facts'
-import { metricName } from '../roles'
 import { findSetting } from '../settings'
 import { derived, factFigure, firstKnown, reading } from './figures'
 

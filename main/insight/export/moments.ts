@@ -1,8 +1,10 @@
 // Lines up the points of a run's metrics as rows: one for each moment at which something was logged.
 import type { LogPlace } from '@shared/model'
-import { EPOCH, NO_POINTS, OFFSET, STRIDE, TIME, VALUE } from '../../catalog/points'
-import { groupBy, type Metric, type Part } from '../metrics'
-import { stepAt } from '../steps'
+import { groupBy } from '../../model/group-by'
+import { EPOCH, NO_POINTS, OFFSET, STRIDE, TIME, VALUE } from '../../model/points'
+import { stepAt } from '../../model/steps'
+import type { Metric } from '../metrics'
+import type { Part } from '../parts'
 
 /** What is not known is NaN. */
 export interface Moment {

@@ -1,9 +1,9 @@
 // Writes moments as CSV and as JSON lines.
 import { toValue, type RunDetail, type Setting } from '@shared/model'
-import { isDate } from '../axes'
+import { isDate } from '../../model/points'
+import { maskText } from '../../model/secrets/masking'
+import { known } from '../../model/steps'
 import type { Metric } from '../metrics'
-import { known } from '../steps'
-import { maskText } from './masking'
 import type { Moment } from './moments'
 
 export interface ExportedRun {

@@ -1,8 +1,8 @@
 // The few numbers that a script polling a run wants.
 import { toValue, type Role, type Value } from '@shared/model'
 import { median } from '@shared/statistics'
+import { known } from '../../model/steps'
 import { factorBetween, unitOf } from '../units'
-import { known } from '../steps'
 import type { Moment } from './moments'
 import { columnNames, rowOf, type ExportedRun } from './rows'
 

@@ -1,6 +1,6 @@
 // Groups the points that pass a test into episodes.
-import { COUNT, FINITE_COUNT, HIGHEST, LOWEST } from '../../catalog/outline'
-import { VALUE } from '../../catalog/points'
+import { COUNT, FINITE_COUNT, HIGHEST, LOWEST } from '../../model/outline'
+import { VALUE } from '../../model/points'
 import type { Track, ValueTest } from './track'
 
 const CALM_POINTS = 20

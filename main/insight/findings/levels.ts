@@ -1,7 +1,7 @@
 // Reduces a track to the levels of its blocks. A block's bounds depend only on what came before it,
 // so the past looks the same however far the run has grown.
 import { median } from '@shared/statistics'
-import { FINITE_COUNT, FINITE_SUM } from '../../catalog/outline'
+import { FINITE_COUNT, FINITE_SUM } from '../../model/outline'
 import type { Piece, Track } from './track'
 
 /** Up to here every point is read. */

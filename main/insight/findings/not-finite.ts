@@ -1,6 +1,6 @@
 import { formatValue, plural } from '@shared/display'
 import { toValue, type Finding } from '@shared/model'
-import { FINITE_COUNT } from '../../catalog/outline'
+import { FINITE_COUNT } from '../../model/outline'
 import type { Metric } from '../metrics'
 import { episodesOf, NOT_FINITE, type Episode } from './episodes'
 import type { Subject } from './subject'

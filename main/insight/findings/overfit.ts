@@ -1,7 +1,7 @@
 import { formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { median } from '@shared/statistics'
-import { metricName } from '../roles'
+import { metricName } from '../../model/roles'
 import { levelsOf, noiseOf, type Level } from './levels'
 import { steadyLoss } from './steady-loss'
 import type { Subject } from './subject'

@@ -1,7 +1,7 @@
 // Sudden leaps of a loss, judged on a log scale, where the long tail of small batches is ordinary.
 import { median, quantile } from '@shared/statistics'
-import { HIGHEST } from '../../catalog/outline'
-import { VALUE } from '../../catalog/points'
+import { HIGHEST } from '../../model/outline'
+import { VALUE } from '../../model/points'
 import { meanOf } from './levels'
 import type { Piece, Track } from './track'
 

@@ -1,8 +1,8 @@
 // Silences far longer than the run's own rhythm: between two points, or since the last.
 import { formatDuration } from '@shared/display'
 import type { Finding } from '@shared/model'
-import { FIRST } from '../../catalog/outline'
-import { stepAt } from '../steps'
+import { FIRST } from '../../model/outline'
+import { stepAt } from '../../model/steps'
 import type { Subject } from './subject'
 import type { Track } from './track'
 

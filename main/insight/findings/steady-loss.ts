@@ -1,8 +1,8 @@
 // Which of a run's losses is expected to fall. Those of RL and of GANs rise and leap in good health.
-import { LOWEST } from '../../catalog/outline'
-import { VALUE } from '../../catalog/points'
+import { LOWEST } from '../../model/outline'
+import { VALUE } from '../../model/points'
+import { wordsOf } from '../../model/roles'
 import type { Metric } from '../metrics'
-import { wordsOf } from '../roles'
 import type { Subject } from './subject'
 
 const UNSTEADY =

@@ -2,12 +2,13 @@
 import { formatCount } from '@shared/display'
 import type { FindingKind } from '@shared/findings'
 import { isLive, type Finding, type Role, type RunOverview } from '@shared/model'
-import { FIRST } from '../../catalog/outline'
-import type { Chunk } from '../../catalog/series'
-import { isDate } from '../axes'
-import { chunksOfPart, type Metric } from '../metrics'
+import { FIRST } from '../../model/outline'
+import { isDate } from '../../model/points'
+import type { Chunk } from '../../model/series'
+import { known, stepAt } from '../../model/steps'
+import type { Metric } from '../metrics'
+import { chunksOfPart } from '../parts'
 import type { RunView } from '../run-view'
-import { known, stepAt } from '../steps'
 import { Track } from './track'
 
 const LONGEST_LINE = 8192

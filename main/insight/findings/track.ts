@@ -1,12 +1,12 @@
 // A metric's points by their number, read a chunk at a time and only when asked for.
 import { formatCount, formatValue } from '@shared/display'
 import type { LogPlace } from '@shared/model'
-import { COUNT, FIRST, LAST, LOWEST, type Outline } from '../../catalog/outline'
-import { EPOCH, INDEX, OFFSET, STEP, STRIDE, TIME, VALUE } from '../../catalog/points'
-import type { Chunk } from '../../catalog/series'
-import type { Stream } from '../../catalog/streams'
-import type { Part } from '../metrics'
-import { stepAt } from '../steps'
+import { COUNT, FIRST, LAST, LOWEST, type Outline } from '../../model/outline'
+import { EPOCH, INDEX, OFFSET, STEP, STRIDE, TIME, VALUE } from '../../model/points'
+import type { Chunk } from '../../model/series'
+import { stepAt } from '../../model/steps'
+import type { Stream } from '../../model/stream'
+import type { Part } from '../parts'
 
 export interface Piece {
   part: Part

@@ -1,7 +1,7 @@
 // The keys under which a run's end is claimed, so that it is told once.
 import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
-import type { RunRecord } from '../../catalog/runs'
+import type { RunRecord } from '../../model/run'
 
 /** Who cancelled a job may be learnt after its end was claimed as no news, so it is in the key. */
 export function endKey({ summary, observation }: RunRecord): string {

@@ -5,7 +5,7 @@ import type { Handlers } from '@shared/contract'
 import { UsageError } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
 import type { Home } from '../../hosts/local/home'
-import { maskData } from '../../insight/export/masking'
+import { maskData } from '../../model/secrets/masking'
 import { readWebhooks, webhookAt, writeWebhooks, type Webhook } from './webhook-file'
 import { post } from './webhook-post'
 

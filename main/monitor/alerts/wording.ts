@@ -10,8 +10,8 @@ import {
 import { plainText } from '@shared/ansi'
 import { describeOutcome, describePosition, formatDuration } from '@shared/display'
 import type { Finding, RunSummary } from '@shared/model'
-import type { RunRecord } from '../../catalog/runs'
-import { maskText } from '../../insight/export/masking'
+import type { RunRecord } from '../../model/run'
+import { maskText } from '../../model/secrets/masking'
 import { UNWATCHED } from '../../sources/jobs/unwatched'
 
 const NAME_LENGTH = 80

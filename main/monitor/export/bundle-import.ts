@@ -4,17 +4,17 @@ import { messageOf } from '@shared/errors'
 import { LOCAL, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { isCatalogError } from '../../catalog/database'
+import type { Host } from '../../hosts/host'
+import { checkHostName } from '../../hosts/hosts'
 import {
   NOTHING_OBSERVED,
+  UNREAD,
   type Choices,
   type Observation,
   type RunRecord,
-} from '../../catalog/runs'
-import type { Stream } from '../../catalog/streams'
-import type { Host } from '../../hosts/host'
-import { checkHostName } from '../../hosts/hosts'
+} from '../../model/run'
+import type { Stream } from '../../model/stream'
 import type { Progress } from '../../sources/files/zip'
-import { UNREAD } from '../unread-status'
 import { viewOf } from '../stored-run'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
 import {

@@ -2,7 +2,8 @@
 // importer's own changes from the sender's, and keep both.
 import { isDeepStrictEqual } from 'node:util'
 import type { RunSummary } from '@shared/model'
-import type { Choices, Labels } from '../../catalog/runs'
+import type { Labels } from '../../catalog/runs'
+import type { Choices } from '../../model/run'
 
 export type AllLabels = Required<Labels>
 

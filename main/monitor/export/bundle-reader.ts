@@ -2,9 +2,9 @@
 import type { z } from 'zod'
 import { formatBytes } from '@shared/display'
 import { decodePoints } from '../../catalog/columns'
-import { STRIDE } from '../../catalog/points'
-import type { Mark } from '../../catalog/streams'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
+import { STRIDE } from '../../model/points'
+import type { Mark } from '../../model/stream'
 import { entriesOf, totalSize, unpackAll, type Progress } from '../../sources/files/zip'
 import {
   BUNDLE_VERSION,

@@ -1,13 +1,13 @@
 // Passports of runs, as if each had been read from its files just now.
 import { Catalog } from '../../catalog/catalog'
 import { IN_MEMORY } from '../../catalog/database'
-import type { RunRecord } from '../../catalog/runs'
-import type { Stream } from '../../catalog/streams'
 import { formatById } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
-import { maskData } from '../../insight/export/masking'
 import { passportOf, type Passport } from '../../insight/passport'
 import { RunView, type StoredContents } from '../../insight/run-view'
+import type { RunRecord } from '../../model/run'
+import { maskData } from '../../model/secrets/masking'
+import type { Stream } from '../../model/stream'
 import { viewOf } from '../stored-run'
 
 const SLICE_BYTES = 2 * 1024 ** 2

@@ -5,8 +5,8 @@ import type { Logs } from '../../catalog/logs'
 import { findDict } from '../../formats/dict'
 import { parseQuantity, type Field } from '../../formats/fields'
 import { MAX_LINE_BYTES } from '../../formats/limits'
-import { maskField, maskText } from '../../insight/export/masking'
-import { parseSetting } from '../../insight/settings'
+import { maskField, maskText } from '../../model/secrets/masking'
+import { parseSetting } from '../../model/settings/values'
 
 const WINDOW_BYTES = 4 * MAX_LINE_BYTES
 const LOOK_BACK_BYTES = 64 * 1024

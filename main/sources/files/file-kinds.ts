@@ -1,6 +1,6 @@
 // What a file's or a folder's name suggests that it holds.
 import type { Split } from '@shared/model'
-import { splitOfWord } from '../../insight/roles'
+import { splitOfWord } from '../../model/roles'
 
 export type FileKind =
   'events' | 'mainMetrics' | 'metrics' | 'log' | 'config' | 'results' | 'status'

@@ -1,10 +1,10 @@
 // Decides which files of one folder make up which runs. docs/formats.md gives the rules in words.
 import type { Split } from '@shared/model'
-import type { StreamSpec } from '../../catalog/streams'
 import { formatById } from '../../formats/registry'
 import { HostUnreachable, type FolderEntry, type Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
-import { groupBy } from '../../insight/metrics'
+import { groupBy } from '../../model/group-by'
+import type { StreamSpec } from '../../model/stream'
 import { launchedRunIn } from '../launched/launched-source'
 import type { FoundRun } from '../source'
 import {

@@ -1,7 +1,7 @@
 // The logs and configs that lie beside a file. In a folder of thousands of logs every one of them asks,
 // so the answer for a crowded folder is shared for a moment.
 import type { FolderEntry, Host } from '../../hosts/host'
-import { groupBy } from '../../insight/metrics'
+import { groupBy } from '../../model/group-by'
 import { kindOfFile, stemOf, type FileKind } from './file-kinds'
 
 export interface Neighbours {

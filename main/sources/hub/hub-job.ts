@@ -4,7 +4,7 @@ import { HUB, type JobReport } from '@shared/jobs'
 import { REDACTED, type Launch } from '@shared/model'
 import type { KnownJob } from '../../catalog/jobs'
 import { isObject } from '../../formats/json'
-import { redactCommand, redactEnvironment, redactText } from '../../insight/secrets'
+import { redactCommand, redactEnvironment, redactText } from '../../model/secrets/redaction'
 import { factsOfFlavor } from './flavors'
 
 export type HubJob = KnownJob<{ launch: Launch }>

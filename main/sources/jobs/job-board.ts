@@ -3,7 +3,7 @@ import { messageOf } from '@shared/errors'
 import { isLive } from '@shared/model'
 import { isCatalogError } from '../../catalog/database'
 import type { Jobs, KnownJob } from '../../catalog/jobs'
-import { NOTHING_OBSERVED, type Locator, type Observation } from '../../catalog/runs'
+import { NOTHING_OBSERVED, type Locator, type Observation } from '../../model/run'
 import type { Scheduler } from './scheduler'
 import { asUnwatched } from './unwatched'
 

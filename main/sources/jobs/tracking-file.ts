@@ -4,7 +4,7 @@ import { messageOf, UsageError } from '@shared/errors'
 import type { Tracking } from '@shared/jobs'
 import type { Setting } from '@shared/model'
 import { YamlDocument } from '../../formats/yaml'
-import { redactSetting } from '../../insight/secrets'
+import { redactSetting } from '../../model/secrets/redaction'
 
 const MAX_JOBS = 10_000
 const MAX_DEPTH = 4

@@ -1,6 +1,6 @@
 import { schedulerLabel } from '@shared/jobs'
 import { isLive } from '@shared/model'
-import type { Observation } from '../../catalog/runs'
+import type { Observation } from '../../model/run'
 
 /** The state of a job that was live when the user stopped watching its scheduler. */
 export const UNWATCHED = 'UNWATCHED'

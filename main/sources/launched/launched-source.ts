@@ -1,6 +1,4 @@
 import { formatBytes } from '@shared/display'
-import { NOTHING_OBSERVED, type Observation, type ProcessState } from '../../catalog/runs'
-import type { Stream, StreamSpec } from '../../catalog/streams'
 import { isObject, parseJson } from '../../formats/json'
 import { HostUnreachable, readSmallFile, type Host } from '../../hosts/host'
 import {
@@ -10,7 +8,8 @@ import {
   type Manifest,
   type Processes,
 } from '../../hosts/run-folder'
-import { SYSTEM_LANE } from '../../insight/metrics'
+import { NOTHING_OBSERVED, type Observation, type ProcessState } from '../../model/run'
+import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
 import type { FoundRun, Sight, Source } from '../source'
 import { enforceDeadline } from '../stop-request'
 

@@ -1,10 +1,9 @@
 // Keeps one step going in a running job, which samples every node into a file on the login host.
 import { messageOf } from '@shared/errors'
-import type { StreamSpec } from '../../catalog/streams'
 import { JOB_NODE_SCRIPT, JOB_STEP_SCRIPT } from '../../hosts/gpu/scripts'
 import { HostUnreachable, readSmallFile, type Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
-import { SYSTEM_LANE } from '../../insight/metrics'
+import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
 import { runSlurm } from './commands'
 import { countNodes, objectionTo, onEachNode, refusalIn } from './node-step'
 import type { SlurmJob } from './slurm-job'

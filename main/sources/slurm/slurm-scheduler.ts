@@ -1,7 +1,7 @@
 import { isLive } from '@shared/model'
 import type { KnownJob } from '../../catalog/jobs'
-import type { Locator } from '../../catalog/runs'
 import type { Host } from '../../hosts/host'
+import type { Locator } from '../../model/run'
 import type { JobBoard } from '../jobs/job-board'
 import type { Scheduler } from '../jobs/scheduler'
 import type { Source } from '../source'

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
-import type { Observation } from '../../catalog/runs'
-import type { Stream } from '../../catalog/streams'
 import type { Files } from '../../hosts/host'
+import type { Observation } from '../../model/run'
+import type { Stream } from '../../model/stream'
 import type { Sight, Source } from '../source'
 
 /**

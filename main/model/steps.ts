@@ -1,6 +1,6 @@
 // Works out where a point lies from what was printed beside it. NaN means that it is not known.
-import type { Clock, Position } from '../catalog/digest'
-import { EPOCH, INDEX, STEP } from '../catalog/points'
+import type { Clock, Position } from './digest'
+import { EPOCH, INDEX, STEP } from './points'
 
 /** How far off the estimated length of an epoch may be, in a log that only prints fractional epochs. */
 const EPOCH_LENGTH_SLACK = 0.02

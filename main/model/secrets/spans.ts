@@ -1,6 +1,6 @@
 // Finds the secrets in a text. All that is redacted for the catalog, or masked on its way out of
 // the machine, is found here.
-import { isSecretAfterWord, looksGenerated } from './secret-names'
+import { isSecretAfterWord, looksGenerated } from './names'
 
 /** `quote` is the length of the quotation mark on either side of it. */
 export interface Span {

@@ -81,3 +81,9 @@ export class PointBuffer {
     return this.numbers.subarray(0, this.used)
   }
 }
+
+/** Times below this count from the stream's own start, as a bar's elapsed time does; it is in 1973. */
+const EARLIEST_DATE = 1e11
+
+export const isDate = (time: number | null): time is number =>
+  time !== null && time >= EARLIEST_DATE

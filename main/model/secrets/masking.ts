@@ -1,9 +1,9 @@
 /* oxlint-disable no-control-regex -- colours may stand between a name and its secret */
 // Hides secrets in what a trainer printed. The length stays, so offsets into a log still hold.
 import { REDACTED } from '@shared/model'
-import { isPrintedSecret } from '../secret-names'
-import { secretSpans } from '../secret-spans'
-import { isSecretArgument } from '../secrets'
+import { isPrintedSecret } from './names'
+import { isSecretArgument } from './redaction'
+import { secretSpans } from './spans'
 
 type Span = [from: number, to: number]
 

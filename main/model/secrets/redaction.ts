@@ -1,7 +1,7 @@
 // Keeps credentials out of what is recorded about a run.
 import { REDACTED } from '@shared/model'
-import { isSecret, isSecretAfterWord } from './secret-names'
-import { secretSpans } from './secret-spans'
+import { isSecret, isSecretAfterWord } from './names'
+import { secretSpans } from './spans'
 
 const FLAG = /^--?[\w.-]+$/
 const LIST_FLAG = /(keys|tokens)$/

@@ -1,6 +1,6 @@
 // Decides from a name, and where that is unclear from its value, whether the value is a secret.
 import { REDACTED } from '@shared/model'
-import { wordsOf } from './roles'
+import { wordsOf } from '../roles'
 
 const SECRET_WORD =
   /^(secrets?|passwords?|passwd|passphrase|credentials?|creds|auth|authorization|cookie|webhook)$/

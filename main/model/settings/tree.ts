@@ -1,6 +1,6 @@
 // Turns a config's tree into named settings, without losing any part of it.
 import { REDACTED, type Setting } from '@shared/model'
-import { isSecret } from './secret-names'
+import { isSecret } from '../secrets/names'
 
 /** What lies deeper is one setting, in JSON. */
 const MAX_DEPTH = 16

@@ -1,7 +1,7 @@
 // Lines up the settings of different trainers, and tells choices from bookkeeping.
 import { memoized } from '@shared/memoized'
 import type { Setting } from '@shared/model'
-import { valueKey } from './setting-values'
+import { valueKey } from './values'
 
 /** Opens the warning of a run whose config could not be read. */
 export const SETTINGS_NOT_READ = 'Its settings were not read'

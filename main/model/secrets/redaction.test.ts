@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { redactCommand, redactEnvironment, redactSetting } from './secrets'
-import { settingsOfTree } from './setting-tree'
+import { settingsOfTree } from '../settings/tree'
+import { redactCommand, redactEnvironment, redactSetting } from './redaction'
 
 const madeUpToken = `hf_${'x'.repeat(30)}`
 

@@ -1,0 +1,98 @@
+// A run as it is stored: where it comes from, what was seen of it, and what the user said.
+import type { JobReport, Tracking } from '@shared/jobs'
+import type { FactValues, Launch, Role, RunStatus, RunSummary, SourceKind } from '@shared/model'
+
+/** Where a run comes from. No two runs have the same host and path. */
+export interface Locator {
+  kind: SourceKind
+  host: string
+  path: string
+}
+
+export type ProcessState =
+  | { kind: 'starting' }
+  | { kind: 'alive' }
+  | {
+      kind: 'exited'
+      status: number
+      signal: string | null
+      time: number | null
+      problem: string | null
+    }
+  | { kind: 'vanished' }
+
+/** What the source last showed of a run, apart from the contents of its streams. */
+export interface Observation {
+  /** Null where no process is known, or none can be judged from here. */
+  process: ProcessState | null
+  /** Set for a scheduler's job. */
+  job?: JobReport & { tracking: Tracking | null }
+  stopRequested: boolean
+  /** A stop request that could not be written to the run's folder. */
+  keptStop?: { at: number; graceSeconds: number }
+  canStop: boolean
+  offline: boolean
+  startedAt: number | null
+  launch: Launch | null
+  warnings: string[]
+  /** Why a job's GPUs are not sampled. */
+  gpuNote?: string
+}
+
+/** The user's word on a run. */
+export interface Choices {
+  /** The name that it had before it was first renamed. Seeds are grouped by it. */
+  originalName?: string
+  facts: FactValues
+  series: { key: string; role?: Role; hidden?: boolean }[]
+  /** The ids of the runs that count as this one's earlier attempts, in order. */
+  joined?: string[]
+  /** The attempts that have become runs of their own, each by its number within its stream. */
+  splitOff?: { stream: number; attempt: number }[]
+}
+
+/** Only a `listed` run is shown. A `deleted` one is in the Trash. */
+export type Standing = 'listed' | 'joined' | 'deleted'
+
+export interface RunRecord {
+  summary: RunSummary
+  locator: Locator
+  observation: Observation
+  choices: Choices
+  standing: Standing
+}
+
+export const NOTHING_OBSERVED: Observation = {
+  process: null,
+  stopRequested: false,
+  canStop: false,
+  offline: false,
+  startedAt: null,
+  launch: null,
+  warnings: [],
+}
+
+/** The status of a run of which nothing has been read yet. */
+export const UNREAD: RunStatus = {
+  state: 'unknown',
+  ending: 'unknown',
+  cause: null,
+  exitStatus: null,
+  phase: null,
+  step: null,
+  totalSteps: null,
+  epoch: null,
+  totalEpochs: null,
+  progress: null,
+  attempts: 1,
+  startedAt: null,
+  updatedAt: null,
+  endedAt: null,
+  elapsedSeconds: null,
+  secondsLeft: null,
+  importing: 0,
+  canStop: false,
+  stopping: false,
+  offline: false,
+  headline: [],
+}

@@ -1,0 +1,96 @@
+// A stream is one file of a run, with how far it has been read.
+import type { Split } from '@shared/model'
+import type { Digest, Zone } from './digest'
+
+/** One file of a run. */
+export interface StreamSpec {
+  path: string
+  format: string
+  keepsText: boolean
+  /** Streams of one lane continue each other, as a folder's event files do. Lanes run side by side. */
+  lane: string
+  /** The split that the file's place implies, as for `validation/events.out.tfevents…`. */
+  split: Split | null
+}
+
+export type Span = [from: number, to: number]
+
+/** How far a file has been copied, and how to recognise it again. */
+export interface FileCursor {
+  /** Counts the times that the file was replaced, truncated or rotated. */
+  generation: number
+  /** In a gzipped file, this counts unpacked bytes and `packedOffset` the file's own. */
+  offset: number
+  packedOffset: number | null
+  /** The file is gzipped, and ends before its packed data does. */
+  isCutShort: boolean
+  /** The file's text is these earlier parts of the kept log, and then all of it from `from` on. */
+  kept: { earlier: Span[]; from: number }
+  /** Set while a log that started over has only repeated so many bytes of that text. */
+  repeating: { length: number; followsRotation: boolean } | null
+  inode: string | null
+  size: number
+  modifiedAt: number | null
+  /** Hashes of the file's first bytes and of those just before `offset`. */
+  headHash: string
+  tailHash: string
+  /** Of all bytes before `offset`; null once they are too many to read again. */
+  checksum: number | null
+  /** The last few runs of zero bytes, which the file's writer may yet fill in. */
+  holes: Span[]
+  encoding: 'utf8' | 'utf16le' | 'utf16be' | null
+  /** The file was written over a stretch of time, not copied in one go. */
+  grows: boolean
+  /** The longest pause after which the file has grown again. */
+  longestPauseMs: number
+  /** How much of the wrapper's marks file has been copied; null where marks are arrival times. */
+  marksOffset: number | null
+  /** Set once the file's times have shown the zone of its stamps. */
+  zone?: Zone
+}
+
+export const UNREAD_FILE: FileCursor = {
+  generation: 0,
+  offset: 0,
+  packedOffset: null,
+  isCutShort: false,
+  kept: { earlier: [], from: 0 },
+  repeating: null,
+  inode: null,
+  size: 0,
+  modifiedAt: null,
+  headHash: '',
+  tailHash: '',
+  checksum: null,
+  holes: [],
+  encoding: null,
+  grows: false,
+  longestPauseMs: 0,
+  marksOffset: null,
+}
+
+export interface Stream extends StreamSpec {
+  id: number
+  file: FileCursor
+  /** The bytes taken from the file, over all its generations. */
+  length: number
+  /** Offsets at which the file was written anew. */
+  rewrites: number[]
+  /** Behind `length` only while a kept log is being read again. */
+  readTo: number
+  digest: Digest
+  readerVersion: number
+}
+
+export interface SavedReader {
+  state: string | null
+  remainder: Buffer
+}
+
+/** Says when the log's byte at `offset` was printed. */
+export interface Mark {
+  offset: number
+  time: number
+}
+
+export const SYSTEM_LANE = 'system'
