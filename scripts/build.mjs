@@ -53,7 +53,7 @@ rmSync(join(root, 'dist'), { recursive: true, force: true })
 await buildForNode('main', {
   stepwatch: 'main/stepwatch.ts',
   desktop: 'main/desktop/app.ts',
-  worker: 'main/monitor/worker.ts',
+  worker: 'main/monitor/runtime/worker.ts',
   askpass: 'main/hosts/ssh/askpass.ts',
   wrapper: 'main/hosts/local/wrapper/detached.ts',
 })

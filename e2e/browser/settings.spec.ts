@@ -1,4 +1,4 @@
-import { SECRET, webhookServer } from '../../main/monitor/testing/webhook-server'
+import { SECRET, webhookServer } from '../../main/testing/webhook-server'
 import { apiOf } from '../support/api'
 import { runState } from '../support/screens'
 import { expect, stepLines, test } from '../support/stepwatch'

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import AxeBuilder from '@axe-core/playwright'
-import { damageTable, makeNewer } from '../../main/catalog/testing/damage'
+import { damageTable, makeNewer } from '../../main/testing/damage'
 import { chart, isDrawn, shownStep } from '../support/screens'
 import { expect, stepLines, test } from '../support/stepwatch'
 

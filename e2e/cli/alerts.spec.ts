@@ -1,4 +1,4 @@
-import { SECRET, webhookServer } from '../../main/monitor/testing/webhook-server'
+import { SECRET, webhookServer } from '../../main/testing/webhook-server'
 import { apiOf } from '../support/api'
 import { expect, test as base, untilFile } from '../support/stepwatch'
 import { stepwatchOnTerminal } from '../support/terminal'

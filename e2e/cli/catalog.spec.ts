@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { damageTable, makeNewer } from '../../main/catalog/testing/damage'
+import { damageTable, makeNewer } from '../../main/testing/damage'
 import { apiOf } from '../support/api'
 import { expect, stepLines, test } from '../support/stepwatch'
 

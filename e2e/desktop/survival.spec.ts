@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { damageHeader } from '../../main/catalog/testing/damage'
+import { damageHeader } from '../../main/testing/damage'
 import { sized } from '../../stress/support/plan'
 import { expectSound } from '../../stress/support/soundness'
 import { Trainer } from '../../stress/support/trainers'

@@ -1,4 +1,4 @@
-import { webhookServer } from '../../main/monitor/testing/webhook-server'
+import { webhookServer } from '../../main/testing/webhook-server'
 import { apiOf } from '../support/api'
 import { connectBox, test } from '../support/ssh-server'
 import { expect } from '../support/stepwatch'

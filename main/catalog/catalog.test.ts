@@ -1,5 +1,5 @@
-import { expect, test, vi, onTestFinished } from 'vitest'
-import { stepLines, Workspace } from '../monitor/testing/workspace'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { stepLines, Workspace } from '../testing/workspace'
 import { Catalog } from './catalog'
 import { LeaseLostError } from './leases'
 

@@ -11,14 +11,14 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { stepLines, Workspace } from '../monitor/testing/workspace'
+import { damageTable } from '../testing/damage'
+import { stepLines, Workspace } from '../testing/workspace'
 import { usableBackups } from './backups'
 import { Catalog } from './catalog'
 import { Database } from './database'
 import { MIGRATIONS } from './migrations'
 import { replaceCatalog } from './replacing'
 import { loadSqlite } from './sqlite'
-import { damageTable } from './testing/damage'
 
 const NEXT = "ALTER TABLE runs ADD COLUMN mood TEXT; UPDATE runs SET name = 'migrated'"
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { range, stepLines, Workspace } from '../monitor/testing/workspace'
+import { range, stepLines, Workspace } from '../testing/workspace'
 
 async function logOf(text) {
   const workspace = new Workspace()

@@ -17,7 +17,7 @@ import {
 import { IN_MEMORY, isCatalogError } from '../catalog/database'
 import { homeAt } from '../hosts/local/home'
 import type { Monitor } from '../monitor/monitor'
-import { withView } from '../monitor/stored-run'
+import { withView } from '../monitor/runs/stored-run'
 import { progressLine, runReport, runTable } from './describe'
 import type { InputPipe } from './input-pipe'
 import { RECORDING_PATIENCE_MS } from './run-command'

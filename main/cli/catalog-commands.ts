@@ -1,13 +1,13 @@
 // `stepwatch catalog`.
 import { resolve } from 'node:path'
 import type { Backup } from '@shared/catalog-trouble'
+import { formatAgo, formatBytes, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { LOCAL } from '@shared/model'
-import { formatAgo, formatBytes, plural } from '@shared/display'
 import { usableBackups } from '../catalog/backups'
 import { troubleOf } from '../catalog/trouble'
 import { homeAt } from '../hosts/local/home'
-import { restoreCatalog as restore } from '../monitor/restoring'
+import { restoreCatalog as restore } from '../monitor/runtime/restoring'
 import { harmless, print, printJson } from './terminal'
 import { withMonitor } from './with-monitor'
 

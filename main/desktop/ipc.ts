@@ -4,7 +4,7 @@ import { BrowserWindow, dialog, ipcMain, type IpcMainInvokeEvent } from 'electro
 import { CHANNELS } from '@shared/bridge'
 import type { PushedEvent } from '@shared/contract'
 import { messageOf } from '@shared/errors'
-import type { MonitorThread } from '../monitor/monitor-thread'
+import type { MonitorThread } from '../monitor/runtime/monitor-thread'
 import { APP_URL } from './window'
 
 /** Only the top frame of one of our windows, showing our own page, may ask for anything. */

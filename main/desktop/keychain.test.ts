@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { beforeEach, expect, test, vi } from 'vitest'
-import { Workspace } from '../monitor/testing/workspace'
+import { Workspace } from '../testing/workspace'
 import { openKeychain } from './keychain'
 
 const system = vi.hoisted(() => ({ tag: '' }))

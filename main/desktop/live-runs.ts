@@ -1,5 +1,5 @@
 import { isLive, type RunSummary } from '@shared/model'
-import type { MonitorThread } from '../monitor/monitor-thread'
+import type { MonitorThread } from '../monitor/runtime/monitor-thread'
 
 const REFRESH_MS = 2000
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { Workspace } from '../monitor/testing/workspace'
+import { Workspace } from '../testing/workspace'
 import {
   batchScript,
   describeCommand,

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import which from 'which'
-import { Workspace } from '../monitor/testing/workspace'
+import { Workspace } from '../testing/workspace'
 import { shellEnvironment } from './shell-environment'
 
 const POSIX =

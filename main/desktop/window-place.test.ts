@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Workspace } from '../monitor/testing/workspace'
+import { Workspace } from '../testing/workspace'
 import { fitToDisplays, loadPlace, savePlace } from './window-place'
 
 const box = (x, y, width, height) => ({ x, y, width, height })

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { read, Workspace } from '../monitor/testing/workspace'
+import { read, Workspace } from '../testing/workspace'
 
 const FIXTURES = join(__dirname, 'fixtures')
 const EXPECTED = JSON.parse(readFileSync(join(FIXTURES, 'expected.json'), 'utf8'))

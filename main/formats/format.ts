@@ -2,7 +2,7 @@ import type { Pattern, Split } from '@shared/model'
 import type { Zone } from '../model/digest'
 import type { Point } from '../model/points'
 import type { Mark } from '../model/stream'
-import type { Recorder } from './recorder'
+import type { Recorder } from './placement/recorder'
 
 /** What a format may know beyond its bytes. */
 export interface Surroundings {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { range, read, stepLines } from '../monitor/testing/workspace'
+import { range, read, stepLines } from '../testing/workspace'
 import { MAX_KEY_LENGTH, MAX_LINE_BYTES, MAX_NESTING, MAX_SERIES } from './limits'
 
 test('a line that is too long costs only itself', async () => {

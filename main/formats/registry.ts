@@ -1,13 +1,13 @@
 // Every format, and how a file is matched with one.
-import { config, results } from './config'
 import { decodeWhole } from './encoding'
-import { trainmeter } from './event-lines'
-import { events, looksLikeEvents } from './events/events'
 import type { Format } from './format'
-import { history } from './history'
-import { samples } from './samples'
-import { statusFile } from './status-file'
-import { startsLikeTable, table } from './table'
+import { config, results } from './structured/config'
+import { history } from './structured/history'
+import { statusFile } from './structured/status-file'
+import { startsLikeTable, table } from './structured/table'
+import { trainmeter } from './structured/trainmeter'
+import { samples } from './system/samples'
+import { events, looksLikeEvents } from './tensorboard/events'
 import { jsonLines, text } from './text/text'
 
 const FORMATS: Format<any>[] = [

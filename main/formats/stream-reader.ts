@@ -9,7 +9,7 @@ import {
   Recorder,
   reopenRecorder,
   type RecorderState,
-} from './recorder'
+} from './placement/recorder'
 
 /** Raise it when a format's state or its readings change: older streams are then read again. */
 export const READER_VERSION = 4

@@ -3,9 +3,9 @@ import { createServer, request as send } from 'node:http'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { HubServer } from '../../e2e/support/hub-server'
 import { post } from '../monitor/alerts/webhook-post'
-import { webhookServer } from '../monitor/testing/webhook-server'
-import { Workspace } from '../monitor/testing/workspace'
-import { HubScheduler } from '../sources/hub/hub-scheduler'
+import { HubScheduler } from '../sources/huggingface/hub-scheduler'
+import { webhookServer } from '../testing/webhook-server'
+import { Workspace } from '../testing/workspace'
 import { homeAt } from './local/home'
 
 const ALERT = { title: 'gpt failed', body: 'Out of memory' }

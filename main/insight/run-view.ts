@@ -17,27 +17,32 @@ import {
 import { isDate } from '../model/points'
 import type { RunRecord } from '../model/run'
 import { SYSTEM_LANE, type Stream } from '../model/stream'
+import { factsOfRun, type Facts } from './efficiency/facts'
+import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
 import {
   stepsOfStretches,
   stretchesByAttempt,
   withoutOlderHistories,
   type Stretch,
-} from './attempts'
-import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './axes'
-import { allPoints, tracesOf } from './curves'
-import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
-import { evidenceOf } from './evidence'
-import { factsOfRun, type Facts } from './facts'
-import { putBefore, type Contents } from './joins'
-import { placeOfStep, stepOfPlace } from './log-steps'
-import { resolveMetrics, summarize, type Metric, type RunMetrics } from './metrics'
-import type { ChunksOf } from './parts'
-import { profileOf, type Profile } from './profile'
-import { shareEpochLength, type Planned } from './progress'
-import { resumeMarks } from './resume-marks'
-import { assess } from './run-status'
-import { settingsOfCommand } from './setting-command'
-import { configsLast, plannedLength, settingsOfEnvironment, settingsOfRun } from './settings'
+} from './series/attempts'
+import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './series/axes'
+import { allPoints, tracesOf } from './series/curves'
+import { putBefore, type Contents } from './series/joins'
+import { placeOfStep, stepOfPlace } from './series/log-steps'
+import { resolveMetrics, summarize, type Metric, type RunMetrics } from './series/metrics'
+import type { ChunksOf } from './series/parts'
+import { resumeMarks } from './series/resume-marks'
+import { settingsOfCommand } from './settings/from-command'
+import {
+  configsLast,
+  plannedLength,
+  settingsOfEnvironment,
+  settingsOfRun,
+} from './settings/settings'
+import { evidenceOf } from './status/evidence'
+import { shareEpochLength, type Planned } from './status/progress'
+import { assess } from './status/run-status'
+import { profileOf, type Profile } from './table/profile'
 
 const ONLY_THE_END =
   "The log has only the last values. If a Rich bar printed them, set TTY_COMPATIBLE=1 and TTY_INTERACTIVE=1 in the job for a curve, or add the logger's folder."

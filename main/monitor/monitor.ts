@@ -12,27 +12,27 @@ import type { AskUser, Keychain } from '../hosts/ssh/answers'
 import { findingsOf } from '../insight/findings/findings'
 import { detailOf } from '../insight/run-detail'
 import { groupBy } from '../model/group-by'
-import { isCaughtUp } from '../sources/file-cursor'
 import type { SniffCache } from '../sources/files/layout'
+import { isCaughtUp } from '../sources/io/file-cursor'
 import { JobBoards } from '../sources/jobs/job-boards'
 import { Webhooks } from './alerts/webhooks'
-import { settingsHandlers } from './app-settings'
-import { curatingHandlers } from './curating'
 import { downloadHandlers } from './export/downloads'
-import { listFolder } from './folders'
-import { Followers } from './followers'
-import { HostDesk } from './host-desk'
-import { Intake } from './intake'
-import { JobDesk, jobReference } from './job-desk'
-import { preferenceHandlers } from './preferences'
-import { Questions } from './questions'
-import { readingHandlers } from './reading'
-import { ruleHandlers } from './rules'
-import { withView } from './stored-run'
-import type { Supervisor } from './supervisor'
-import { tableHandlers } from './table'
-import { teachingHandlers } from './teaching'
-import { Trash } from './trash'
+import { curatingHandlers } from './handlers/editing'
+import { listFolder } from './handlers/folders'
+import { teachingHandlers } from './handlers/patterns'
+import { preferenceHandlers } from './handlers/preferences'
+import { readingHandlers } from './handlers/queries'
+import { ruleHandlers } from './handlers/rules'
+import { settingsHandlers } from './handlers/settings'
+import { tableHandlers } from './handlers/table'
+import { HostDesk } from './hosts/host-service'
+import { Questions } from './hosts/questions'
+import { Followers } from './ingest/followers'
+import { Intake } from './ingest/importer'
+import type { Supervisor } from './ingest/scheduler'
+import { JobDesk, jobReference } from './jobs/job-service'
+import { withView } from './runs/stored-run'
+import { Trash } from './runs/trash'
 
 const PROGRESS_INTERVAL_MS = 200
 const TRASH_MS = 60_000
@@ -138,13 +138,13 @@ export class Monitor {
             'A set-up line is for remote hosts. Here, put it before the command, with &&.',
           )
         const host = await this.hosts.connected(hostName)
-        const { wordsOfLine } = await import('./launching')
+        const { wordsOfLine } = await import('./runs/launching')
         const words =
           typeof command === 'string' ? wordsOfLine(command, await host.userShell()) : command
         return this.start(host, { command: words, cwd: cwd || '~', setup, env, name, tags, facts })
       },
       'runs.startDemo': async () =>
-        this.start(this.hosts.local, (await import('./launching')).demoRequest(home)),
+        this.start(this.hosts.local, (await import('./runs/launching')).demoRequest(home)),
       'runs.add': async ({ source, host, facts }) => {
         const job = existsSync(source) ? null : jobReference(source)
         if (job) return this.addJobs(job.scheduler, job.id, facts)
@@ -165,8 +165,8 @@ export class Monitor {
   }
 
   async keepFollowing(): Promise<void> {
-    const { Supervisor } = await import('./supervisor')
-    const { backUpIfDue } = await import('./backups')
+    const { Supervisor } = await import('./ingest/scheduler')
+    const { backUpIfDue } = await import('./runtime/backups')
     const { Alerter } = await import('./alerts/alerter')
     this.supervisor ??= new Supervisor(
       this.catalog,

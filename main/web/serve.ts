@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { codeOf } from '@shared/errors'
 import { print, warn } from '../cli/terminal'
 import { homeAt } from '../hosts/local/home'
-import { MonitorThread } from '../monitor/monitor-thread'
+import { MonitorThread } from '../monitor/runtime/monitor-thread'
 import { startServer } from './server'
 
 /** Windows' `explorer` would split the address at the = of its token. */

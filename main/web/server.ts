@@ -4,7 +4,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import type { MonitorThread } from '../monitor/monitor-thread'
+import type { MonitorThread } from '../monitor/runtime/monitor-thread'
 import { rendererFile, SECURITY_HEADERS } from './renderer-files'
 
 const ADDRESS = '127.0.0.1'

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { logLine, lossAt } from '../../bench/workloads'
-import { scalar } from '../../main/formats/testing/event-files'
+import { scalar } from '../../main/testing/event-files'
 
 /** A file that grows in bursts, each of which ends at any byte. */
 class Backlog {

@@ -1,6 +1,6 @@
 // Finds the `name=value` pairs of a line such as `Namespace(lr=0.1, betas=(0.9, 0.99))`.
-import { endOfString } from '../dict'
-import type { Field } from '../fields'
+import { endOfString } from '../structured/dict'
+import type { Field } from '../structured/fields'
 
 const NAME = /(?<![\w.])([A-Za-z_][\w.]{0,200})=/g
 const CALL_WITH_NAMES = /^([\w.]{1,80})\((?=\w{1,80}=)/

@@ -1,7 +1,7 @@
 // Decides which bar is the run's progress, and turns the frames of that bar into points.
 import type { Position } from '../../model/digest'
 import { splitOf } from '../../model/roles'
-import { aboutName } from '../names'
+import { aboutName } from '../placement/field-names'
 import {
   emptyRecord,
   isHeldOut,
@@ -10,8 +10,8 @@ import {
   type MetricRecord,
   type Origin,
   type Reading,
-} from '../record'
-import type { Timeline } from '../timeline'
+} from '../placement/record'
+import type { Timeline } from '../placement/record-placer'
 import type { Bar } from './bar'
 import { contentsOf, countsEpochs, labelOf, namesOtherWork, namesTraining } from './bar-labels'
 

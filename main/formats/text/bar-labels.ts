@@ -1,6 +1,6 @@
 // What a bar's description and postfix say.
 import { splitOf } from '../../model/roles'
-import { emptyRecord, isHeldOut, type MetricRecord } from '../record'
+import { emptyRecord, isHeldOut, type MetricRecord } from '../placement/record'
 import type { Bar } from './bar'
 import { readPairs } from './pairs'
 

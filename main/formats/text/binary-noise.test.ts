@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { read, stepLines } from '../../monitor/testing/workspace'
+import { read, stepLines } from '../../testing/workspace'
 
 const latin1 = (text) => Buffer.from(text, 'latin1')
 

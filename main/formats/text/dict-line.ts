@@ -1,9 +1,9 @@
 // Makes one record of a line that holds a dict: `epoch 3 loss 0.5 val: {'acc': 0.9}`.
 import { splitOf } from '../../model/roles'
-import { findDict, type Dict } from '../dict'
-import { recordOfFields, type FieldRecord } from '../fields'
-import { aboutName } from '../names'
-import { isHeldOut, splitOfReadings } from '../record'
+import { aboutName } from '../placement/field-names'
+import { isHeldOut, splitOfReadings } from '../placement/record'
+import { findDict, type Dict } from '../structured/dict'
+import { recordOfFields, type FieldRecord } from '../structured/fields'
 import { readPairs } from './pairs'
 
 export interface DictLine extends FieldRecord {

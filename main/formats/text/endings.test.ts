@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { read, stepLines } from '../../monitor/testing/workspace'
+import { read, stepLines } from '../../testing/workspace'
 import { ENDING_RULES, HARMLESS_SAMPLES } from './ending-rules'
 import { findEndingRule } from './signals'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { range, read } from '../../monitor/testing/workspace'
+import { range, read } from '../../testing/workspace'
 
 const frame = (done) => `\r 50%|#| ${done}/141 [00:01<00:01, 1.00it/s]`
 const WIPE = `\r${' '.repeat(40)}\r`

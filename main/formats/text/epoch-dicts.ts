@@ -4,8 +4,8 @@
 // Redirected, dicts arrive in bursts beside a later bar, which only bounds their steps from above;
 // they then get their steps from their epochs, through the clock that is estimated here.
 // Through two pipes, a dict may also overtake the frame that shows its step.
-import { isHeldOut, type MetricRecord, type Origin } from '../record'
-import type { Timeline } from '../timeline'
+import { isHeldOut, type MetricRecord, type Origin } from '../placement/record'
+import type { Timeline } from '../placement/record-placer'
 
 interface WaitingDict {
   record: MetricRecord

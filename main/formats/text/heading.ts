@@ -1,8 +1,8 @@
 // A line such as `Validation results:` says what the unlabelled numbers after it are.
 import type { Split } from '@shared/model'
 import { splitOfWord } from '../../model/roles'
-import { aboutName } from '../names'
-import { isHeldOut, underSplit, type MetricRecord } from '../record'
+import { aboutName } from '../placement/field-names'
+import { isHeldOut, underSplit, type MetricRecord } from '../placement/record'
 
 export interface Heading {
   split: Split

@@ -1,6 +1,6 @@
 // Finds the name in the text that leads up to a number.
 import { splitOfWord, wordsOf } from '../../model/roles'
-import { aboutName, type Meaning } from '../names'
+import { aboutName, type Meaning } from '../placement/field-names'
 
 export interface Lead {
   /** Whatever came before the name. */

@@ -1,7 +1,7 @@
 // Dates the lines of a log: by the wrapper's marks, the text's own stamps, a bar's clock, or arrival.
 import { isDate } from '../../model/points'
-import type { Recorder } from '../recorder'
-import { correctStamp, differsByHours } from '../zoneless-stamps'
+import type { Recorder } from '../placement/recorder'
+import { correctStamp, differsByHours } from '../placement/zoneless-stamps'
 import type { PrefixedLine } from './prefix'
 
 export interface LineTimeState {

@@ -3,10 +3,8 @@
 import { plainText } from '@shared/ansi'
 import { compilePattern, type CompiledPattern } from '@shared/patterns'
 import { splitOf, wordsOf } from '../../model/roles'
-import { findDict, type Dict } from '../dict'
-import { recordOfFields } from '../fields'
 import { MAX_NESTING } from '../limits'
-import { aboutName, isClosingSummary, isLengthKey } from '../names'
+import { aboutName, isClosingSummary, isLengthKey } from '../placement/field-names'
 import {
   emptyRecord,
   hasPosition,
@@ -14,10 +12,12 @@ import {
   underSplit,
   type MetricRecord,
   type Origin,
-} from '../record'
-import type { Recorder } from '../recorder'
-import { emptyTimelineState, Timeline } from '../timeline'
-import { correctStamp } from '../zoneless-stamps'
+} from '../placement/record'
+import { emptyTimelineState, Timeline } from '../placement/record-placer'
+import type { Recorder } from '../placement/recorder'
+import { correctStamp } from '../placement/zoneless-stamps'
+import { findDict, type Dict } from '../structured/dict'
+import { recordOfFields } from '../structured/fields'
 import { readBar, splitRichPostfix, type Bar } from './bar'
 import { BarFollower, emptyBarState } from './bar-follower'
 import { readDictLine } from './dict-line'

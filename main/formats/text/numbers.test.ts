@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { range } from '../../monitor/testing/workspace'
+import { range } from '../../testing/workspace'
 import { findNumbers } from './numbers'
 
 const text = fc.constantFrom(

@@ -1,7 +1,7 @@
 // Reads named numbers with any separator: `loss 3.2`, `loss=3.2`, `Loss: 2.33 (2.21)`, `4621 ms`.
 import { parseNumber } from '@shared/patterns'
-import { placeCount, promotePlurals } from '../fields'
-import { emptyRecord, type MetricRecord } from '../record'
+import { emptyRecord, type MetricRecord } from '../placement/record'
+import { placeCount, promotePlurals } from '../structured/fields'
 import { findNumbers } from './numbers'
 import type { Shape } from './shape'
 

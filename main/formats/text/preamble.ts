@@ -1,9 +1,9 @@
 // Reads the settings and facts that a trainer prints before its first step.
 import type { FactKey } from '@shared/model'
 import { parseSetting } from '../../model/settings/values'
-import { printedFields, type Dict } from '../dict'
-import { parseQuantity } from '../fields'
-import type { Recorder } from '../recorder'
+import type { Recorder } from '../placement/recorder'
+import { printedFields, type Dict } from '../structured/dict'
+import { parseQuantity } from '../structured/fields'
 import { assignmentsIn } from './assignments'
 
 const SETTING_LINE =

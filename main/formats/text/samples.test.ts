@@ -1,8 +1,8 @@
 import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { read, Workspace } from '../../monitor/testing/workspace'
-import { describeRun, familiesIn } from '../testing/samples'
+import { describeRun, familiesIn } from '../../testing/log-samples'
+import { read, Workspace } from '../../testing/workspace'
 
 describe.each(familiesIn(join(__dirname, 'samples')))('$file', ({ samples }) => {
   test.each(samples)('$name', async ({ log, expected }) => {

@@ -2,8 +2,8 @@
 // few lines over and over, so this is done once per shape: the line with its numbers taken out.
 import type { Split } from '@shared/model'
 import { splitOf, splitOfWord, wordsOf } from '../../model/roles'
-import { aboutName, type Meaning } from '../names'
-import { isHeldOut } from '../record'
+import { aboutName, type Meaning } from '../placement/field-names'
+import { isHeldOut } from '../placement/record'
 import { pairedNames, positionMeaning, readLead, subjectOf, type Lead } from './lead'
 import { isConfigDump } from './preamble'
 

@@ -1,7 +1,7 @@
 // Watches a log for how the run ends, for resumes, for phases and for links to trackers.
 import type { Evidence } from '../../model/digest'
 import { redactText } from '../../model/secrets/redaction'
-import type { Timeline } from '../timeline'
+import type { Timeline } from '../placement/record-placer'
 import { isBareDone, statesCompletion } from './completion'
 import {
   CAUSE,

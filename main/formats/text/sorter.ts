@@ -1,9 +1,15 @@
 // Sorts a log's records into curves, results and noise. Most numbers in a log are not metrics.
 import { wordsOf } from '../../model/roles'
-import { aboutName, isLengthKey } from '../names'
-import { hasPosition, isHeldOut, type MetricRecord, type Origin, type Reading } from '../record'
-import type { Track } from '../recorder'
-import type { Timeline } from '../timeline'
+import { aboutName, isLengthKey } from '../placement/field-names'
+import {
+  hasPosition,
+  isHeldOut,
+  type MetricRecord,
+  type Origin,
+  type Reading,
+} from '../placement/record'
+import type { Timeline } from '../placement/record-placer'
+import type { Track } from '../placement/recorder'
 import { applyHeading, headingIn, type Heading } from './heading'
 import type { NamedNumbers } from './pairs'
 import type { Shape } from './shape'

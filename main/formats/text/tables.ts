@@ -1,7 +1,7 @@
 // Reads tables in a log: boxes with one metric per row, and columns under a header.
-import { parseQuantity, recordOfFields, type Field } from '../fields'
-import { aboutName } from '../names'
-import { asEvaluation, type MetricRecord, type Origin } from '../record'
+import { aboutName } from '../placement/field-names'
+import { asEvaluation, type MetricRecord, type Origin } from '../placement/record'
+import { parseQuantity, recordOfFields, type Field } from '../structured/fields'
 
 export interface TableState {
   box: { fields: Field[]; section: string; origin: Origin; isIndented: boolean } | null

@@ -1,6 +1,6 @@
 import type { Format } from '../format'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
-import { guarded } from '../recorder'
+import { guarded } from '../placement/recorder'
 import { withoutBinaryNoise } from './binary-noise'
 import { emptyLogState, LogReader, type LogState } from './log-reader'
 

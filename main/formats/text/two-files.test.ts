@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Workspace } from '../../monitor/testing/workspace'
+import { Workspace } from '../../testing/workspace'
 
 const frame = (done, total) => `\r 50%|#| ${done}/${total} [00:01<00:01, 1.00it/s]`
 const WIPE = `\r${' '.repeat(40)}\r`

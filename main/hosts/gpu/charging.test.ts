@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { describe, expect, test } from 'vitest'
-import { sampleOfReading } from '../../formats/gpu-charge'
-import { parseReading } from '../../formats/gpu-reading'
+import { sampleOfReading } from '../../formats/system/gpu-attribution'
+import { parseReading } from '../../formats/system/gpu-reading'
 import { SAMPLING_FUNCTIONS } from './scripts'
 
 const row = (index, name = 'NVIDIA H100 80GB HBM3', memory = '19818, 81559') =>

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import type { HostGpus } from '@shared/gpus'
-import { noteOn, parseReading } from '../../formats/gpu-reading'
+import { noteOn, parseReading } from '../../formats/system/gpu-reading'
 
 const FIRST_READING_MS = 4000
 const RETRY_MS = 200

@@ -8,7 +8,7 @@ import { usersEnvironment } from '../local/installation'
 import { identify } from '../local/processes'
 import { spawnClean } from '../local/spawn-clean'
 import { SAMPLER_SCRIPT } from './scripts'
-import { readInTurns } from './turn-taking'
+import { readInTurns } from './shared-reading'
 
 const IS_WINDOWS = process.platform === 'win32'
 const WSL_PROGRAMS = '/usr/lib/wsl/lib'

@@ -1,5 +1,5 @@
 // The shell scripts that sample GPUs, each with the functions that it needs.
-import { APP_QUERY, CSV_FORMAT, GPU_QUERY } from '../../formats/gpu-reading'
+import { APP_QUERY, CSV_FORMAT, GPU_QUERY } from '../../formats/system/gpu-reading'
 import { quote } from '../ssh/quote'
 import processes from '../ssh/scripts/processes.sh?raw'
 import client from './scripts/client.sh?raw'

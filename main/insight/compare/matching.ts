@@ -4,7 +4,7 @@ import type { Role, RunOverview, SeriesSummary } from '@shared/model'
 import { roleLabel } from '@shared/role-label'
 import { groupBy } from '../../model/group-by'
 import { metricIdentity } from '../../model/roles'
-import { factorBetween, unitOf } from '../units'
+import { factorBetween, unitOf } from '../series/units'
 
 export type Match = Pick<ComparedMetric, 'id' | 'label' | 'role' | 'unit' | 'series'>
 

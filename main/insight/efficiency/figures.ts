@@ -2,7 +2,7 @@
 import type { Figure, FigureUnit } from '@shared/efficiency'
 import { describeSource, FACT_WORDS } from '@shared/facts'
 import type { FactKey } from '@shared/model'
-import type { Facts } from '../facts'
+import type { Facts } from './facts'
 
 /** A figure that was read somewhere. `need` says what it takes if it was not. */
 export function reading(

@@ -6,8 +6,8 @@ import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, LAST } from '../../model/outline'
 import { isDate, TIME } from '../../model/points'
 import type { Span, Stream } from '../../model/stream'
-import type { Stretch } from '../attempts'
 import type { RunView } from '../run-view'
+import type { Stretch } from '../series/attempts'
 
 /** A shorter silence at a restart is the trainer's own, as after a rollback. */
 const SHORTEST_WAIT_MS = 30_000

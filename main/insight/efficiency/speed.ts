@@ -4,9 +4,9 @@ import type { RunOverview, SeriesSummary } from '@shared/model'
 import { median } from '@shared/statistics'
 import { wordsOf } from '../../model/roles'
 import type { RunView } from '../run-view'
-import { factorBetween, unitOf } from '../units'
+import { factorBetween, unitOf } from '../series/units'
 import { derived, firstKnown, reading } from './figures'
-import type { Timeline } from './timeline'
+import type { Timeline } from './step-times'
 
 const COLUMNS = 400
 

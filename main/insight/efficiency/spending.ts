@@ -4,7 +4,7 @@ import type { Figure } from '@shared/efficiency'
 import { isLive, type RunOverview } from '@shared/model'
 import { derived, factFigure, reading } from './figures'
 import type { Part, RunningTime } from './running-time'
-import type { Timeline } from './timeline'
+import type { Timeline } from './step-times'
 
 /** Its clock began with the arrival of a line, when it had been training for a while. */
 function wasAddedLate({ view, span }: Part): boolean {

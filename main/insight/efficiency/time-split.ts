@@ -3,7 +3,7 @@
 import type { TimeSplit } from '@shared/efficiency'
 import { median } from '@shared/statistics'
 import type { Stream } from '../../model/stream'
-import type { Leg, Moment, Timeline } from './timeline'
+import type { Leg, Moment, Timeline } from './step-times'
 
 export interface Circumstances {
   /** In seconds of running time. Null if only the points tell. */

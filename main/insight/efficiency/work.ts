@@ -2,8 +2,8 @@
 import type { Figure } from '@shared/efficiency'
 import type { SeriesSummary, Setting } from '@shared/model'
 import { metricName } from '../../model/roles'
-import type { Facts } from '../facts'
-import { findSetting } from '../settings'
+import { findSetting } from '../settings/settings'
+import type { Facts } from './facts'
 import { derived, factFigure, firstKnown, reading } from './figures'
 
 export interface Work {

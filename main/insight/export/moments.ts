@@ -3,8 +3,8 @@ import type { LogPlace } from '@shared/model'
 import { groupBy } from '../../model/group-by'
 import { EPOCH, NO_POINTS, OFFSET, STRIDE, TIME, VALUE } from '../../model/points'
 import { stepAt } from '../../model/steps'
-import type { Metric } from '../metrics'
-import type { Part } from '../parts'
+import type { Metric } from '../series/metrics'
+import type { Part } from '../series/parts'
 
 /** What is not known is NaN. */
 export interface Moment {

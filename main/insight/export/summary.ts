@@ -2,7 +2,7 @@
 import { toValue, type Role, type Value } from '@shared/model'
 import { median } from '@shared/statistics'
 import { known } from '../../model/steps'
-import { factorBetween, unitOf } from '../units'
+import { factorBetween, unitOf } from '../series/units'
 import type { Moment } from './moments'
 import { columnNames, rowOf, type ExportedRun } from './rows'
 

@@ -1,6 +1,6 @@
 // Stretches in which a loss stays far above the lowest level that it had reached.
+import type { Track } from './attempt-series'
 import { levelsOf, noiseOf, type Level } from './levels'
-import type { Track } from './track'
 
 const SHORTEST_BLOCK = 3
 const SHORTEST_BLOCK_OF_EPOCHS = 10

@@ -1,7 +1,7 @@
 // Groups the points that pass a test into episodes.
 import { COUNT, FINITE_COUNT, HIGHEST, LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
-import type { Track, ValueTest } from './track'
+import type { Track, ValueTest } from './attempt-series'
 
 const CALM_POINTS = 20
 const CALM_SHARE = 0.1

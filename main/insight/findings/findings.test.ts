@@ -1,10 +1,10 @@
 import { appendFileSync, readFileSync } from 'node:fs'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { describeMatch } from '@shared/findings'
-import { withView } from '../../monitor/stored-run'
-import { range, read, stepLines, Workspace } from '../../monitor/testing/workspace'
+import { withView } from '../../monitor/runs/stored-run'
+import { FAULTS, logOf, seeded, START, STEADY } from '../../testing/loss-curves'
+import { range, read, stepLines, Workspace } from '../../testing/workspace'
 import { findingsOf } from './findings'
-import { FAULTS, logOf, seeded, START, STEADY } from './testing/courses'
 
 const MINUTE = 60_000
 const GIB = 2 ** 30
@@ -94,7 +94,10 @@ test('a divergence that was rolled back is told as over', async () => {
 })
 
 test('overfitting quotes logged values, and is withdrawn by a later best', async () => {
-  const log = readFileSync(new URL('testing/overfit-outlived.log', import.meta.url), 'utf8')
+  const log = readFileSync(
+    new URL('../../testing/fixtures/overfit-outlived.log', import.meta.url),
+    'utf8',
+  )
   const { findings } = await read(log.slice(0, log.indexOf('epoch 12/25')))
   expect(findings.map(({ text }) => text)).toEqual([
     'val_loss rose from 0.2638 at epoch 5 to 0.3807 at epoch 11, while train_loss fell from 0.0555 to 0.0183.',

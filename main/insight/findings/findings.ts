@@ -1,12 +1,12 @@
 import type { Finding, RunOverview } from '@shared/model'
 import type { RunView } from '../run-view'
+import { Subject } from './findings-input'
 import { disk, gpuIdle, gpuMemory, gpuThrottled } from './hardware'
 import { lossRises } from './loss-rises'
 import { notFinite } from './not-finite'
 import { overfit } from './overfit'
 import { slowdown } from './slowdown'
 import { stall } from './stall'
-import { Subject } from './subject'
 import { thresholds } from './thresholds'
 
 const DETECTORS = [

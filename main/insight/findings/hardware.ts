@@ -5,9 +5,9 @@ import type { Finding } from '@shared/model'
 import { median } from '@shared/statistics'
 import { HIGHEST, LAST, LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
+import type { Track, ValueTest } from './attempt-series'
 import { above, below, episodesOf, type Episode } from './episodes'
-import type { Subject } from './subject'
-import type { Track, ValueTest } from './track'
+import type { Subject } from './findings-input'
 
 const IDLE_PERCENT = 5
 const IDLE_MS = 600_000

@@ -2,7 +2,7 @@
 // so the past looks the same however far the run has grown.
 import { median } from '@shared/statistics'
 import { FINITE_COUNT, FINITE_SUM } from '../../model/outline'
-import type { Piece, Track } from './track'
+import type { Piece, Track } from './attempt-series'
 
 /** Up to here every point is read. */
 const READ_IN_FULL = 2048

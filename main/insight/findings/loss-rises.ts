@@ -1,11 +1,11 @@
 // Spikes and divergence. A leap that stays up is one episode, which keeps its id as its kind changes.
 import { formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
+import type { Track } from './attempt-series'
 import { climbsOf, type Climb } from './climbs'
+import type { Subject } from './findings-input'
 import { spikesOf, type Spike } from './spikes'
 import { steadyLoss } from './steady-loss'
-import type { Subject } from './subject'
-import type { Track } from './track'
 
 function describeSpike(track: Track, { first, peak, last, usual }: Spike): string {
   const reading = (index: number) => `${formatValue(track.value(index))} at ${track.where(index)}`

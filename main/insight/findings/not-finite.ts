@@ -1,10 +1,10 @@
 import { formatValue, plural } from '@shared/display'
 import { toValue, type Finding } from '@shared/model'
 import { FINITE_COUNT } from '../../model/outline'
-import type { Metric } from '../metrics'
+import type { Metric } from '../series/metrics'
+import type { Track, ValueTest } from './attempt-series'
 import { episodesOf, NOT_FINITE, type Episode } from './episodes'
-import type { Subject } from './subject'
-import type { Track, ValueTest } from './track'
+import type { Subject } from './findings-input'
 
 /** Loss scaling overflows the gradients now and then, and up to 16 times in a row at the start. */
 const LASTING = 20

@@ -2,10 +2,10 @@ import { formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { median } from '@shared/statistics'
 import { metricName } from '../../model/roles'
+import type { Track } from './attempt-series'
+import type { Subject } from './findings-input'
 import { levelsOf, noiseOf, type Level } from './levels'
 import { steadyLoss } from './steady-loss'
-import type { Subject } from './subject'
-import type { Track } from './track'
 
 const IN_A_ROW = 3
 const LEAST_RISE = 0.05

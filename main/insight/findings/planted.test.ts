@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { range, Workspace } from '../../monitor/testing/workspace'
-import { courseOfRun, FAULTS, logOf, NOISY, plant, seeded, STEADY } from './testing/courses'
+import { courseOfRun, FAULTS, logOf, NOISY, plant, seeded, STEADY } from '../../testing/loss-curves'
+import { range, Workspace } from '../../testing/workspace'
 
 const FIXTURES = join(import.meta.dirname, '../../formats/fixtures')
 /** More seeds give the figures in docs/findings.md. */

@@ -1,9 +1,9 @@
 import { formatPercent, formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { median, quantile } from '@shared/statistics'
+import type { Track } from './attempt-series'
+import type { Subject } from './findings-input'
 import { levelsOf, type Gauge, type Level } from './levels'
-import type { Subject } from './subject'
-import type { Track } from './track'
 
 const SHORTEST_BLOCK = 4
 const BLOCKS_IN_A_ROW = 3

@@ -2,8 +2,8 @@
 import { median, quantile } from '@shared/statistics'
 import { HIGHEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
+import type { Piece, Track } from './attempt-series'
 import { meanOf } from './levels'
-import type { Piece, Track } from './track'
 
 const LEAST_HISTORY = 8
 const HISTORY = 100

@@ -3,8 +3,8 @@ import { formatDuration } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { FIRST } from '../../model/outline'
 import { stepAt } from '../../model/steps'
-import type { Subject } from './subject'
-import type { Track } from './track'
+import type { Track } from './attempt-series'
+import type { Subject } from './findings-input'
 
 const SHORTEST_MS = 300_000
 /** For a pause whose reason the run has given. */

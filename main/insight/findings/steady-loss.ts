@@ -2,8 +2,8 @@
 import { LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
 import { wordsOf } from '../../model/roles'
-import type { Metric } from '../metrics'
-import type { Subject } from './subject'
+import type { Metric } from '../series/metrics'
+import type { Subject } from './findings-input'
 
 const UNSTEADY =
   /\b(policy|pg|actor|critic|value function|vf|qf?\d?|td|surrogate|entropy|kld?|aux|z|reg|balanc\w+|[dg]|gen|generator|disc?|discriminator|adv|adversarial|gan|gp|fake|real)\b|\b(value loss|loss[dg]|[dg]loss)\b/

@@ -4,10 +4,10 @@ import { describeRule, type ThresholdRule } from '@shared/findings'
 import { toValue, type Finding } from '@shared/model'
 import { groupBy } from '../../model/group-by'
 import { SYSTEM_LANE } from '../../model/stream'
-import type { Metric } from '../metrics'
+import type { Metric } from '../series/metrics'
 import { above, below, episodesOf } from './episodes'
+import type { Subject } from './findings-input'
 import { metricsOfRule } from './rule-metrics'
-import type { Subject } from './subject'
 
 function breachesOf(subject: Subject, rule: ThresholdRule, metric: Metric): Finding[] {
   const test = rule.side === 'above' ? above(rule.value) : below(rule.value)

@@ -1,7 +1,7 @@
 import type { PushedEvent } from '@shared/contract'
 import { messageOf } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
-import { Lookout, type RunReader } from './lookout'
+import { Lookout, type RunReader } from './alert-evaluator'
 import type { Webhooks } from './webhooks'
 
 /** Raises alerts, and passes on those of every process to this one's screens and webhooks. */

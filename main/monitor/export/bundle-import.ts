@@ -15,7 +15,7 @@ import {
 } from '../../model/run'
 import type { Stream } from '../../model/stream'
 import type { Progress } from '../../sources/files/zip'
-import { viewOf } from '../stored-run'
+import { viewOf } from '../runs/stored-run'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
 import {
   labelsOf,

@@ -9,7 +9,7 @@ import { STRIDE } from '../../model/points'
 import type { RunRecord } from '../../model/run'
 import { MASK_CONTEXT_BYTES, maskBytes, maskData } from '../../model/secrets/masking'
 import type { Stream } from '../../model/stream'
-import { contentsOf } from '../stored-run'
+import { contentsOf } from '../runs/stored-run'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,

@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { unzipSync, zipSync } from 'fflate'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { Catalog } from '../../catalog/catalog'
+import { exported, parseLines } from '../../testing/exporting'
+import { stepLines, Workspace } from '../../testing/workspace'
 import { Monitor } from '../monitor'
-import { exported, parseLines } from '../testing/exporting'
-import { stepLines, Workspace } from '../testing/workspace'
 import { LOG_SLICE_BYTES } from './bundle-writer'
 
 const madeUpToken = `hf_${'x'.repeat(30)}`

@@ -3,12 +3,12 @@ import { Catalog } from '../../catalog/catalog'
 import { IN_MEMORY } from '../../catalog/database'
 import { formatById } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
-import { passportOf, type Passport } from '../../insight/passport'
+import { passportOf, type Passport } from '../../insight/export/passport'
 import { RunView, type StoredContents } from '../../insight/run-view'
 import type { RunRecord } from '../../model/run'
 import { maskData } from '../../model/secrets/masking'
 import type { Stream } from '../../model/stream'
-import { viewOf } from '../stored-run'
+import { viewOf } from '../runs/stored-run'
 
 const SLICE_BYTES = 2 * 1024 ** 2
 /** Keeps the ids of the series that were read again apart from the catalog's own. */

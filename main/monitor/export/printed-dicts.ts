@@ -2,9 +2,9 @@
 import { plainText } from '@shared/ansi'
 import type { LogPlace, Setting } from '@shared/model'
 import type { Logs } from '../../catalog/logs'
-import { findDict } from '../../formats/dict'
-import { parseQuantity, type Field } from '../../formats/fields'
 import { MAX_LINE_BYTES } from '../../formats/limits'
+import { findDict } from '../../formats/structured/dict'
+import { parseQuantity, type Field } from '../../formats/structured/fields'
 import { maskField, maskText } from '../../model/secrets/masking'
 import { parseSetting } from '../../model/settings/values'
 

@@ -1,9 +1,9 @@
 import { appendFileSync } from 'node:fs'
 import Papa from 'papaparse'
 import { expect, test } from 'vitest'
-import { scalar } from '../../formats/testing/event-files'
-import { exported, parseLines, readToEnd } from '../testing/exporting'
-import { range, stepLines, Workspace } from '../testing/workspace'
+import { scalar } from '../../testing/event-files'
+import { exported, parseLines, readToEnd } from '../../testing/exporting'
+import { range, stepLines, Workspace } from '../../testing/workspace'
 
 async function exportOf(contents, format, name = 'train.log') {
   const workspace = new Workspace()

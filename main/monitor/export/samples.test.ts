@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { exported, parseLines } from '../testing/exporting'
-import { Workspace } from '../testing/workspace'
+import { exported, parseLines } from '../../testing/exporting'
+import { Workspace } from '../../testing/workspace'
 
 test("every format's fixtures keep all their points, in rows and through a bundle", async () => {
   const [here, there] = [new Workspace(), new Workspace()]

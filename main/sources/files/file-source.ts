@@ -4,8 +4,8 @@ import { DEFAULT_GRACE_SECONDS } from '../../hosts/run-folder'
 import type { ProcessIdentity } from '../../model/process-identity'
 import { NOTHING_OBSERVED, type Locator } from '../../model/run'
 import type { Stream, StreamSpec } from '../../model/stream'
+import { enforceDeadline } from '../io/stop-request'
 import type { Sight, Source } from '../source'
-import { enforceDeadline } from '../stop-request'
 import { Layouts } from './layout'
 
 /** dragonfarm's trainer ignores signals; this file asks it to save and stop. */

@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node
 import { join } from 'node:path'
 import { zipSync } from 'fflate'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { range, stepLines, Workspace } from '../../monitor/testing/workspace'
+import { range, stepLines, Workspace } from '../../testing/workspace'
 
 const FIXTURES = join(__dirname, '../../formats/fixtures')
 const eventsIn = (folder) =>

@@ -2,7 +2,7 @@
 import { constants, gunzipSync } from 'node:zlib'
 import { decodeWhole } from '../../formats/encoding'
 import type { Format } from '../../formats/format'
-import { aboutName } from '../../formats/names'
+import { aboutName } from '../../formats/placement/field-names'
 import { detectFormat } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
 import type { Host } from '../../hosts/host'

@@ -37,7 +37,8 @@ export class JobBoards {
   }
 
   private async open(name: string): Promise<Scheduler> {
-    if (name === HUB) return new (await import('../hub/hub-scheduler')).HubScheduler(this.home)
+    if (name === HUB)
+      return new (await import('../huggingface/hub-scheduler')).HubScheduler(this.home)
     // A host that is saved anew gets another connection, so it is looked up each time.
     return new (await import('../slurm/slurm-scheduler')).SlurmScheduler(
       () => this.hosts.get(name),

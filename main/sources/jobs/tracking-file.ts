@@ -3,7 +3,7 @@ import { isMap, isScalar, isSeq } from 'yaml'
 import { messageOf, UsageError } from '@shared/errors'
 import type { Tracking } from '@shared/jobs'
 import type { Setting } from '@shared/model'
-import { YamlDocument } from '../../formats/yaml'
+import { YamlDocument } from '../../formats/structured/yaml'
 import { redactSetting } from '../../model/secrets/redaction'
 
 const MAX_JOBS = 10_000

@@ -1,5 +1,5 @@
 import { formatBytes } from '@shared/display'
-import { isObject, parseJson } from '../../formats/json'
+import { isObject, parseJson } from '../../formats/structured/json'
 import { HostUnreachable, readSmallFile, type Host } from '../../hosts/host'
 import {
   RUN_FILES,
@@ -10,8 +10,8 @@ import {
 } from '../../hosts/run-folder'
 import { NOTHING_OBSERVED, type Observation, type ProcessState } from '../../model/run'
 import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
+import { enforceDeadline } from '../io/stop-request'
 import type { FoundRun, Sight, Source } from '../source'
-import { enforceDeadline } from '../stop-request'
 
 /** A wrapper that has not shown itself by then never will. */
 const STARTUP_MS = 60_000

@@ -1,7 +1,7 @@
 import { appendFileSync, chmodSync, readFileSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { range, stepLines, Workspace } from '../../monitor/testing/workspace'
+import { range, stepLines, Workspace } from '../../testing/workspace'
 import { JobSampling } from './job-sampling'
 
 const NOW = Math.floor(Date.now() / 1000)

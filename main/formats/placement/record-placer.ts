@@ -1,0 +1,312 @@
+// Places records: gives each reading its position, and notices restarts, echoes and summaries.
+import type { Position } from '../../model/digest'
+import type { Point } from '../../model/points'
+import { countsEvaluation, isUnnamedEvaluation } from './evaluation-counters'
+import { aboutName } from './field-names'
+import { emptyEchoState, isEcho, type EchoState } from './rank-duplicates'
+import {
+  asEvaluation,
+  isHeldOut,
+  type Counter,
+  type MetricRecord,
+  type Origin,
+  type Reading,
+} from './record'
+import type { Recorder, Track } from './recorder'
+import { emptyOdometerState, Odometer, type OdometerState } from './step-tracker'
+
+export interface TimelineState {
+  odometer: OdometerState
+  /** A curve has its first point, so what follows is no longer the run's preamble. */
+  hasBegun: boolean
+  /** A bar and the lines around it may count different things. The first to give a point leads. */
+  leader: 'bar' | 'lines' | null
+  /** The leading lines have shown a loss or the like, not just a library's statistics. */
+  isLeadEarned: boolean
+  /** Of ranks that all print, the first one moves the odometer. */
+  leadRank: number | null
+  echoes: EchoState
+  /** The log said that it resumes; its next counted point opens an attempt. */
+  expectsRestart: boolean
+  movesSinceFailure: number
+  /** An evaluation is counting its batches; its closing line replaces its running values. */
+  isEvaluating: boolean
+}
+
+export const emptyTimelineState = (): TimelineState => ({
+  odometer: emptyOdometerState(),
+  hasBegun: false,
+  leader: null,
+  isLeadEarned: false,
+  leadRank: null,
+  echoes: emptyEchoState(),
+  expectsRestart: false,
+  movesSinceFailure: 0,
+  isEvaluating: false,
+})
+
+export interface Placing {
+  position: Position
+  rank: number | null
+  /** The readings came with a counter, or a global step. */
+  isCounted: boolean
+  hasOwnCounter?: boolean
+  atSamePosition: 'replace' | 'keepIfDifferent' | 'keep'
+  ifAlone?: Track['ifAlone']
+}
+
+const MAX_BAR_LAG = 1.25
+/** Steps after which a failure counts as survived. A scheduler's notice leaves a job time to go on. */
+const MOVES_TO_OUTLIVE = 2
+const MOVES_TO_OUTLIVE_NOTICE = 200
+const NOTICES = new Set(['cancelled', 'time_limit', 'preempted'])
+
+const pointAt = (
+  { step, epoch, index }: Position,
+  { offset, time }: Origin,
+  value: number,
+): Point => ({
+  value,
+  step: step ?? NaN,
+  epoch: epoch ?? NaN,
+  index: index ?? NaN,
+  time,
+  offset,
+})
+
+export class Timeline {
+  readonly odometer: Odometer
+
+  constructor(
+    readonly state: TimelineState,
+    readonly recorder: Recorder,
+  ) {
+    this.odometer = new Odometer(state.odometer, recorder.digest)
+  }
+
+  /** Places a record that is known to belong to the curves. */
+  place(record: MetricRecord, origin: Origin, ifAlone: Track['ifAlone'] = 'curve'): void {
+    const { state, odometer } = this
+    if (this.recorder.isReplaying && this.replay(record, origin)) return
+    if (!state.expectsRestart) {
+      if (isEcho(state.echoes, record, odometer.state.epoch)) return
+      if (isUnnamedEvaluation(record, odometer)) record = asEvaluation(record)
+    }
+    const isInner = countsEvaluation(record, odometer, state.expectsRestart)
+    state.isEvaluating = isInner || (state.isEvaluating && isHeldOut(record.split))
+    const counter = isInner ? null : record.counter
+    const isCounted = counter !== null || record.globalStep !== null
+    if (isCounted && record.readings.length > 0) state.leadRank ??= record.rank
+
+    if (isCounted && record.rank !== null && record.rank !== (state.leadRank ?? record.rank)) {
+      const position = {
+        step: record.globalStep?.value ?? null,
+        epoch: record.epoch?.value ?? odometer.state.epoch,
+        index: counter?.value ?? null,
+      }
+      this.put(record.readings, origin, {
+        position,
+        rank: record.rank,
+        isCounted,
+        atSamePosition: 'replace',
+      })
+    } else if (isCounted && state.leader !== 'bar') {
+      this.placeCounted(record, counter, origin)
+    } else {
+      this.placeAtLastCount(record, origin, ifAlone)
+    }
+  }
+
+  /** Adds one point per reading. A step that goes back opens a new attempt. */
+  put(readings: Reading[], origin: Origin, placing: Placing): void {
+    const { recorder, state } = this
+    const { position, rank, isCounted, ifAlone = 'curve' } = placing
+    if (readings.length === 0) return
+
+    const here = pointAt(position, origin, NaN)
+    const isStatedRestart =
+      state.expectsRestart && (isCounted || position.epoch !== null) && ifAlone === 'curve'
+    if (
+      isStatedRestart ||
+      readings.some(({ key }) => recorder.goesBack(recorder.find(key, rank), here))
+    ) {
+      if (!recorder.restart(here)) return
+      state.expectsRestart = false
+      state.echoes.recent = []
+    }
+    for (const { key, value, split, unit } of readings) {
+      const track = recorder.track(key, rank, split, unit)
+      if (!track) continue
+      const isFirst = track.held === null
+      if (isFirst) Object.assign(track, { ifAlone, byEpoch: !isCounted && position.epoch !== null })
+      if (isCounted) track.byEpoch = false
+      if (placing.hasOwnCounter) track.isCounted = true
+      here.value = value
+      recorder.add(track, here, placing.atSamePosition)
+      if (track.ifAlone !== 'curve' || state.hasBegun) continue
+      state.hasBegun = true
+      recorder.endPreamble(false)
+    }
+    recorder.noteTime(origin.time)
+    if (state.hasBegun && recorder.digest.firstTime === null) recorder.digest.beganUntimed = true
+  }
+
+  /** A bar or a dict has a loss to show, so lines that have shown none give up the lead. */
+  contestLead(readings: Reading[]): void {
+    const { state } = this
+    if (
+      state.leader !== 'lines' ||
+      state.isLeadEarned ||
+      !readings.some(({ key }) => aboutName(key).isQuality)
+    )
+      return
+    state.leader = null
+    this.odometer.forgetCounter()
+  }
+
+  /** Shows the odometer's position as progress. Training that moves on has outlived its errors. */
+  publish(time: number): void {
+    const { digest } = this.recorder
+    if (!this.odometer.publish(time)) return
+    digest.phase = null
+    digest.completion = null
+    if (!digest.failure) return
+    const needed = NOTICES.has(digest.failure.ending) ? MOVES_TO_OUTLIVE_NOTICE : MOVES_TO_OUTLIVE
+    if (++this.state.movesSinceFailure < needed) return
+    digest.outlived = digest.failure
+    digest.failure = null
+  }
+
+  private placeCounted(record: MetricRecord, counter: Counter | null, origin: Origin): void {
+    const { state, odometer, recorder } = this
+    if (state.leader === null && record.readings.length > 0) {
+      odometer.forgetCounter()
+      state.leader = 'lines'
+    }
+    state.isLeadEarned ||= record.readings.some(({ key }) => aboutName(key).isQuality)
+    if (record.epoch) odometer.moveToEpoch(record.epoch)
+    if (record.globalStep !== null) odometer.moveToStep(record.globalStep)
+    else if (counter && odometer.state.step !== null && counter.kind === 'step')
+      odometer.moveToStep(counter)
+    else if (counter) odometer.moveToCounter(counter, counter.kind === 'batch')
+    if (
+      counter?.value === 0 &&
+      record.readings.length > 0 &&
+      !isHeldOut(record.split) &&
+      !state.hasBegun
+    ) {
+      recorder.digest.progress.countsFromZero = true
+    }
+
+    const readings = counter ? record.readings : this.apartFromCounted(record)
+    this.put(readings, origin, {
+      position: odometer.position,
+      rank: record.rank,
+      isCounted: true,
+      hasOwnCounter: counter !== null,
+      atSamePosition: 'replace',
+    })
+    this.publish(origin.time)
+  }
+
+  private placeAtLastCount(record: MetricRecord, origin: Origin, ifAlone: Track['ifAlone']): void {
+    const { odometer, recorder } = this
+    const { clock } = recorder.digest
+    const readings = this.apartFromCounted(record)
+    const hasCounter = odometer.state.lastCounter !== null || odometer.state.step !== null
+    if (record.epoch && clock.kind !== 'fractional') odometer.moveToEpoch(record.epoch)
+
+    const isTraining = readings.length > 0 && !isHeldOut(record.split)
+    const isOncePerEpoch = this.comesOncePerEpoch(record)
+    if (!hasCounter && isTraining && odometer.state.epoch !== null) {
+      const isAnotherLine = !isOncePerEpoch && this.differsWithinEpoch(readings[0]!, record.rank)
+      if (odometer.state.index === null || isAnotherLine) odometer.countLine()
+    }
+    if (readings.length > 0 && (record.epoch || !isTraining || !hasCounter)) odometer.closeEpoch()
+
+    const isAtEpochEnd =
+      clock.kind === 'perEpoch' &&
+      (hasCounter ? record.epoch !== null && odometer.isNearEpochEnd : !isTraining)
+    const { position } = odometer
+    if (isAtEpochEnd) position.index = clock.stepsPerEpoch
+    else if (this.isJustAheadOfBar(record)) position.index = record.counter!.value
+    const isDoubtful = ifAlone === 'nothing' && !this.state.hasBegun
+    const atSamePosition =
+      this.state.isEvaluating || (isOncePerEpoch && isTraining)
+        ? 'replace'
+        : odometer.hasMoved || isDoubtful
+          ? 'keepIfDifferent'
+          : 'keep'
+    this.put(readings, origin, {
+      position,
+      rank: record.rank,
+      isCounted: false,
+      atSamePosition,
+      ifAlone,
+    })
+    if (odometer.hasMoved) this.publish(origin.time)
+  }
+
+  /**
+   * A second line for an epoch is mostly its next batch. It is that epoch again, from another rank
+   * or a resume, if it holds the epoch's evaluation or earlier epochs had one line each.
+   */
+  private comesOncePerEpoch({ epoch, readings }: MetricRecord): boolean {
+    if (epoch === null || this.recorder.digest.clock.kind !== 'epochs') return false
+    const hasEvaluation = epoch.total !== null && readings.some(({ split }) => isHeldOut(split))
+    return hasEvaluation || this.odometer.state.epochsSeen > 2
+  }
+
+  private differsWithinEpoch({ key, value }: Reading, rank: number | null): boolean {
+    const last = this.recorder.find(key, rank)?.held
+    return last?.epoch === this.odometer.state.epoch && !Object.is(last.value, value)
+  }
+
+  /** A bar is drawn only now and then, so a line beside it may know the step better. */
+  private isJustAheadOfBar({ counter, split }: MetricRecord): boolean {
+    const { index } = this.odometer.state
+    if (counter?.kind !== 'step' || index === null || !isHeldOut(split)) return false
+    const isComparable =
+      this.state.leader === 'bar' && this.recorder.digest.clock.kind === 'continuous'
+    return isComparable && counter.value > index && counter.value <= index * MAX_BAR_LAG + 1
+  }
+
+  /** An epoch's average has the key of the per-batch curve, but is not a point of it. */
+  private apartFromCounted({ readings, rank, counter, split }: MetricRecord): Reading[] {
+    if (isHeldOut(split)) return readings
+    const isCounted = (reading: Reading) => this.recorder.find(reading.key, rank)?.isCounted
+    if (counter) return readings.filter((reading) => !isCounted(reading))
+    if (!readings.some(isCounted)) return readings
+    return readings
+      .filter((reading) => !isCounted(reading) || aboutName(reading.key).isQuality)
+      .map((reading) =>
+        isCounted(reading) ? { ...reading, key: `${reading.key} (summary)` } : reading,
+      )
+  }
+
+  /** Takes only the new columns of a row that was read before a rewrite. False for a new row. */
+  private replay(record: MetricRecord, origin: Origin): boolean {
+    const { recorder } = this
+    const { globalStep, counter, epoch, readings, rank } = record
+    const position = {
+      step: globalStep?.value ?? null,
+      epoch: epoch?.value ?? null,
+      index: counter?.value ?? null,
+    }
+    const here = pointAt(position, origin, NaN)
+    const addedKeys = recorder.addedToOldRow(here, readings)
+    if (!addedKeys) return false
+
+    // The file's restarts are known already, and must not open attempts again.
+    const added = readings.filter(
+      ({ key }) => addedKeys.includes(key) && !recorder.goesBack(recorder.find(key, rank), here),
+    )
+    const isCounted = counter !== null || globalStep !== null
+    this.put(added, origin, { position, rank, isCounted, atSamePosition: 'keep' })
+    for (const { key } of added) {
+      const track = recorder.find(key, rank)
+      if (track) track.isAddedColumn = true
+    }
+    return true
+  }
+}

@@ -1,0 +1,214 @@
+// CSV and TSV, also as spreadsheets save them: semicolons, decimal commas, titles, blank rows.
+import Papa from 'papaparse'
+import { formatCount, plural } from '@shared/display'
+import type { Format } from '../format'
+import { MAX_LINE_BYTES } from '../limits'
+import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
+import { aboutName } from '../placement/field-names'
+import { hasPosition } from '../placement/record'
+import { emptyTimelineState, Timeline, type TimelineState } from '../placement/record-placer'
+import type { Recorder } from '../placement/recorder'
+import { parseQuantity, recordOfFields, type Field } from './fields'
+
+interface TableState {
+  lines: LineState
+  timeline: TimelineState
+  delimiter: string
+  header: string[] | null
+  /** That of the file which this one took the place of. It serves rows that fit, until there is a new one. */
+  earlierHeader: string[] | null
+  hasRows: boolean
+  /** The start of a row whose quoted cell goes on in the next line. */
+  openRow: string
+  usesDecimalComma: boolean
+  skippedRows: number
+}
+
+const DELIMITERS = [',', ';', '\t', '|']
+const MISSING = /^(?:n\/?a|null|none|-|#n\/a)$/i
+const DECIMAL_COMMA = /^[-+]?(?:\d*|\d{1,3}(?:\.\d{3})+),\d+(?:e[-+]?\d+)?\s?%?$/i
+const GROUPED_BY_COMMAS = /^[-+]?[1-9]\d{0,2}(?:,\d{3})+$/
+const GROUPED_BY_DOTS = /^[-+]?[1-9]\d{0,2}(?:\.\d{3})+$/
+
+function cellsOf(line: string, delimiter: string): string[] {
+  const cells = line.includes('"')
+    ? Papa.parse<string[]>(line, { delimiter, newline: '\r' }).data[0]
+    : line.split(delimiter)
+  return (cells ?? []).map((cell) => cell.trim().replace(/^"(.*)"$/s, '$1'))
+}
+
+const isPosition = (name: string) =>
+  /^(step|globalStep|epoch|batch)$/.test(aboutName(name).fallback ?? aboutName(name).meaning)
+
+/** Mends the headers of writers whose names mislead or say nothing. */
+function plainNames(names: string[]): string[] {
+  // The Monitor of Stable-Baselines3.
+  if (names.slice(0, 3).join() === 'r,l,t')
+    return ['episode reward', 'episode length', 'elapsed_s', ...names.slice(3)]
+  // Ultralytics' `time` is the seconds since the start, not the time of a step.
+  const isCumulative = names.some((name) => name.startsWith('metrics/'))
+  return names.map((name) => {
+    if (isCumulative && name === 'time') return 'elapsed_s'
+    // Weights & Biases exports each metric three times.
+    return /__M(?:IN|AX)$/.test(name) ? '' : name
+  })
+}
+
+/** Names, of which one at least is a position or a metric that we know. */
+function headerIn(line: string, isFirst: boolean): { cells: string[]; delimiter: string } | null {
+  const splits = DELIMITERS.map((delimiter) => ({
+    delimiter,
+    cells: plainNames(cellsOf(line, delimiter)),
+  }))
+  const widest = splits.reduce((best, next) =>
+    next.cells.length > best.cells.length ? next : best,
+  )
+  const names = widest.cells.filter((cell) => cell !== '')
+  if (names.length === 0 || names.some((name) => parseQuantity(name) || DECIMAL_COMMA.test(name)))
+    return null
+  const isKnown = (name: string) =>
+    isPosition(name) || aboutName(name).isQuality || aboutName(name).hasRole
+  const isSure =
+    names.length > 1 &&
+    (names.some(isPosition) || names.filter((name) => aboutName(name).hasRole).length > 2)
+  return (isFirst ? names.some(isKnown) : isSure) ? widest : null
+}
+
+export const startsLikeTable = (head: string): boolean => {
+  const [first = '', second = ''] = head.split(/\r?\n/, 2)
+  const header = headerIn(first, false)
+  const cells = header ? cellsOf(second, header.delimiter) : []
+  return (
+    header?.delimiter !== '|' &&
+    cells.length === header?.cells.length &&
+    cells.every((cell) => cell === '' || parseQuantity(cell))
+  )
+}
+
+class TableReader {
+  private readonly timeline: Timeline
+
+  constructor(
+    private readonly state: TableState,
+    private readonly recorder: Recorder,
+  ) {
+    this.timeline = new Timeline(state.timeline, recorder)
+  }
+
+  line(text: string, offset: number): void {
+    const { state } = this
+    const line = state.openRow + text
+    const isOpen =
+      line.includes('"') && line.split('"').length % 2 === 0 && /(?:^|[,;\t|])\s*"/.test(line)
+    state.openRow = isOpen && line.length < MAX_LINE_BYTES ? `${line} ` : ''
+    if (isOpen || /^[\s,;|"]*$/.test(line) || /^(?:#|sep=)/.test(line)) return
+
+    const header =
+      state.hasRows && /\d/.test(line.slice(0, 3)) ? null : headerIn(line, !state.hasRows)
+    if (header) {
+      state.header = header.cells
+      state.delimiter = header.delimiter
+      return
+    }
+    const cells = cellsOf(line, state.delimiter)
+    const hasNumbers = () => cells.some((cell) => parseQuantity(cell) || DECIMAL_COMMA.test(cell))
+    if (!state.header && cells.length === state.earlierHeader?.length && hasNumbers())
+      state.header = state.earlierHeader
+    if (state.header) this.row(state.header, cells, offset)
+  }
+
+  private row(header: string[], cells: string[], offset: number): void {
+    const { state, recorder } = this
+    const hasExtraCells = cells.slice(header.length).some((cell) => cell !== '')
+    if (cells.some((cell) => DECIMAL_COMMA.test(cell) && !GROUPED_BY_COMMAS.test(cell)))
+      state.usesDecimalComma = true
+    const fields = header.map((name, column): Field => [
+      name,
+      this.plainNumber(cells[column] ?? '', name),
+    ])
+    const { record, time } = recordOfFields(fields, recorder.surroundings.split)
+    const lacksPosition =
+      !hasPosition(record) && header.some(isPosition) && record.readings.length > 0
+    if (hasExtraCells || lacksPosition) {
+      if (recorder.isGuessing) return
+      const reason = hasExtraCells
+        ? `more cells than the header's ${formatCount(header.length)}`
+        : 'no step or epoch'
+      recorder.warn(
+        'rows',
+        `Skipped ${plural(++state.skippedRows, 'row')}; the last has ${reason}: ${cells.join(state.delimiter).slice(0, 80)}`,
+      )
+    } else if (record.readings.length > 0) {
+      state.hasRows = true
+      this.timeline.place(record, { offset, time })
+    }
+    const unread = fields.find(
+      ([name, text]) => text !== '' && this.holdsNumbers(name) && !parseQuantity(text),
+    )
+    if (unread && !recorder.isGuessing)
+      recorder.warn(
+        'cells',
+        `Cells that are not numbers were skipped, such as "${unread[1].slice(0, 40)}" under ${unread[0]}.`,
+      )
+  }
+
+  private holdsNumbers(name: string): boolean {
+    return this.recorder.find(name, null) !== undefined || aboutName(name).isQuality
+  }
+
+  private plainNumber(printed: string, name: string): string {
+    if (MISSING.test(printed)) return ''
+    const cell = printed
+      .normalize('NFKC')
+      .replace(/^'(?=[-\d])|(?<=\d)[\s'’](?=\d{3}(?!\d))/g, '')
+      .replace('−', '-')
+      .replace(/^\((\d[\d.,]*)\)$|^(\d[\d.,]*)-$/, '-$1$2')
+    const usesComma =
+      this.state.usesDecimalComma || (this.state.delimiter === ';' && !isPosition(name))
+    if (DECIMAL_COMMA.test(cell) && usesComma) return cell.replaceAll('.', '').replace(',', '.')
+    return this.state.usesDecimalComma && GROUPED_BY_DOTS.test(cell)
+      ? cell.replaceAll('.', '')
+      : cell
+  }
+}
+
+export const table: Format<TableState> = {
+  id: 'table',
+  keepsText: false,
+  rewriteHolds: 'history',
+  start: () => ({
+    lines: { isSkipping: false },
+    timeline: emptyTimelineState(),
+    delimiter: ',',
+    header: null,
+    earlierHeader: null,
+    hasRows: false,
+    openRow: '',
+    usesDecimalComma: false,
+    skippedRows: 0,
+  }),
+
+  lacksHeader(start) {
+    const [line = ''] = start.toString('utf8', 0, MAX_LINE_BYTES).split(/[\r\n]/, 1)
+    return !line.startsWith('#') && /\d|^$/.test(line) && !headerIn(line, true)
+  },
+
+  reopen(state) {
+    state.earlierHeader = state.header ?? state.earlierHeader
+    Object.assign(state, { header: null, hasRows: false, openRow: '', skippedRows: 0 })
+  },
+
+  read(state, bytes, offset, recorder) {
+    const reader = new TableReader(state, recorder)
+    return splitLines(state.lines, bytes, {
+      line: (line, start) => reader.line(line, offset + start),
+      tooLong: () => recorder.warn('line', LONG_LINE_WARNING),
+    })
+  },
+
+  finish(state, rest, offset, recorder) {
+    recorder.isGuessing = true
+    new TableReader(state, recorder).line(rest.toString(), offset)
+    if (!state.header) recorder.warn('header', 'No header row names a step, an epoch or a metric.')
+  },
+}

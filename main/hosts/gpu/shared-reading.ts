@@ -1,0 +1,70 @@
+// Where there is no POSIX shell, whoever finds the shared reading old takes the next one.
+import { spawn } from 'node:child_process'
+import { readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises'
+import type { Socket } from 'node:net'
+import { join } from 'node:path'
+import { APP_QUERY, CSV_FORMAT, GPU_QUERY, HUNG_STATUS } from '../../formats/system/gpu-reading'
+
+const GAP_MS = 2000
+const PATIENCE_MS = 10_000
+/** A lock that is not renewed for so long has lost its holder. A reading so old is not shown. */
+const STALE_MS = 15_000
+
+const ageOf = async (path: string) =>
+  Date.now() - ((await stat(path).catch(() => null))?.mtimeMs ?? 0)
+
+async function publish(folder: string, status: number, lines: string[]): Promise<void> {
+  const draft = join(folder, 'latest.new')
+  await writeFile(draft, [`time ${Date.now()}`, `status ${status}`, ...lines].join('\n'))
+  await rename(draft, join(folder, 'latest'))
+}
+
+/** Settles only once the program is gone, and keeps the lock until then. It keeps no process from ending. */
+function ask(folder: string, query: string, tag: string) {
+  return new Promise<{ status: number; lines: string[] }>((resolve) => {
+    const child = spawn('nvidia-smi', [query, CSV_FORMAT], {
+      stdio: ['ignore', 'pipe', 'ignore'],
+      windowsHide: true,
+    })
+    const watchdog = setInterval(() => {
+      child.kill('SIGKILL')
+      utimes(join(folder, 'lock'), new Date(), new Date()).catch(() => {})
+      publish(folder, HUNG_STATUS, []).catch(() => {})
+    }, PATIENCE_MS)
+    let output = ''
+    child.stdout.setEncoding('utf8').on('data', (text: string) => (output += text))
+    child.on('error', () => {})
+    child.on('close', (status) => {
+      clearInterval(watchdog)
+      const lines = output.split(/\r?\n/).filter(Boolean)
+      resolve({ status: status ?? HUNG_STATUS, lines: lines.map((line) => `${tag} ${line}`) })
+    })
+    for (const handle of [watchdog, child, child.stdout as Socket]) handle.unref()
+  })
+}
+
+async function takeTurn(folder: string): Promise<void> {
+  const lock = join(folder, 'lock')
+  const lockAge = await stat(lock).then(
+    ({ mtimeMs }) => Date.now() - mtimeMs,
+    () => 0,
+  )
+  if (lockAge > STALE_MS) await rm(lock)
+  await writeFile(lock, '', { flag: 'wx' })
+  try {
+    if ((await ageOf(join(folder, 'latest'))) < GAP_MS) return
+    const gpus = await ask(folder, GPU_QUERY, 'gpu')
+    const apps = gpus.status === 0 ? (await ask(folder, APP_QUERY, 'app')).lines : []
+    await publish(folder, gpus.status, [...gpus.lines, ...apps])
+  } finally {
+    await rm(lock, { force: true })
+  }
+}
+
+export async function readInTurns(folder: string): Promise<string> {
+  const latest = join(folder, 'latest')
+  const age = await ageOf(latest)
+  // It fails while another has the turn.
+  if (age >= GAP_MS) takeTurn(folder).catch(() => {})
+  return age < STALE_MS ? readFile(latest, 'utf8').catch(() => '') : ''
+}

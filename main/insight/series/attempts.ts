@@ -1,0 +1,131 @@
+// Lines up the attempts of a lane, and decides which points a later attempt replaces.
+import type { AttemptInfo } from '@shared/model'
+import type { Restart } from '../../model/digest'
+import { COUNT, FIRST, LAST } from '../../model/outline'
+import { EPOCH, INDEX, STEP, TIME } from '../../model/points'
+import { metricName } from '../../model/roles'
+import type { Choices } from '../../model/run'
+import type { StoredSeries } from '../../model/series'
+import { known, stepAt, stepOfPosition } from '../../model/steps'
+import type { Stream } from '../../model/stream'
+
+/** The points that one stream holds of one attempt. */
+export interface Stretch {
+  stream: Stream
+  series: StoredSeries[]
+  /** Counted from 0 within the stream. */
+  number: number
+  /** Counted from 1 through the lane. */
+  attempt: number
+  /** Set where this stretch opens an attempt after the first. */
+  restart: Restart | null
+  /** The step from which the restart replaces earlier points; NaN if there is none. */
+  restartStep: number
+  fromZero: boolean
+}
+
+const isEvaluation = (series: StoredSeries) => series.split === 'eval' || series.split === 'test'
+const densest = (series: StoredSeries[]) =>
+  series.reduce<StoredSeries | undefined>(
+    (best, next) => (best && best.outline[COUNT]! >= next.outline[COUNT]! ? best : next),
+    undefined,
+  )
+
+/**
+ * A new file that goes on with a training curve is a resume. One that only evaluates is not,
+ * though it may log its epoch as training does.
+ */
+function resumeIn(series: StoredSeries[], earlierKeys: Set<string>): Restart | null {
+  const isTraining = (one: StoredSeries) => !isEvaluation(one) && metricName(one.key) !== 'epoch'
+  const continued = densest(series.filter((one) => earlierKeys.has(one.key) && isTraining(one)))
+  if (!continued) return null
+  const first = (column: number) => known(continued.outline[FIRST + column])
+  return { step: first(STEP), epoch: first(EPOCH), index: first(INDEX), time: first(TIME) }
+}
+
+/** A run that logs every 100 steps shows a restart from zero at step 100. */
+function loggingInterval({ stream, series }: Stretch): number {
+  const outline = densest(series)?.outline
+  if (!outline) return 1
+  const { clock } = stream.digest
+  const interval =
+    (stepAt(clock, outline, LAST) - stepAt(clock, outline, FIRST)) / (outline[COUNT]! - 1)
+  return Math.max(1, Math.ceil(known(interval) ?? 1))
+}
+
+export function stretchesOfLane(
+  streams: Stream[],
+  seriesOf: (stream: Stream) => StoredSeries[],
+  splitOff: NonNullable<Choices['splitOff']>,
+): Stretch[] {
+  const stretches: Stretch[] = []
+  const earlierKeys = new Set<string>()
+  for (const stream of streams) {
+    const { clock, restarts } = stream.digest
+    for (const [number, stated] of [null, ...restarts].entries()) {
+      const series = seriesOf(stream).filter((one) => one.attempt === number)
+      const isGone = splitOff.some((one) => one.stream === stream.id && one.attempt === number)
+      if (isGone || (series.length === 0 && !stated)) continue
+      const previous = stretches.at(-1)
+      const restart = previous ? (stated ?? resumeIn(series, earlierKeys)) : null
+      const restartStep = restart ? stepOfPosition(clock, restart) : NaN
+      stretches.push({
+        stream,
+        series,
+        number,
+        attempt: (previous?.attempt ?? 1) + (restart ? 1 : 0),
+        restart,
+        restartStep,
+        fromZero: previous !== undefined && restartStep <= loggingInterval(previous),
+      })
+      for (const { key } of series) earlierKeys.add(key)
+    }
+  }
+  return stretches
+}
+
+/**
+ * A later attempt replaces a series from the step at which it took up. A restart from zero is
+ * another training altogether: it hides nothing, and shields what came before from later restarts.
+ */
+export function supersededFrom(series: StoredSeries, later: Stretch[]): number {
+  let cut = Infinity
+  for (const stretch of later) {
+    if (stretch.fromZero) break
+    const again = stretch.series.find(({ key, rank }) => key === series.key && rank === series.rank)
+    const firstStep = again ? stepAt(stretch.stream.digest.clock, again.outline, FIRST) : NaN
+    for (const step of [stretch.restartStep, firstStep]) if (step < cut) cut = step
+  }
+  return cut
+}
+
+/** The stretches of each attempt. A lane that shows fewer attempts cannot say which it belongs to. */
+export function stretchesByAttempt(lanes: Stretch[][]): Stretch[][] {
+  const count = Math.max(0, ...lanes.map((lane) => lane.at(-1)?.attempt ?? 0))
+  const telling = lanes.filter((lane) => lane.at(-1)?.attempt === count).flat()
+  return Array.from({ length: count }, (_, index) =>
+    telling.filter(({ attempt }) => attempt === index + 1),
+  )
+}
+
+export function stepsOfStretches(
+  stretches: Stretch[],
+): Pick<AttemptInfo, 'firstStep' | 'lastStep'> {
+  const steps = (slot: number) =>
+    stretches.flatMap(({ stream, series }) =>
+      series.flatMap(({ outline }) => known(stepAt(stream.digest.clock, outline, slot)) ?? []),
+    )
+  return { firstStep: known(Math.min(...steps(FIRST))), lastStep: known(Math.max(...steps(LAST))) }
+}
+
+/** Each checkpoint's `trainer_state.json` holds the whole history, so only the furthest counts. */
+export function withoutOlderHistories(streams: Stream[]): Stream[] {
+  const reach = ({ digest }: Stream) => digest.progress.step ?? -1
+  const histories = streams
+    .filter(({ format }) => format === 'history')
+    .sort((a, b) => reach(b) - reach(a))
+  return streams.filter(
+    (stream) =>
+      stream.format !== 'history' || stream === histories.find(({ lane }) => lane === stream.lane),
+  )
+}

@@ -1,0 +1,192 @@
+// Reads a metric's points for a chart, or in full.
+import { toValue, type Axis, type Trace, type Value } from '@shared/model'
+import { COUNT, FINITE_COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../../model/outline'
+import { OFFSET, STEP, STRIDE, VALUE } from '../../model/points'
+import { CHUNK_LENGTH, type Chunk } from '../../model/series'
+import { stepAt } from '../../model/steps'
+import type { PlaceOnAxis } from './axes'
+import type { Metric } from './metrics'
+import { chunksOfPart, type ChunksOf, type Part } from './parts'
+import { ColumnReducer } from './reduce'
+
+const OUTLINE_SLOTS = [FIRST, LOWEST, HIGHEST, LAST]
+/** Strokes this close to each other merge, so a chunk's extremes hide what else it holds. */
+const OUTLINED_COLUMNS = 3
+const scratch = new Float64Array(CHUNK_LENGTH)
+
+/** A chunk with its place on the axis. `from` and `to` are NaN where its outline cannot tell. */
+interface PlacedChunk {
+  chunk: Chunk
+  /** The points of the metric before this chunk. */
+  before: number
+  from: number
+  to: number
+}
+
+interface Line {
+  part: Part
+  superseded: boolean
+  chunks: PlacedChunk[]
+}
+
+export interface CurveRequest {
+  axis: Axis
+  place: PlaceOnAxis
+  chunksOf: ChunksOf
+}
+
+function linesOf(metric: Metric, { axis, place, chunksOf }: CurveRequest): Line[] {
+  // Another series may rise and fall within a chunk, so its ends say nothing about the rest.
+  const isOrdered = !axis.startsWith('series:')
+  let before = 0
+  return metric.parts.flatMap((part) =>
+    (axis === 'point' ? (['current'] as const) : (['current', 'superseded'] as const)).map(
+      (which) => ({
+        part,
+        superseded: which === 'superseded',
+        chunks: chunksOfPart(part, chunksOf, which).map((chunk) => {
+          const start = before
+          before += chunk.outline[COUNT]!
+          const from = place(part.clock, chunk.outline, FIRST, start + 1)
+          const to = place(part.clock, chunk.outline, LAST, before)
+          return isOrdered && from <= to
+            ? { chunk, before: start, from, to }
+            : { chunk, before: start, from: NaN, to: NaN }
+        }),
+      }),
+    ),
+  )
+}
+
+function forEachPoint(
+  part: Part,
+  { chunk, before }: PlacedChunk,
+  place: PlaceOnAxis,
+  visit: (x: number, y: number, offset: number) => void,
+): void {
+  const points = chunk.points(scratch)
+  for (let at = 0, ordinal = before + 1; at < points.length; at += STRIDE, ordinal++) {
+    visit(place(part.clock, points, at, ordinal), points[at + VALUE]!, points[at + OFFSET]!)
+  }
+}
+
+function extentOf(lines: Line[], place: PlaceOnAxis): [number, number] {
+  let [low, high] = [Infinity, -Infinity]
+  const include = (x: number) => {
+    if (!Number.isFinite(x)) return
+    low = Math.min(low, x)
+    high = Math.max(high, x)
+  }
+  for (const { part, chunks } of lines) {
+    for (const placed of chunks) {
+      if (Number.isNaN(placed.from)) forEachPoint(part, placed, place, include)
+      include(placed.from)
+      include(placed.to)
+    }
+  }
+  return [low, high]
+}
+
+/** Most of a chart's time is spent here, so a printed step is taken without a call. */
+function addPoints(
+  reducer: ColumnReducer,
+  { clock }: Part,
+  { chunk, before }: PlacedChunk,
+  place: PlaceOnAxis,
+): void {
+  const points = chunk.points(scratch)
+  const isByStep = place === stepAt
+  for (let at = 0, ordinal = before + 1; at < points.length; at += STRIDE, ordinal++) {
+    let x = points[at + STEP]!
+    if (!isByStep || Number.isNaN(x)) x = place(clock, points, at, ordinal)
+    reducer.add(x, points[at + VALUE]!, points[at + OFFSET]!)
+  }
+}
+
+/** A narrow chunk is drawn from its outline, without reading its points. */
+function reduceLine(
+  { part, chunks }: Line,
+  place: PlaceOnAxis,
+  [low, high]: [number, number],
+  columns: number,
+) {
+  const reducer = new ColumnReducer(low, high, columns)
+  for (const placed of chunks) {
+    const { from, to } = placed
+    const { outline } = placed.chunk
+    const count = outline[COUNT]!
+    const xOf = (slot: number) =>
+      slot === LAST ? to : place(part.clock, outline, slot, placed.before + 1)
+    const isNarrow =
+      from >= low && to <= high && to - from <= OUTLINED_COLUMNS * reducer.columnWidth
+    if (to < low || from > high) {
+      const nearest = to < low ? LAST : FIRST
+      reducer.add(xOf(nearest), outline[nearest + VALUE]!, outline[nearest + OFFSET]!)
+    } else if (
+      isNarrow &&
+      outline[FINITE_COUNT] === count &&
+      OUTLINE_SLOTS.every((slot) => xOf(slot) >= from && xOf(slot) <= to)
+    ) {
+      for (const slot of OUTLINE_SLOTS)
+        reducer.addToShape(xOf(slot), outline[slot + VALUE]!, outline[slot + OFFSET]!)
+      reducer.addToMean((from + to) / 2, outline[FINITE_SUM]! / count, count)
+    } else {
+      addPoints(reducer, part, placed, place)
+    }
+  }
+  return reducer.result()
+}
+
+export function tracesOf(
+  metric: Metric,
+  request: CurveRequest,
+  range: [number, number] | null,
+  columns: number,
+): Trace[] {
+  const lines = linesOf(metric, request).filter((line) => line.chunks.length > 0)
+  const shown = range ?? extentOf(lines, request.place)
+  if (!(shown[0] <= shown[1])) return []
+  return lines.map((line) => ({
+    attempt: line.part.attempt,
+    superseded: line.superseded,
+    log: line.part.stream.keepsText ? line.part.stream.id : null,
+    ...reduceLine(line, request.place, shown, columns),
+  }))
+}
+
+/** Every current point that has a place on the axis. */
+export function allPoints(metric: Metric, request: CurveRequest): [number, Value][] {
+  const points: [number, Value][] = []
+  for (const { part, chunks } of linesOf(metric, request).filter((line) => !line.superseded)) {
+    for (const placed of chunks) {
+      forEachPoint(part, placed, request.place, (x, y) => {
+        if (Number.isFinite(x)) points.push([x, toValue(y)])
+      })
+    }
+  }
+  return points
+}
+
+/** At most `limit` points: the two ends, and the lowest and highest of each stretch between them. */
+export function thinPoints(points: [number, Value][], limit: number): [number, Value][] {
+  if (points.length <= limit) return points
+  // A value that is not finite outranks any other, so that it is never the one left out.
+  const height = (index: number) =>
+    (typeof points[index]![1] === 'number' ? points[index]![1] : Infinity) as number
+  const stretches = Math.max(1, Math.floor((limit - 2) / 2))
+  const kept = new Set([points.length - 1, 0])
+  for (let stretch = 0; stretch < stretches; stretch++) {
+    const start = Math.floor((stretch * points.length) / stretches)
+    const end = Math.floor(((stretch + 1) * points.length) / stretches)
+    let [lowest, highest] = [start, start]
+    for (let index = start; index < end; index++) {
+      if (height(index) < height(lowest)) lowest = index
+      if (height(index) > height(highest)) highest = index
+    }
+    kept.add(highest).add(lowest)
+  }
+  return [...kept]
+    .slice(0, limit)
+    .sort((a, b) => a - b)
+    .map((index) => points[index]!)
+}

@@ -1,0 +1,228 @@
+// Resolves a run's stored series into the metrics that the user sees: attempts joined, repeated
+// ranks folded, and a metric that two files carry shown once.
+import { plural } from '@shared/display'
+import { ROLES, toValue, type Role, type SeriesSummary, type Split } from '@shared/model'
+import { groupBy } from '../../model/group-by'
+import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../../model/outline'
+import { EPOCH, VALUE } from '../../model/points'
+import { metricIdentity, metricName, roleOf, splitPrecedence, wordsOf } from '../../model/roles'
+import type { Choices } from '../../model/run'
+import type { StoredSeries } from '../../model/series'
+import { known, stepAt } from '../../model/steps'
+import { SYSTEM_LANE, type Stream } from '../../model/stream'
+import { stretchesOfLane, supersededFrom, type Stretch } from './attempts'
+import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
+import { currentOutline, type ChunksOf, type Part } from './parts'
+import { repeatsValues } from './rank-duplicates'
+
+/** Logs print rounded values and event files hold 32 bits; other files keep every digit. */
+const precisionOf = (stream: Stream): number => ({ text: 0, events: 1 })[stream.format] ?? 2
+
+export interface Metric {
+  key: string
+  role: Role
+  split: Split | null
+  rank: number | null
+  hidden: boolean
+  lane: string
+  parts: Part[]
+  /** The other ranks that print the same values. */
+  foldedRanks: number[]
+}
+
+export interface RunMetrics {
+  metrics: Metric[]
+  system: Metric[]
+  stretches: Map<string, Stretch[]>
+  /** Say what is not shown by itself. */
+  warnings: string[]
+}
+
+function metricsOfLane(lane: string, stretches: Stretch[], chunksOf: ChunksOf): Metric[] {
+  const parts = stretches.flatMap(({ stream, series, attempt }, index) =>
+    series.map((one): Part => ({
+      series: one,
+      stream,
+      clock: stream.digest.clock,
+      attempt,
+      after: -Infinity,
+      supersededFrom: supersededFrom(one, stretches.slice(index + 1)),
+    })),
+  )
+  return [...groupBy(parts, (part) => part.series.key).values()].flatMap((ofKey) => {
+    const ranks = [...groupBy(ofKey, (part) => part.series.rank ?? -1)].sort(([a], [b]) => a - b)
+    const metrics = ranks.map(([, own]): Metric => {
+      const { key, split, rank } = own[0]!.series
+      const role = roleOf(key, split)
+      return { key, split, rank, lane, role, hidden: false, parts: own, foldedRanks: [] }
+    })
+    return foldRanks(metrics, chunksOf)
+  })
+}
+
+/** Ranks that print the same reduced value are one series; ranks with values of their own are not. */
+function foldRanks([lead, ...others]: Metric[], chunksOf: ChunksOf): Metric[] {
+  const repeats = others.filter(({ parts }) => repeatsValues(lead!.parts, parts, chunksOf))
+  for (const { rank, parts } of repeats) {
+    if (areComparable(lead!.parts, parts)) lead!.parts = mergeByAttempt(lead!.parts, parts)
+    lead!.foldedRanks.push(rank!)
+  }
+  return [lead!, ...others.filter((other) => !repeats.includes(other))]
+}
+
+function aboutFoldedRanks(metrics: Metric[]): string[] {
+  const keys = new Set(metrics.filter((one) => one.foldedRanks.length > 0).map(({ key }) => key))
+  if (keys.size === 0) return []
+  const ranks = new Set(metrics.flatMap(({ foldedRanks }) => foldedRanks))
+  const what = keys.size > 3 ? plural(keys.size, 'metric') : [...keys].join(', ')
+  return [`Shown once, since ${plural(ranks.size, 'other rank')} printed the same values: ${what}.`]
+}
+
+const storedCount = (metric: Metric) =>
+  metric.parts.reduce((sum, part) => sum + part.series.outline[COUNT]!, 0)
+
+/** The lane that shows more attempts tells which points were replaced, so the other is fitted into it. */
+function mergeCopies(precise: Metric, rough: Metric, attemptsOf: (lane: string) => number): Metric {
+  const more = attemptsOf(rough.lane) - attemptsOf(precise.lane)
+  if (more === 0) return { ...precise, parts: mergeByAttempt(precise.parts, rough.parts) }
+  if (more < 0) return { ...precise, parts: withPointsOf(precise.parts, rough.parts, false) }
+  return { ...precise, lane: rough.lane, parts: withPointsOf(rough.parts, precise.parts, true) }
+}
+
+/** A metric that several lanes carry gets the steps of all, and the values of the most precise. */
+function mergeLanes(candidates: Metric[], attemptsOf: (lane: string) => number): Metric[] {
+  const precision = (metric: Metric) => precisionOf(metric.parts[0]!.stream)
+  const byPrecision = candidates.toSorted(
+    (a, b) => precision(b) - precision(a) || storedCount(b) - storedCount(a),
+  )
+  const merged = new Map<string, { metric: Metric; lanes: Set<string> }[]>()
+
+  for (const metric of byPrecision) {
+    const identity = metricIdentity(metric)
+    const versions = merged.get(identity) ?? []
+    merged.set(identity, versions)
+    const copies = versions.filter(({ lanes }) => !lanes.has(metric.lane))
+    const same = copies.find((one) => areComparable(one.metric.parts, metric.parts))
+    if (same) {
+      same.lanes.add(metric.lane)
+      same.metric = mergeCopies(same.metric, metric, attemptsOf)
+    } else if (copies.every((one) => storedCount(one.metric) < storedCount(metric))) {
+      // A copy that counts otherwise cannot be lined up, and is shown beside the others if it has more.
+      versions.push({ metric, lanes: new Set([metric.lane]) })
+    }
+  }
+  return [...merged.values()].flat().map(({ metric }) => metric)
+}
+
+/** The lowest rank keeps the printed key. */
+function makeKeysUnique(metrics: Metric[]): void {
+  for (const same of groupBy(metrics, (metric) => metric.key).values()) {
+    same.sort((a, b) => (a.rank ?? -1) - (b.rank ?? -1))
+    for (const metric of same.slice(1)) {
+      metric.key += metric.rank === null ? ` (${metric.lane})` : ` (rank ${metric.rank})`
+    }
+  }
+}
+
+/** Parts and extremes of a loss or a reward, which do not speak for the whole. */
+const SIDE_TERM = /\b(entropy|kl|aux|z|reg|min|max|returns|rejected|chosen)\b/
+
+/**
+ * By role. Within a role validation comes before test, then the densest leads, and among equals the
+ * one with the plainest name.
+ */
+function sortLeadersFirst(metrics: Metric[]): Metric[] {
+  const qualifiers = (key: string) =>
+    wordsOf(metricName(key)).filter((word) => !/^(total|mean|avg)$/.test(word)).length
+  const ranked = metrics.map((metric) => ({
+    metric,
+    role: ROLES.indexOf(metric.role),
+    split: splitPrecedence(metric),
+    count: metric.role === 'other' ? 0 : storedCount(metric),
+    qualifiers:
+      metric.role === 'other'
+        ? 0
+        : qualifiers(metric.key) + (SIDE_TERM.test(metricName(metric.key)) ? 2 : 0),
+  }))
+  ranked.sort(
+    (a, b) =>
+      a.role - b.role ||
+      a.split - b.split ||
+      b.count - a.count ||
+      a.qualifiers - b.qualifiers ||
+      (a.metric.key < b.metric.key ? -1 : 1),
+  )
+  return ranked.map(({ metric }) => metric)
+}
+
+export function resolveMetrics(
+  streams: Stream[],
+  series: StoredSeries[],
+  choices: Choices,
+  chunksOf: ChunksOf,
+): RunMetrics {
+  const seriesByStream = groupBy(series, (one) => one.streamId)
+  const stretches = new Map<string, Stretch[]>()
+  for (const [lane, own] of groupBy(streams, (stream) => stream.lane)) {
+    stretches.set(
+      lane,
+      stretchesOfLane(own, (stream) => seriesByStream.get(stream.id) ?? [], choices.splitOff ?? []),
+    )
+  }
+  const all = [...stretches].flatMap(([lane, own]) => metricsOfLane(lane, own, chunksOf))
+  const metrics = mergeLanes(
+    all.filter((metric) => metric.lane !== SYSTEM_LANE),
+    (lane) => stretches.get(lane)!.at(-1)!.attempt,
+  )
+  makeKeysUnique(metrics)
+  for (const { key, role, hidden } of choices.series) {
+    const metric = metrics.find((one) => one.key === key)
+    if (metric) Object.assign(metric, { role: role ?? metric.role, hidden: hidden ?? false })
+  }
+  return {
+    metrics: sortLeadersFirst(metrics),
+    system: all.filter((metric) => metric.lane === SYSTEM_LANE),
+    stretches,
+    warnings: aboutFoldedRanks(all),
+  }
+}
+
+/** Null for a metric of which every point has been superseded. */
+export function summarize(metric: Metric, chunksOf: ChunksOf): SeriesSummary | null {
+  const outlines = metric.parts
+    .map((part) => ({ part, outline: currentOutline(part, chunksOf) }))
+    .filter(({ outline }) => outline[COUNT]! > 0)
+  if (outlines.length === 0) return null
+
+  const whole = outlines.map(({ outline }) => outline).reduce(joinOutlines)
+  const { unit } = outlines[0]!.part.series
+  const byEpoch = outlines.every(({ part }) => part.series.byEpoch)
+  const stepOf = (slot: number) => {
+    const holders = outlines.filter(({ outline }) =>
+      Object.is(outline[slot + VALUE], whole[slot + VALUE]),
+    )
+    const { part, outline } = (slot === LAST ? holders.at(-1) : holders[0]) ?? outlines[0]!
+    return known(byEpoch ? outline[slot + EPOCH] : stepAt(part.clock, outline, slot))
+  }
+  const min = known(whole[LOWEST + VALUE])
+  const { key, role, split, rank, hidden } = metric
+  return {
+    key,
+    metric: metricName(key),
+    role,
+    split,
+    rank,
+    unit,
+    hidden,
+    count: whole[COUNT]!,
+    first: toValue(whole[FIRST + VALUE]!),
+    last: toValue(whole[LAST + VALUE]!),
+    min,
+    max: known(whole[HIGHEST + VALUE]),
+    byEpoch,
+    firstStep: stepOf(FIRST),
+    lastStep: stepOf(LAST),
+    minStep: min === null ? null : stepOf(LOWEST),
+    maxStep: min === null ? null : stepOf(HIGHEST),
+  }
+}

@@ -1,0 +1,105 @@
+import type { Role, RunDetail, SeriesSummary, Setting, Split, Value } from '@shared/model'
+import { metricIdentity, metricName, roleOf, splitOf } from '../../model/roles'
+import { settingId, shortSettingId } from '../../model/settings/names'
+import { factorBetween, unitOf } from '../series/units'
+
+export type MetricProfile = [
+  key: string,
+  role: Role,
+  last: Value,
+  min: number | null,
+  max: number | null,
+  split: Split | null,
+  /** As printed. */
+  unit: string | null,
+]
+
+/** Raise it when a profile would come out otherwise: stored ones are then worked out again. */
+export const PROFILE_VERSION = 2
+
+/** What a run can be filtered and sorted by, beyond its summary. */
+export interface Profile {
+  version?: number
+  /** By their ids. */
+  settings: Record<string, Setting>
+  results: Record<string, Value>
+  /** The leader of each role comes before the others of that role. */
+  metrics: MetricProfile[]
+}
+
+const MAX_METRICS = 1000
+
+/** Shares and seconds, so that runs of different trainers sort together. */
+export const TABLE_UNITS: Partial<Record<Role, string>> = {
+  accuracy: 'share',
+  mfu: 'share',
+  step_time: 's',
+}
+
+function metricProfile(series: SeriesSummary): MetricProfile {
+  const { key, role, last, min, max, split } = series
+  const unit = unitOf(series)
+  const factor = factorBetween(unit, TABLE_UNITS[role] ?? null)
+  const scaled = <Kept>(value: Kept | number) =>
+    typeof value === 'number' && factor !== 1 ? Number((value * factor).toPrecision(12)) : value
+  return [key, role, scaled(last), scaled(min), scaled(max), split, unit]
+}
+
+export function profileOf({
+  settings,
+  facts,
+  results,
+  series,
+  headline,
+}: Pick<RunDetail, 'settings' | 'facts' | 'results' | 'series' | 'headline'>): Profile {
+  const others = series.filter((one) => !one.hidden && !headline.some(({ key }) => key === one.key))
+  return {
+    version: PROFILE_VERSION,
+    settings: Object.fromEntries([
+      ...Object.entries(facts).map(([name, { value }]) => [name, value]),
+      ...Object.entries(settings).map(([name, value]) => [settingId(name), value]),
+    ]),
+    results,
+    metrics: [...headline, ...others].slice(0, MAX_METRICS).map(metricProfile),
+  }
+}
+
+/** Undefined if the run has no such setting. The last part of a nested name is enough. */
+export function settingIn({ settings }: Profile, name: string): Setting | undefined {
+  const id = settingId(name)
+  if (Object.hasOwn(settings, id)) return settings[id]
+  const nested = Object.keys(settings).find((one) => /[./]/.test(one) && shortSettingId(one) === id)
+  return nested === undefined ? undefined : settings[nested]
+}
+
+export const identityOf = (key: string, split = splitOf(key)): string =>
+  metricIdentity({ key, split, rank: null })
+
+const PLAIN_NAMES = new Set(['loss', 'accuracy', 'reward'])
+
+/** `val_loss` is also `Loss/val`, or failing that the `val_nll` that leads its role. Never a test loss. */
+function metricLike(metrics: MetricProfile[], name: string): MetricProfile | undefined {
+  const [identity, wanted] = [identityOf(name), splitOf(name)]
+  const same = metrics.find(([key, , , , , split]) => identityOf(key, split) === identity)
+  if (same || !PLAIN_NAMES.has(metricName(name))) return same
+  const leader = metrics.find(([, role]) => role === roleOf(name, wanted))
+  return leader && (leader[5] ?? 'train') === (wanted ?? 'train') ? leader : undefined
+}
+
+/**
+ * Takes a role for the series that leads it, or a key in any spelling. The role comes first, since
+ * Keras calls its training accuracy `accuracy`.
+ */
+export function metricIn({ metrics, results }: Profile, name: string): MetricProfile | undefined {
+  return (
+    metrics.find(([, role]) => role === name && role !== 'other') ??
+    metrics.find(([key]) => key === name) ??
+    (Object.hasOwn(results, name) ? undefined : metricLike(metrics, name))
+  )
+}
+
+/** A closing number, by its name in any spelling. */
+export function resultIn({ results }: Profile, name: string): Value | undefined {
+  if (Object.hasOwn(results, name)) return results[name]
+  return Object.entries(results).find(([key]) => identityOf(key) === identityOf(name))?.[1]
+}

@@ -1,0 +1,163 @@
+// Looks at the watched runs, claims what is new, and gathers it into alerts.
+import type { News } from '@shared/alerts'
+import { isLive, type Finding } from '@shared/model'
+import type { Watch } from '../../catalog/alerts'
+import type { Catalog } from '../../catalog/catalog'
+import type { RunView } from '../../insight/run-view'
+import { viewOf } from '../runs/stored-run'
+import { endKey, watchedKey } from './end-claims'
+import { composeAlert, newsOfEnd, newsOfFinding } from './wording'
+
+/** A run with news is looked at no more often than this, and a silent one no less often. */
+const SHORTEST_LOOK_MS = 3000
+const SILENT_LOOK_MS = 30_000
+/** Between those two, looks are spaced so that they take this share of a core. */
+const CORE_SHARE = 0.01
+/** News waits this long for more, but no longer than the second in all. */
+const GATHER_MS = 2000
+const LONGEST_GATHER_MS = 30_000
+/** Such a gap between two ticks means that the machine slept. */
+const SLEEP_MS = 30_000
+/** How long a digest waits for hosts to come back. */
+const DIGEST_PATIENCE_MS = 90_000
+
+export interface RunReader {
+  findingsOf(view: RunView, now: number): Finding[]
+  findLaunched(): Promise<void>
+  catchUp(run: string): Promise<void>
+}
+
+export class Lookout {
+  private readonly looks = new Map<string, { at: number; ms: number; updatedAt: number | null }>()
+  /** The runs that have not been read since Stepwatch woke. */
+  private readonly behind = new Map<string, 'unread' | 'reading' | 'read'>()
+  /** The runs that seem to have stalled, and are read once more before that is believed. */
+  private readonly rereads = new Map<string, 'reading' | 'read'>()
+  private tickedAt = -Infinity
+  private wokeAt = -Infinity
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly reader: RunReader,
+  ) {}
+
+  /** Call it about once a second. */
+  async tick(now: number): Promise<void> {
+    const hasSlept = now - this.tickedAt > SLEEP_MS
+    this.tickedAt = now
+    if (hasSlept) await this.wake(now)
+    if (now - this.wokeAt > DIGEST_PATIENCE_MS) this.behind.clear()
+
+    const watches = this.catalog.alerts.watches()
+    const watched = new Set(watches.map(({ run }) => run))
+    for (const known of [this.looks, this.behind, this.rereads])
+      for (const run of known.keys()) if (!watched.has(run)) known.delete(run)
+
+    const failures: unknown[] = []
+    for (const watch of watches) {
+      if (!this.isCaughtUp(watch) || !this.isDue(watch, watches.length, now)) continue
+      const start = performance.now()
+      try {
+        this.look(watch, now)
+      } catch (error) {
+        // One run that cannot be judged must not silence the others.
+        failures.push(error)
+      }
+      if (!this.rereads.has(watch.run)) this.behind.delete(watch.run)
+      const ms = performance.now() - start
+      this.looks.set(watch.run, { at: now, ms, updatedAt: watch.updatedAt })
+    }
+    if (this.behind.size === 0) this.raiseIfGathered(true, now)
+    this.raiseIfGathered(false, now)
+    if (failures.length > 0) throw failures[0]
+  }
+
+  private async wake(now: number): Promise<void> {
+    this.wokeAt = now
+    this.looks.clear()
+    this.rereads.clear()
+    await this.reader.findLaunched()
+    for (const { run } of this.catalog.alerts.watches()) this.behind.set(run, 'unread')
+  }
+
+  /** What the catalog held before a sleep would pass for a stall, so the run is read first. */
+  private isCaughtUp({ run, isStale }: Watch): boolean {
+    const progress = this.behind.get(run)
+    if (progress === undefined || (progress === 'read' && !isStale)) return !isStale
+    if (progress === 'reading') return false
+    this.behind.set(run, 'reading')
+    // Why a run cannot be read is for its follower to report.
+    void this.reader
+      .catchUp(run)
+      .catch(() => {})
+      .then(() => this.behind.has(run) && this.behind.set(run, 'read'))
+    return false
+  }
+
+  private isDue({ run, state, updatedAt }: Watch, runs: number, now: number): boolean {
+    const last = this.looks.get(run)
+    if (!last || !isLive(state) || this.rereads.get(run) === 'read') return true
+    if (state === 'queued') return false
+    const sinceMs = Math.abs(now - last.at)
+    if (sinceMs >= SILENT_LOOK_MS) return true
+    const restMs = Math.max(SHORTEST_LOOK_MS, (last.ms * runs) / CORE_SHARE)
+    return updatedAt !== last.updatedAt && sinceMs >= restMs
+  }
+
+  private look({ run, oldUntilStep }: Watch, now: number): void {
+    const { alerts, database, preferences, runs } = this.catalog
+    const wasReread = this.rereads.get(run) === 'read' && this.rereads.delete(run)
+    const seen = database.read(() => {
+      const record = runs.get(run)
+      return record && { record, all: this.reader.findingsOf(viewOf(this.catalog, record), now) }
+    })
+    if (!seen) return
+    const { record } = seen
+    const { summary } = record
+    const hasEnded = !isLive(summary.state)
+    const isOld = ({ step }: Finding) => oldUntilStep !== null && (step ?? 0) <= oldUntilStep
+    const unclaimed = seen.all.filter(({ id }) => !alerts.isClaimed(run, `finding ${id}`))
+    const isInDoubt = (one: Finding) => one.kind === 'stall' && !hasEnded && !isOld(one)
+    const findings = unclaimed.filter((one) => wasReread || !isInDoubt(one))
+    if (findings.length < unclaimed.length) this.reread(run)
+    if (findings.length === 0 && !hasEnded && oldUntilStep === null) return
+
+    // A log's own times may be of another time zone, so its file's time counts too.
+    const endedAt = Math.max(summary.endedAt ?? now, summary.updatedAt ?? 0)
+    const wasMissed = this.behind.has(run) || endedAt < this.wokeAt
+    const { mutedAlerts } = preferences.settings()
+    const wasWatched = wasMissed && hasEnded && alerts.isClaimed(run, watchedKey(record))
+    const claim = (key: string, news: News | null) => {
+      const isTold = news && !wasWatched && !mutedAlerts.includes(news.kind)
+      alerts.claim(run, key, isTold ? news : null, wasMissed, now)
+    }
+    database.write(() => {
+      // Another process may have changed the run meanwhile; the next look sees that.
+      if (runs.get(run)?.summary.state !== summary.state) return
+      for (const finding of findings)
+        claim(`finding ${finding.id}`, isOld(finding) ? null : newsOfFinding(summary, finding))
+      if (hasEnded) claim(endKey(record), newsOfEnd(record))
+      alerts.noteLook(run, !hasEnded)
+    })
+  }
+
+  /** A read that hangs or fails leaves the catalog as silent as a stall does. */
+  private reread(run: string): void {
+    if (this.rereads.has(run)) return
+    this.rereads.set(run, 'reading')
+    this.reader.catchUp(run).then(
+      () => this.rereads.has(run) && this.rereads.set(run, 'read'),
+      () => this.rereads.delete(run),
+    )
+  }
+
+  private raiseIfGathered(wasMissed: boolean, now: number): void {
+    const waiting = this.catalog.alerts.waitingSince(wasMissed)
+    if (!waiting) return
+    const isGathering =
+      Math.abs(now - waiting.newest) < GATHER_MS &&
+      Math.abs(now - waiting.oldest) < LONGEST_GATHER_MS
+    if (!isGathering)
+      this.catalog.alerts.raise(wasMissed, (news) => composeAlert(news, wasMissed, now))
+  }
+}

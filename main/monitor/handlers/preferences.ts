@@ -1,0 +1,39 @@
+// What the screens remember. Several windows share it, so each change names only what it changes.
+import type { Handlers, Payload } from '@shared/contract'
+import type { Catalog } from '../../catalog/catalog'
+import { isObject } from '../../formats/structured/json'
+
+type Requests = 'preferences.get' | 'preferences.set' | 'preferences.change' | 'views.save'
+
+const TABLE = 'table'
+
+export function preferenceHandlers({ database, preferences }: Catalog): Pick<Handlers, Requests> {
+  function fieldsOf(key: string): Record<string, unknown> {
+    const saved = preferences.ofScreen(key)
+    return isObject(saved) ? saved : {}
+  }
+  const change = (key: string, fields: object) =>
+    preferences.setOfScreen(key, { ...fieldsOf(key), ...fields })
+
+  return {
+    'preferences.get': ({ key }) => preferences.ofScreen(key),
+
+    'preferences.set'({ key, value }) {
+      preferences.setOfScreen(key, value)
+      return null
+    },
+
+    'preferences.change'({ key, fields }) {
+      database.write(() => change(key, fields))
+      return null
+    },
+
+    'views.save': ({ name, view }) =>
+      database.write(() => {
+        const views = (fieldsOf(TABLE).views ?? []) as Payload<'views.save'>[]
+        const others = views.filter((one) => one.name !== name)
+        change(TABLE, { views: view === null ? others : [...others, { name, view }] })
+        return views.find((one) => one.name === name)?.view ?? null
+      }),
+  }
+}

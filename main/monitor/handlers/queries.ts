@@ -1,0 +1,94 @@
+// The requests that only read the catalog. They work with every source gone.
+import type { Handlers } from '@shared/contract'
+import type { Catalog } from '../../catalog/catalog'
+import { efficiencyOf } from '../../insight/efficiency/efficiency'
+import { detailOf } from '../../insight/run-detail'
+import type { RunView } from '../../insight/run-view'
+import { thinPoints } from '../../insight/series/curves'
+import { viewOf, withView } from '../runs/stored-run'
+import { searchLogs } from './log-search'
+
+type Reading = Pick<
+  Handlers,
+  | 'runs.list'
+  | 'runs.get'
+  | 'runs.efficiency'
+  | 'series.points'
+  | 'series.curves'
+  | 'logs.page'
+  | 'logs.rowAt'
+  | 'logs.search'
+  | 'logs.searchRuns'
+  | 'logs.rowOfStep'
+  | 'logs.stepOfRow'
+  | 'runs.compare'
+>
+
+export function readingHandlers(catalog: Catalog): Reading {
+  const { database, runs, logs } = catalog
+  return {
+    'runs.list': ({ afterRevision }) =>
+      database.read(() => ({
+        runs: runs.changedAfter(afterRevision ?? -1),
+        removed: afterRevision === undefined ? [] : runs.removedAfter(afterRevision),
+        revision: runs.revision(),
+      })),
+
+    'runs.get': ({ run }) => withView(catalog, run, (view) => detailOf(view, Date.now())),
+
+    'runs.efficiency': ({ run }) =>
+      withView(catalog, run, (view) => efficiencyOf(view, view.overview(Date.now()), Date.now())),
+
+    'series.points': ({ run, key, axis, limit }) =>
+      withView(catalog, run, (view) => {
+        const all = view.points(key, axis)
+        return limit === undefined ? all : { ...all, points: thinPoints(all.points, limit) }
+      }),
+
+    'series.curves': ({ curves, axis, range, columns }) =>
+      database.read(() => {
+        const views = new Map<string, RunView>()
+        return curves.map(({ run, key }) => {
+          if (!views.has(run)) views.set(run, viewOf(catalog, runs.resolve(run)))
+          return views.get(run)!.curve(key, axis, range, columns)
+        })
+      }),
+
+    async 'runs.compare'({ runs: references, directions, groups, ...options }) {
+      const { compareRuns } = await import('../../insight/compare/compare')
+      return database.read(() => {
+        const records = new Map(
+          references.map(runs.resolve, runs).map((run) => [run.summary.id, run]),
+        )
+        return compareRuns(
+          [...records.values()].map((record) => viewOf(catalog, record)),
+          {
+            ...options,
+            groups: groups?.map(({ name, runs: own }) => ({
+              name,
+              runs: own.map((reference) => runs.resolve(reference).summary.id),
+            })),
+            directions: { ...catalog.preferences.directions(), ...directions },
+          },
+          Date.now(),
+        )
+      })
+    },
+
+    'logs.searchRuns': (search) => database.read(() => searchLogs(catalog, search)),
+    'logs.rowOfStep': ({ run, step }) =>
+      withView(catalog, run, (view) => {
+        const place = view.placeOfStep(step)
+        return (
+          place && { log: place.log, step: place.step, row: logs.rowAt(place.log, place.offset) }
+        )
+      }),
+    'logs.stepOfRow': ({ run, log, row }) =>
+      withView(catalog, run, (view) =>
+        view.stepOfPlace({ log, offset: logs.offsetAfterRow(log, row) - 1 }),
+      ),
+    'logs.page': ({ log, from, count }) => database.read(() => logs.page(log, from, count)),
+    'logs.rowAt': ({ log, offset }) => logs.rowAt(log, offset),
+    'logs.search': ({ log, text, from }) => database.read(() => logs.search(log, text, from)),
+  }
+}

@@ -1,0 +1,180 @@
+import { setTimeout as pause } from 'node:timers/promises'
+import type { Catalog } from '../../catalog/catalog'
+import { isCatalogError } from '../../catalog/database'
+import { LEASE_RENEWAL_MS, LeaseLostError } from '../../catalog/leases'
+import type { Hosts } from '../../hosts/hosts'
+import { identify, isAlive } from '../../hosts/local/processes'
+import type { ProcessIdentity } from '../../model/process-identity'
+import type { Observation, RunRecord } from '../../model/run'
+import type { Stream } from '../../model/stream'
+import type { JobBoards } from '../../sources/jobs/job-boards'
+import { viewOf } from '../runs/stored-run'
+import type { Follower } from './follower'
+
+/** How long to wait for another process's follower to read what is there now. */
+const OTHERS_PATIENCE_MS = 3000
+const OTHERS_POLL_MS = 50
+
+interface Entry {
+  follower: Follower
+  /** The round in progress, and the one that waits for it. */
+  running: Promise<void> | null
+  queued: Promise<void> | null
+  disposers: (() => void)[]
+}
+
+/** The followers of this process. Each owns a lease, and whatever was registered with `onDrop`. */
+export class Followers {
+  private readonly entries = new Map<string, Entry>()
+  private me: ProcessIdentity | undefined
+  private renewal: NodeJS.Timeout | undefined
+  private isClosed = false
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly hosts: Hosts,
+    private readonly boards: JobBoards,
+  ) {}
+
+  has(id: string): boolean {
+    return this.entries.has(id)
+  }
+
+  ids(): string[] {
+    return [...this.entries.keys()]
+  }
+
+  onDrop(id: string, dispose: () => void): void {
+    const entry = this.entries.get(id)
+    if (entry) entry.disposers.push(dispose)
+    else dispose()
+  }
+
+  /** Reads what is new. Returns false if another process follows the run. */
+  async catchUp(id: string): Promise<boolean> {
+    const entry = this.entries.get(id) ?? (await this.acquire(id))
+    if (!entry) return false
+    // A round that has begun may have measured the files before the caller's news.
+    entry.queued ??= (entry.running ?? Promise.resolve())
+      .catch(() => {})
+      .then(() => {
+        entry.running = entry.queued
+        entry.queued = null
+        return this.round(id, entry)
+      })
+    await entry.queued
+    return true
+  }
+
+  /** Returns once the catalog holds what the source holds now, whoever reads it. */
+  async settle(id: string): Promise<void> {
+    let deadline = performance.now() + OTHERS_PATIENCE_MS
+    let wanted: Map<string, number> | undefined
+    while (!this.isClosed && !(await this.catchUp(id))) {
+      const record = this.catalog.runs.get(id)
+      if (!record) return
+      const streams = this.catalog.streams.ofRun(id)
+      wanted ??= await this.sizes(record, streams)
+      const isRead = ({ path, file, readTo, length }: Stream) =>
+        file.size >= (wanted!.get(path) ?? 0) && readTo === length
+      if (record.summary.importing !== null) deadline = performance.now() + OTHERS_PATIENCE_MS
+      else if (streams.every(isRead) || performance.now() > deadline) return
+      await pause(OTHERS_POLL_MS)
+    }
+  }
+
+  /** Whoever follows the run starts afresh, and so learns of the request. */
+  noteStop(id: string, keptStop: Observation['keptStop']): void {
+    const { catalog } = this
+    this.drop(id)
+    try {
+      catalog.database.write(() => {
+        catalog.leases.revoke(id)
+        const record = catalog.runs.get(id)!
+        const observation = { ...record.observation, stopRequested: true, keptStop }
+        const status = viewOf(catalog, { ...record, observation }).status(Date.now())
+        catalog.runs.saveStatus(id, status, observation, true)
+      })
+    } catch (error) {
+      // The catalog may be on the same full disk, and the run must stop all the same.
+      if (!isCatalogError(error)) throw error
+    }
+  }
+
+  drop(id: string): void {
+    const entry = this.entries.get(id)
+    if (!entry) return
+    this.entries.delete(id)
+    entry.follower.close()
+    for (const dispose of entry.disposers) dispose()
+    try {
+      this.catalog.leases.release(entry.follower.lease)
+    } catch {
+      // A lease that cannot be released expires.
+    }
+  }
+
+  close(): void {
+    this.isClosed = true
+    clearInterval(this.renewal)
+    for (const id of this.ids()) this.drop(id)
+  }
+
+  private async acquire(id: string): Promise<Entry | undefined> {
+    // The readers are most of the code, and a command with no live run to read does not load them.
+    const [{ Follower }, { openSource }] = await Promise.all([
+      import('./follower'),
+      import('../../sources/open-source'),
+    ])
+    const locator = this.isClosed ? undefined : this.catalog.runs.get(id)?.locator
+    if (!locator) return undefined
+    const host = this.hosts.of(locator)
+    const source = await openSource(host, locator, this.boards)
+    if (this.isClosed || this.entries.has(id)) return this.entries.get(id)
+    this.me ??= identify(process.pid)!
+    const lease = this.catalog.leases.acquire(id, this.me, (holder) => isAlive(holder) === false)
+    if (!lease) return undefined
+    const follower = new Follower(this.catalog, lease, host, locator, source)
+    const entry: Entry = { follower, running: null, queued: null, disposers: [] }
+    this.entries.set(id, entry)
+    this.renewal ??= setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS).unref()
+    return entry
+  }
+
+  private async round(id: string, entry: Entry): Promise<void> {
+    const isCurrent = () => this.entries.get(id) === entry
+    try {
+      if (isCurrent()) await entry.follower.catchUp()
+      if (isCurrent() && !entry.follower.isNeeded && !entry.queued) this.drop(id)
+    } catch (error) {
+      if (isCurrent()) this.drop(id)
+      if (!(error instanceof LeaseLostError) && !this.isClosed) throw error
+    }
+  }
+
+  private renewLeases(): void {
+    if (this.entries.size === 0) return
+    try {
+      const isLost = ([, entry]: [string, Entry]) =>
+        !this.catalog.leases.renew(entry.follower.lease)
+      for (const [id] of this.catalog.database.write(() => [...this.entries].filter(isLost)))
+        this.drop(id)
+    } catch {
+      // The next commit finds out whether the lease still holds.
+    }
+  }
+
+  private async sizes({ locator }: RunRecord, streams: Stream[]): Promise<Map<string, number>> {
+    if (locator.kind === 'stored' || !this.hosts.isOnline(locator.host)) return new Map()
+    const sizeOf = async (path: string) =>
+      (
+        await this.hosts
+          .get(locator.host)
+          .stat(path)
+          .catch(() => null)
+      )?.size ?? 0
+    return new Map(
+      await Promise.all(streams.map(async ({ path }) => [path, await sizeOf(path)] as const)),
+    )
+  }
+}

@@ -1,0 +1,319 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Catalog } from '../../catalog/catalog'
+import type { Format, Surroundings } from '../../formats/format'
+import { formatById } from '../../formats/registry'
+import { READER_VERSION, StreamReader } from '../../formats/stream-reader'
+import { readSmallFile, type FileInfo, type Files } from '../../hosts/host'
+import type { Zone } from '../../model/digest'
+import { EPOCH, INDEX, OFFSET, STEP, STRIDE, VALUE } from '../../model/points'
+import { UNREAD_FILE, type FileCursor, type Mark, type Stream } from '../../model/stream'
+import { aboutHoles } from '../../sources/io/file-changes'
+import { FileCopier, type Slice } from '../../sources/io/file-copier'
+import { isCaughtUp, restarted } from '../../sources/io/file-cursor'
+import { endOfWholeLines } from '../../sources/io/whole-lines'
+import type { Rerun } from '../../sources/source'
+import { KeptFile } from './kept-file'
+
+const REREAD_BYTES = 2 * 1024 ** 2
+const MARKS_BYTES = 4 * 1024 ** 2
+/** Bytes that were written longer ago than this are backlog, and their arrival says nothing. */
+const FRESH_MS = 10_000
+/** A file server may move a file's time by this much after its last write. */
+const SETTLING_MS = 1000
+const NEWLINE = Buffer.from('\n')
+
+/** Writes one slice to the catalog. It must run inside a transaction. */
+export type Commit = () => void
+
+/** Brings one stream of a run from its file into the catalog, a slice at a time. */
+export class StreamFollower {
+  private readonly format: Format
+  private readonly copier: FileCopier
+  private reader: StreamReader | null = null
+  private earlierPoints: Set<string> | null = null
+  private lastLookAt = -Infinity
+  private info: FileInfo | null = null
+  private wasTruncated = false
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly host: Files,
+    private readonly runId: string,
+    public stream: Stream,
+    private readonly rewritesAreAttempts = false,
+  ) {
+    this.format = formatById(stream.format)
+    this.copier = new FileCopier(host, stream.path, this.format)
+  }
+
+  /** Fixes how far this round will read. */
+  async measure(): Promise<void> {
+    this.info = await this.host.stat(this.stream.path)
+  }
+
+  /** The bytes that this round has still to read, and all that there are. */
+  get backlog(): { left: number; whole: number } {
+    const { file, length, readTo } = this.stream
+    const size = this.info?.size ?? 0
+    const taken = file.packedOffset ?? file.offset
+    const unread = isCaughtUp(file, this.info) ? 0 : Math.max(1, size - (size < taken ? 0 : taken))
+    return { left: unread + length - readTo, whole: Math.max(size, length) }
+  }
+
+  get hasGrown(): boolean {
+    return (this.info?.size ?? 0) > this.stream.file.size
+  }
+
+  get createdAt(): number | null {
+    return this.info?.createdAt ?? null
+  }
+
+  /** Other shifts give the stamps other times, so the kept text is then read again. */
+  setZone(zone: Zone): void {
+    const { id, file } = this.stream
+    if (!isDeepStrictEqual(zone.shifts, file.zone?.shifts ?? [])) this.rewind()
+    this.updateFile({ zone })
+    this.catalog.streams.save(this.stream, this.catalog.streams.savedReader(id))
+  }
+
+  /** Whether the file has changed for the first time since an earlier attempt wrote it. */
+  isFirstWriteOf({ restarts, startedAt }: Rerun): boolean {
+    const { generation, offset, modifiedAt } = this.stream.file
+    if (!this.info || modifiedAt === null || offset === 0 || generation >= restarts) return false
+    const isOfEarlierAttempt = modifiedAt < (startedAt ?? Infinity) - SETTLING_MS
+    return isOfEarlierAttempt && this.info.modifiedAt > modifiedAt + SETTLING_MS
+  }
+
+  /** For a file that holds the same bytes again, and so does not show that it started over. */
+  noteTruncation(): void {
+    this.wasTruncated = true
+  }
+
+  giveUpRound(): void {
+    this.info = null
+  }
+
+  /** Null when there is nothing more to read in this round. */
+  async next(marksPath: string | undefined): Promise<Commit | null> {
+    const { stream } = this
+    if (stream.readerVersion !== READER_VERSION && stream.readTo > 0)
+      return this.startOver(UNREAD_FILE)
+    if (stream.readTo < stream.length) return () => this.readKeptText()
+
+    if (this.wasTruncated) {
+      this.wasTruncated = false
+      return () => this.take({ bytes: Buffer.alloc(0), cursor: restarted(stream.file) }, [])
+    }
+    const slice = await this.copier.next(stream.file, this.info)
+    // An empty file has no follower, but what it holds now was written since it was last changed.
+    const emptyAt = stream.file.size === 0 ? stream.file.modifiedAt : null
+    const isWatched = Date.now() - Math.max(this.lastLookAt, emptyAt ?? -Infinity) < FRESH_MS
+    if (!slice) {
+      this.lastLookAt = Date.now()
+      return null
+    }
+    // The catalog holds nothing but this file's rows, so the corrected ones can take their place.
+    if (slice.isEdited && !stream.keepsText && stream.file.generation === 0)
+      return this.startOver({ ...slice.cursor, generation: 0 })
+    let marks: Mark[] =
+      isWatched && this.format.id !== 'events' ? [{ offset: stream.length, time: Date.now() }] : []
+    if (marksPath)
+      [marks, slice.cursor.marksOffset] = await this.newMarks(
+        marksPath,
+        stream.length + slice.bytes.length,
+      )
+    return () => this.take(slice, marks)
+  }
+
+  /** Reads the kept text anew, or else the file from `start`, as is needed after an older reader. */
+  private startOver(start: FileCursor): Commit | null {
+    const { id, keepsText } = this.stream
+    if (!keepsText && !this.info) return null
+    return () => {
+      this.rewind()
+      if (!keepsText) this.stream = { ...this.stream, file: start, length: 0, rewrites: [] }
+      this.catalog.streams.save(this.stream, this.catalog.streams.savedReader(id))
+    }
+  }
+
+  /** Forgets what was read, so that reading begins again at the stream's start. */
+  private rewind(): void {
+    this.catalog.streams.rewind(this.stream.id)
+    this.stream = { ...this.stream, readTo: 0, readerVersion: READER_VERSION }
+    this.reader = this.earlierPoints = null
+  }
+
+  private async newMarks(path: string, upTo: number): Promise<[Mark[], number]> {
+    const marks: Mark[] = []
+    let position = this.stream.file.marksOffset ?? 0
+    for (let hasMore = true; hasMore;) {
+      const text = await readSmallFile(this.host, path, position, MARKS_BYTES)
+      if (text === null && !(await this.host.stat(this.stream.path)))
+        throw Object.assign(new Error('Its folder went away between two reads.'), {
+          code: 'ENOENT',
+        })
+      const lines = (text ?? '').split('\n').slice(0, -1)
+      hasMore = text?.length === MARKS_BYTES && lines.length > 0
+      for (const line of lines) {
+        const [offset = NaN, time = NaN] = line.split(' ').map(Number)
+        if (offset >= upTo) return [marks, position]
+        if (Number.isInteger(offset) && Number.isInteger(time)) marks.push({ offset, time })
+        position += line.length + 1
+      }
+    }
+    return [marks, position]
+  }
+
+  private take({ bytes, cursor, followsRotation = false }: Slice, marks: Mark[]): void {
+    const { catalog } = this
+    const { id, keepsText, file } = this.stream
+    this.stream = { ...this.stream, file: cursor }
+    if (cursor.generation !== file.generation) {
+      // A log that had holes may only have been filled in, which comparing it will tell.
+      const isAttempt = this.rewritesAreAttempts && !followsRotation && file.holes.length === 0
+      if (keepsText && isAttempt) this.beginAttempt()
+      else this.updateFile({ repeating: { length: 0, followsRotation } })
+    }
+    if (!keepsText) this.reopenFor(bytes)
+    const news = this.withoutRepeated(bytes)
+    if (news.length === 0) return catalog.streams.save(this.stream, catalog.streams.savedReader(id))
+    catalog.streams.addMarks(id, marks)
+    this.append(news)
+  }
+
+  /** The first bytes of a new generation show whether it starts afresh, or goes on from a rotated copy. */
+  private reopenFor(bytes: Buffer): void {
+    const { repeating } = this.stream.file
+    if (!repeating || bytes.length === 0) return
+    this.updateFile({ repeating: null })
+    if (repeating.followsRotation && this.format.lacksHeader) {
+      if (this.format.lacksHeader(bytes)) return
+      this.append(NEWLINE)
+    }
+    this.stream = { ...this.stream, rewrites: [this.stream.length] }
+  }
+
+  /** Of a log that started over, passes over the text that is kept already. */
+  private withoutRepeated(bytes: Buffer): Buffer {
+    const { repeating } = this.stream.file
+    if (!repeating || bytes.length === 0) return bytes
+    const kept = new KeptFile(this.catalog, this.runId, this.stream)
+    const repeated = kept.repeatedBy(bytes, repeating.length)
+    const length = repeating.length + repeated
+    const rest = bytes.subarray(repeated)
+    if (length === kept.length || rest.length === 0) {
+      this.updateFile({ repeating: length < kept.length ? { ...repeating, length } : null })
+      return rest
+    }
+
+    const hole = this.info!.size >= kept.length ? kept.holeFilledBy(rest, length) : null
+    if (hole !== null) return this.fillHole(hole, rest)
+
+    const parting = kept.partingAt(length)
+    // A rotation may fall in the middle of a line, which the new file then finishes.
+    const isSeamless = repeating.followsRotation && parting === 0
+    if (!isSeamless) this.breakOff(parting === 0 || this.format.rewriteHolds !== 'news')
+    this.updateFile({
+      repeating: null,
+      kept: { earlier: kept.spansOf(0, parting), from: this.stream.length },
+    })
+    return Buffer.concat([kept.bytes(parting, length), rest])
+  }
+
+  /** The log is then as if it had never had the hole. Nothing is left to append. */
+  private fillHole(offset: number, bytes: Buffer): Buffer {
+    this.catalog.logs.replaceFrom(this.stream.id, offset, bytes)
+    this.rewind()
+    this.stream = { ...this.stream, length: offset + bytes.length }
+    this.updateFile({ repeating: null })
+    return Buffer.alloc(0)
+  }
+
+  private beginAttempt(): void {
+    if (this.stream.length > 0) this.breakOff(true)
+    this.updateFile({ repeating: null, kept: { earlier: [], from: this.stream.length } })
+  }
+
+  /** The old file's last line is as finished as it will ever be. */
+  private breakOff(isRewrite: boolean): void {
+    if (!this.catalog.logs.endsWithNewline(this.stream.id)) this.append(NEWLINE)
+    const { rewrites, length } = this.stream
+    if (isRewrite) this.stream = { ...this.stream, rewrites: [...rewrites, length] }
+  }
+
+  private updateFile(changes: Partial<FileCursor>): void {
+    this.stream = { ...this.stream, file: { ...this.stream.file, ...changes } }
+  }
+
+  private append(bytes: Buffer): void {
+    if (this.stream.keepsText) this.catalog.logs.append(this.stream.id, bytes)
+    this.stream = { ...this.stream, length: this.stream.length + bytes.length }
+    this.read(bytes)
+  }
+
+  private readKeptText(): void {
+    const { id, readTo, length, rewrites } = this.stream
+    const fileEnd = rewrites.find((offset) => offset > readTo) ?? length
+    const end = Math.min(readTo + REREAD_BYTES, length, fileEnd)
+    const text = this.catalog.logs.bytes(id, readTo, end)
+    this.read(end < fileEnd ? text.subarray(0, endOfWholeLines(text)) : text)
+  }
+
+  private read(bytes: Buffer): void {
+    const { catalog, stream } = this
+    this.reader ??= new StreamReader(this.format, catalog.streams.savedReader(stream.id))
+    if (stream.rewrites.includes(stream.readTo)) {
+      // A row that was unfinished gave its points only for the time being.
+      const finishedTo = stream.readTo - this.reader.unfinishedBytes
+      this.earlierPoints =
+        this.format.rewriteHolds === 'news' ? null : this.storedPoints(finishedTo)
+      this.reader.reopen()
+    }
+    const end = stream.readTo + bytes.length
+    const { updates, digest, saved } = this.reader.read(
+      bytes,
+      stream.readTo,
+      this.surroundings(end),
+    )
+    const holes = this.format.id === 'events' ? null : aboutHoles(stream.file)
+    if (holes) digest.warnings.holes = holes
+    this.stream = { ...stream, readTo: end, digest, readerVersion: READER_VERSION }
+    catalog.series.commit(stream.id, updates)
+    catalog.streams.save(this.stream, saved)
+  }
+
+  private surroundings(end: number): Surroundings {
+    const { catalog, stream } = this
+    const unfinished = this.reader!.unfinishedBytes
+    return {
+      split: stream.split,
+      marks: catalog.streams.marks(stream.id, stream.readTo - unfinished, end),
+      marksAreArrivals: stream.file.marksOffset === null,
+      patterns: stream.keepsText ? catalog.preferences.patterns() : [],
+      zone: stream.file.zone,
+      wasRead: (key, { step, index, epoch, value }) =>
+        (this.earlierPoints ??= this.storedPoints(stream.rewrites.at(-1) ?? 0)).has(
+          `${[step, index, epoch].find(Number.isFinite)} ${value} ${key}`,
+        ),
+    }
+  }
+
+  /** A row gives some of a point's counters and the reader adds the others, so any one may match. */
+  private storedPoints(beforeOffset: number): Set<string> {
+    const stored = new Set<string>()
+    for (const { id, key, streamId } of this.catalog.series.ofRun(this.runId)) {
+      for (const chunk of streamId === this.stream.id ? this.catalog.series.chunks(id) : []) {
+        const points = chunk.points()
+        for (let at = 0; at < points.length; at += STRIDE) {
+          if (points[at + OFFSET]! >= beforeOffset) continue
+          const counters = [STEP, INDEX, EPOCH]
+            .map((column) => points[at + column]!)
+            .filter(Number.isFinite)
+          for (const counter of counters.length > 0 ? counters : [undefined])
+            stored.add(`${counter} ${points[at + VALUE]} ${key}`)
+        }
+      }
+    }
+    return stored
+  }
+}

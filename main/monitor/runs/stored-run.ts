@@ -1,0 +1,55 @@
+import { plainText } from '@shared/ansi'
+import type { Catalog } from '../../catalog/catalog'
+import { RunView, type StoredContents } from '../../insight/run-view'
+import type { Choices, RunRecord } from '../../model/run'
+import { secondsBetween } from './line-times'
+
+export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents {
+  const { id } = record.summary
+  const joined = (record.choices.joined ?? []).flatMap((other) => catalog.runs.get(other) ?? [])
+  return {
+    record,
+    streams: catalog.streams.ofRun(id),
+    series: catalog.series.ofRun(id),
+    earlier: joined.map((other) => contentsOf(catalog, other)),
+  }
+}
+
+/** Use it inside one transaction, so that all its parts come from the same commit. */
+export function viewOf(catalog: Catalog, record: RunRecord): RunView {
+  return new RunView({
+    ...contentsOf(catalog, record),
+    get defaults() {
+      const price = catalog.preferences.get('price')
+      return typeof price === 'number' ? { price_per_gpu_hour: price } : {}
+    },
+    chunksOf: (seriesId) => catalog.series.chunks(seriesId),
+    rules: () => catalog.rules.ofRun(record.summary.id),
+    jobSeenRunningAt: () => catalog.jobs.seenRunningAt(record.locator),
+    secondsBetween: (log, from, to) => secondsBetween(catalog, log, from, to),
+    logText: (log, from, to) => catalog.logs.bytes(log, from, to).toString(),
+    lastLines: (log, count) => catalog.logs.page(log, undefined, count).rows.map(plainText),
+  })
+}
+
+export function withView<Result>(
+  catalog: Catalog,
+  reference: string,
+  work: (view: RunView) => Result,
+): Result {
+  return catalog.database.read(() => work(viewOf(catalog, catalog.runs.resolve(reference))))
+}
+
+/** Saves the user's word with what follows from it. The state is left to the run's follower. */
+export function changeChoices(catalog: Catalog, record: RunRecord, change: Partial<Choices>): void {
+  const { id, state, ending, cause, importing } = record.summary
+  const choices = { ...record.choices, ...change }
+  const status = viewOf(catalog, { ...record, choices }).status(Date.now())
+  catalog.runs.saveChoices(id, choices)
+  catalog.runs.saveStatus(
+    id,
+    { ...status, state, ending, cause, importing },
+    record.observation,
+    true,
+  )
+}

@@ -1,0 +1,95 @@
+// Deleting runs. The user's own files are never touched; only Stepwatch's copies go with a run.
+import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs'
+import { dirname, join, relative, sep } from 'node:path'
+import type { Handlers } from '@shared/contract'
+import { LOCAL, TRASH_DAYS } from '@shared/model'
+import type { Catalog } from '../../catalog/catalog'
+import type { Home } from '../../hosts/local/home'
+import type { Locator, RunRecord } from '../../model/run'
+import type { Followers } from '../ingest/followers'
+import { RemoteLaunches } from './remote-launches'
+
+const KEPT_MS = TRASH_DAYS * 86_400_000
+
+export class Trash {
+  readonly handlers: Pick<
+    Handlers,
+    'runs.remove' | 'runs.delete' | 'runs.restore' | 'trash.list' | 'trash.remove'
+  >
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly followers: Followers,
+    private readonly home: Home,
+  ) {
+    const { database, runs, leases } = catalog
+    this.handlers = {
+      'runs.remove': ({ run }) => {
+        this.remove(this.removable(run))
+        return null
+      },
+      'runs.delete': ({ runs: references }) =>
+        database.write(() => {
+          for (const { summary } of references.map((run) => this.removable(run))) {
+            followers.drop(summary.id)
+            leases.revoke(summary.id)
+            runs.setStanding(summary.id, 'deleted')
+          }
+          return null
+        }),
+      'runs.restore': ({ runs: ids }) =>
+        database.write(() => {
+          for (const id of ids) {
+            if (!runs.get(id)) throw new Error('That run is no longer in the Trash.')
+            if (runs.get(id)!.standing === 'deleted') runs.setStanding(id, 'listed')
+          }
+          return null
+        }),
+      'trash.list': () => runs.trashed(),
+      'trash.remove': ({ runs: ids }) => {
+        // Another window may have restored one meanwhile.
+        for (const record of ids.map((id) => runs.get(id)))
+          if (record?.standing === 'deleted') this.remove(record)
+        return null
+      },
+    }
+  }
+
+  /** Removes for good the runs whose time to be restored is over. */
+  removeExpired(): void {
+    const { runs } = this.catalog
+    for (const id of runs.deletedBefore(Date.now() - KEPT_MS)) this.remove(runs.get(id)!)
+  }
+
+  private removable(reference: string): RunRecord {
+    const record = this.catalog.runs.resolve(reference)
+    const { canStop, offline, name } = record.summary
+    if (canStop && !offline && record.locator.kind === 'launched')
+      throw new Error(`${name} is still running. Stop it first.`)
+    return record
+  }
+
+  private remove({ summary, locator, choices }: RunRecord): void {
+    const { database, runs } = this.catalog
+    for (const joined of (choices.joined ?? []).flatMap((id) => runs.get(id) ?? []))
+      this.remove(joined)
+    this.followers.drop(summary.id)
+    database.write(() => runs.remove(summary.id))
+    this.removeOwnCopy(locator)
+    new RemoteLaunches(this.home).remove(summary.id)
+  }
+
+  private removeOwnCopy({ host, kind, path }: Locator): void {
+    if (kind === 'hf') return rmSync(join(this.home.spools, path), { recursive: true, force: true })
+    if (host !== LOCAL || kind === 'stored') return
+    const home = realpathSync.native(this.home.folder)
+    const [area = '', name] = relative(home, path).split(sep)
+    if (!name || ![this.home.runs, this.home.imports].includes(join(this.home.folder, area))) return
+    const isUpload = kind === 'file' && dirname(path) === join(home, area, name)
+    // Files that were dropped together share their folder.
+    const folder = dirname(path)
+    const isInUse = (file: string) => this.catalog.runs.idAt(LOCAL, join(folder, file))
+    const takesFolder = isUpload && !(existsSync(folder) && readdirSync(folder).some(isInUse))
+    rmSync(takesFolder ? folder : path, { recursive: true, force: true })
+  }
+}

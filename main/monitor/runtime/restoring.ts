@@ -1,0 +1,28 @@
+// Replaces the catalog, and works out what the user must be told of it.
+import { REPLACEMENT_NOTICE, type Replacement } from '@shared/catalog-trouble'
+import { LOCAL } from '@shared/model'
+import { Catalog } from '../../catalog/catalog'
+import { replaceCatalog } from '../../catalog/replacing'
+import type { Home } from '../../hosts/local/home'
+import { RemoteLaunches } from '../runs/remote-launches'
+
+/** Without a backup, it starts a new catalog. */
+export function restoreCatalog(home: Home, backup?: string): Replacement {
+  const old = replaceCatalog(home.catalog, backup)
+  const remoteLaunches = new Set(new RemoteLaunches(home).ids())
+  const catalog = Catalog.open(home.catalog)
+  try {
+    const leftBehind = old.runs
+      ?.filter(({ id }) => !catalog.runs.get(id) && !remoteLaunches.has(id))
+      .filter(({ kind, host }) => kind !== 'launched' || host !== LOCAL)
+      .map(({ name, host, path }) => ({ name, host, path }))
+    const replacement = { setAsideIn: old.setAsideIn, leftBehind: leftBehind ?? null }
+    catalog.database.write(() => {
+      catalog.preferences.setReplacedAt(Date.now())
+      catalog.preferences.setOfScreen(REPLACEMENT_NOTICE, replacement)
+    })
+    return replacement
+  } finally {
+    catalog.close()
+  }
+}
