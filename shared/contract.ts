@@ -6,8 +6,8 @@ import { THEMES, type AppSettings } from './app-settings'
 import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
 import type { CommandId } from './commands'
 import { DIRECTIONS, MAX_COMPARED, type Comparison } from './comparison'
-import { EXPORT_FORMATS, type ExportSlice } from './export'
 import type { Efficiency } from './efficiency'
+import { EXPORT_FORMATS, type ExportSlice } from './export'
 import { RULE_SIDES, type ListedRule, type RuleMatch } from './findings'
 import type { JobList } from './jobs'
 import {
@@ -346,7 +346,7 @@ export type PushedEvent =
 
 export type RequestName = keyof typeof requests
 /** These are answered even when the catalog cannot be opened. */
-export type KeeperRequest = 'catalog.trouble' | 'catalog.replace'
+export type LifecycleRequest = 'catalog.trouble' | 'catalog.replace'
 export type Payload<Name extends RequestName> = z.infer<(typeof requests)[Name]>
 
 export type Handlers = {

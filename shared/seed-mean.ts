@@ -1,24 +1,25 @@
 // The mean curve of a group of seeds. The verdict and the charts both follow these rules.
-import { indexUpTo, interpolate, type Points, type Stretch } from './traces'
+import { indexUpTo, interpolate, type Points, type TracePart } from './traces'
 
-type Curve = Pick<Stretch, 'x' | 'nonFinite'>
+type MemberCurve = Pick<TracePart, 'x' | 'nonFinite'>
 
 /** The first and last x, NaN values included. */
-export const spanOf = ({ x, nonFinite }: Curve): [from: number, to: number] => [
+export const spanOf = ({ x, nonFinite }: MemberCurve): [from: number, to: number] => [
   Math.min(x[0] ?? Infinity, nonFinite[0]?.x ?? Infinity),
   Math.max(x.at(-1) ?? -Infinity, nonFinite.at(-1)?.x ?? -Infinity),
 ]
 
 /** Where the stretch of values that are not finite began, if `at` lies in one. */
-export function brokenSince({ x, nonFinite }: Curve, at: number): number | undefined {
+export function brokenSince({ x, nonFinite }: MemberCurve, at: number): number | undefined {
   const lastFinite = x[indexUpTo(x, at)] ?? -Infinity
   return nonFinite.find((point) => point.x > lastFinite && point.x <= at)?.x
 }
 
-export const endsBroken = (curve: Curve): boolean => brokenSince(curve, Infinity) !== undefined
+export const endsBroken = (curve: MemberCurve): boolean =>
+  brokenSince(curve, Infinity) !== undefined
 
 /** As far as all seeds go. One that ended in NaN does not hold the others back. */
-export function reachOf(seeds: Curve[]): number {
+export function reachOf(seeds: MemberCurve[]): number {
   const sound = seeds.filter((seed) => !endsBroken(seed))
   return sound.length > 0
     ? Math.min(...sound.map((seed) => spanOf(seed)[1]))
@@ -30,7 +31,7 @@ export function reachOf(seeds: Curve[]): number {
  * is read of a seed, such as its smoothed curve; `index` is a place in `grid`, the densest
  * line that NaN does not cut short.
  */
-export function heightsOfSeeds<Line extends Points>(seeds: { curve: Curve; line: Line }[]) {
+export function heightsOfSeeds<Line extends Points>(seeds: { curve: MemberCurve; line: Line }[]) {
   const reach = ({ curve }: (typeof seeds)[number]) =>
     endsBroken(curve) ? (curve.x.at(-1) ?? -Number.MAX_VALUE) : Number.MAX_VALUE
   const grid = seeds.toSorted((a, b) => reach(b) - reach(a) || b.line.x.length - a.line.x.length)[0]

@@ -1,14 +1,14 @@
 // Working with the reduced curves that `series.curves` returns.
 import type { Trace } from './model'
 
-export type Stretch = Pick<Trace, 'x' | 'y' | 'means' | 'nonFinite'>
+export type TracePart = Pick<Trace, 'x' | 'y' | 'means' | 'nonFinite'>
 
 export interface Points {
   x: number[]
   y: number[]
 }
 
-function continued(first: Stretch, next: Stretch): Stretch {
+function continued(first: TracePart, next: TracePart): TracePart {
   return {
     x: first.x.concat(next.x),
     y: first.y.concat(next.y),
@@ -22,8 +22,8 @@ function continued(first: Stretch, next: Stretch): Stretch {
 }
 
 /** A resume goes on where the last attempt stopped, so the two are one line. A restart from zero is not. */
-export function unbroken(traces: Trace[]): Stretch[] {
-  const stretches: Stretch[] = []
+export function unbroken(traces: Trace[]): TracePart[] {
+  const stretches: TracePart[] = []
   for (const trace of traces.filter(({ superseded }) => !superseded)) {
     const last = stretches.at(-1)
     if (!last || trace.x[0]! < last.x.at(-1)!) stretches.push(trace)

@@ -16,9 +16,9 @@ async function mountSmallDisk(stepwatch) {
   const { home } = stepwatch
   mkdirSync(home)
   const script = `mount -t tmpfs -o size=${DISK_BYTES} tmpfs "$0" && echo mounted && exec cat`
-  const keeper = stepwatch.launch('unshare', ['-rm', 'sh', '-c', script, home])
-  await keeper.prints('mounted')
-  const { pid } = keeper.child
+  const lifecycle = stepwatch.launch('unshare', ['-rm', 'sh', '-c', script, home])
+  await lifecycle.prints('mounted')
+  const { pid } = lifecycle.child
   const enter = ['-t', pid, '-U', '-m', '--preserve-credentials', process.execPath, BIN]
   stepwatch.start = (words, options) => stepwatch.launch('nsenter', [...enter, ...words], options)
 

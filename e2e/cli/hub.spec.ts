@@ -8,7 +8,7 @@ import { expect, stepLines } from '../support/stepwatch'
 const steps = (count) => Array.from({ length: count }, (_, index) => [index + 1, 1 / (index + 1)])
 const spoolOf = (stepwatch, job) => join(stepwatch.home, 'spools', job.id)
 const add = async (stepwatch, ...words) => (await stepwatch.json('add', ...words))[0]
-const PATIENTLY = { timeout: 20_000 }
+const SLOW = { timeout: 20_000 }
 
 const everythingIn = (folder) =>
   readdirSync(folder, { recursive: true })
@@ -161,7 +161,7 @@ test('watching makes runs of live and tracked jobs only', async ({ stepwatch, hu
 
   expect((await api('jobs.watch', { scheduler: 'hf' })).jobs).toHaveLength(52)
   await expect
-    .poll(runs, PATIENTLY)
+    .poll(runs, SLOW)
     .toEqual({ [running.id]: ['running', 3], [waiting.id]: ['queued', null] })
 
   rmSync(spoolOf(stepwatch, running), { recursive: true })
@@ -170,7 +170,7 @@ test('watching makes runs of live and tracked jobs only', async ({ stepwatch, hu
   const yaml = `jobs:\n  - job_id: ${old.wire.id}\n    task: sft\n    seed: 1\n`
   await api('jobs.track', { scheduler: 'hf', batch: 'batch.yaml', yaml })
   await api('jobs.cancel', { scheduler: 'hf', jobs: [waiting.id] })
-  await expect.poll(runs, PATIENTLY).toEqual({
+  await expect.poll(runs, SLOW).toEqual({
     [running.id]: ['running', 6],
     [waiting.id]: ['cancelled', null],
     [old.id]: ['succeeded', 2],
@@ -180,6 +180,6 @@ test('watching makes runs of live and tracked jobs only', async ({ stepwatch, hu
   const { id } = (await api('runs.list')).runs.find(({ source }) => source.path === running.id)
   expect(await stepwatch.points(id, 'loss')).toEqual(steps(6))
   await stepwatch.run(['rm', id])
-  await expect.poll(() => running.streams.size, PATIENTLY).toBe(0)
+  await expect.poll(() => running.streams.size, SLOW).toBe(0)
   expect(existsSync(spoolOf(stepwatch, running))).toBe(false)
 })

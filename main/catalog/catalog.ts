@@ -36,10 +36,10 @@ export class Catalog {
     this.rules = new Rules(this.preferences)
   }
 
-  /** `patienceMs` is how long to wait for another process's lock. */
-  static open(path: string, patienceMs = 10_000): Catalog {
+  /** `timeoutMs` is how long to wait for another process's lock. */
+  static open(path: string, timeoutMs = 10_000): Catalog {
     try {
-      return new Catalog(new Database(path, patienceMs))
+      return new Catalog(new Database(path, timeoutMs))
     } catch (error) {
       throw new Error(explainCatalogError(error, path), { cause: error })
     }

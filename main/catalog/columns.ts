@@ -12,7 +12,7 @@ const ABOVE_BASE_32 = 3
 const FLOAT_32 = 4
 const FLOAT_64 = 5
 
-interface Choice {
+interface ColumnEncoding {
   encoding: number
   base: number
 }
@@ -33,7 +33,7 @@ function fitsFloat32(points: Float64Array, column: number): boolean {
 }
 
 /** Null unless every number is a whole one. */
-function encodingOfIntegers(points: Float64Array, column: number): Choice | null {
+function encodingOfIntegers(points: Float64Array, column: number): ColumnEncoding | null {
   const first = points[column]!
   const distance = points[column + STRIDE]! - first
   let isEven = true
@@ -52,7 +52,7 @@ function encodingOfIntegers(points: Float64Array, column: number): Choice | null
   return high - low < 2 ** 32 ? { encoding: ABOVE_BASE_32, base: low } : null
 }
 
-function chooseEncoding(points: Float64Array, column: number): Choice {
+function chooseEncoding(points: Float64Array, column: number): ColumnEncoding {
   if (isConstant(points, column)) return { encoding: CONSTANT, base: points[column]! }
   return (
     encodingOfIntegers(points, column) ?? {

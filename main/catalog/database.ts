@@ -14,7 +14,7 @@ export const IN_MEMORY = ':memory:'
 /** Only a new catalog takes it. A chunk of points would fill most of a smaller page and waste the rest. */
 export const PAGE_SIZE = 16_384
 
-/** How many times over a write may use up its patience while other processes go on committing. */
+/** How many times over a write may use up its timeout while other processes go on committing. */
 const MOST_WAITS = 10
 
 /** `statfs` types of NFS, SMB, CIFS, Lustre, GPFS, BeeGFS, Ceph, PanFS and AFS on Linux. */
@@ -55,7 +55,7 @@ export class Database {
 
   constructor(
     readonly path: string,
-    patienceMs: number,
+    timeoutMs: number,
     private readonly migrations = MIGRATIONS,
   ) {
     if (path !== IN_MEMORY) {
@@ -63,10 +63,10 @@ export class Database {
       if (wasEmptied(path)) throw troubleError('damaged')
       createPrivately(path)
     }
-    this.connection = new (loadSqlite())(path, { timeout: patienceMs })
+    this.connection = new (loadSqlite())(path, { timeout: timeoutMs })
     try {
       this.transaction = this.connection.transaction((work) => work())
-      this.prepareForUse(patienceMs)
+      this.prepareForUse(timeoutMs)
     } catch (error) {
       this.close()
       throw error
@@ -176,7 +176,7 @@ export class Database {
     return this.get<{ data_version: number }>('PRAGMA data_version')!.data_version
   }
 
-  private prepareForUse(patienceMs: number): void {
+  private prepareForUse(timeoutMs: number): void {
     this.read(() => {
       this.requireWritable()
       // Tables without a version are another program's, or the header has been wiped.
@@ -190,10 +190,10 @@ export class Database {
     this.connection.pragma(`page_size = ${PAGE_SIZE}`)
     this.connection.pragma('cache_size = -8000')
     const isOnNetwork = isOnNetworkFileSystem(dirname(this.path))
-    if (isOnNetwork) this.markInUse(patienceMs)
+    if (isOnNetwork) this.markInUse(timeoutMs)
     // WAL needs memory shared between all who open the file, which machines do not have.
     if (!this.trouble)
-      this.chooseJournal(isOnNetwork ? 'DELETE' : 'WAL', performance.now() + patienceMs)
+      this.chooseJournal(isOnNetwork ? 'DELETE' : 'WAL', performance.now() + timeoutMs)
     this.connection.pragma('synchronous = NORMAL')
     // Each checkpoint waits for the disk twice, so frequent ones slow an import.
     this.connection.pragma('wal_autocheckpoint = 2000')

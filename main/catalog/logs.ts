@@ -2,7 +2,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { plainText } from '@shared/ansi'
 import type { LogPage } from '@shared/model'
 import type { Database } from './database'
-import { cursorAfter, Screen, SCREEN_HEIGHT, type Cursor } from './screen'
+import { cursorAfter, SCREEN_HEIGHT, TerminalScreen, type Cursor } from './terminal-screen'
 
 const CHUNK_BYTES = 64 * 1024
 /** One call of `search` reads at most this many chunks, so other requests never wait long. */
@@ -165,7 +165,7 @@ export class Logs {
   }
 
   private rows(streamId: number, from: number, to: number): string[] {
-    const screen = new Screen()
+    const screen = new TerminalScreen()
     for (const { id } of this.chunksThatDraw(streamId, from, to)) {
       const chunk = this.database.get<ChunkRow>('SELECT * FROM log_chunks WHERE id = ?', id)!
       screen.write(startOf(chunk), bytesOf(chunk).toString())

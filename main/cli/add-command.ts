@@ -20,14 +20,14 @@ import type { Monitor } from '../monitor/monitor'
 import { withView } from '../monitor/runs/stored-run'
 import { progressLine, runReport, runTable } from './describe'
 import type { InputPipe } from './input-pipe'
-import { RECORDING_PATIENCE_MS } from './run-command'
+import { RECORDING_TIMEOUT_MS } from './run-command'
 import { SideBySide } from './side-by-side'
 import { addStandardInput, withStandardInput } from './standard-input'
 import { print, printJson, statusLine, warn } from './terminal'
 import { noteIfWatched } from './watched-end'
 import { withMonitor } from './with-monitor'
 
-export interface AddOptions {
+export interface AddFlags {
   follow?: boolean
   timeout?: number
   fact?: FactValues
@@ -35,7 +35,7 @@ export interface AddOptions {
 }
 
 /** The options, and standard input if it is among the sources. */
-type Reading = AddOptions & { input: InputPipe | null }
+type AddInput = AddFlags & { input: InputPipe | null }
 
 const POLL_MS = 250
 const RESCAN_MS = 2000
@@ -65,7 +65,7 @@ function showScan(event: PushedEvent): void {
 async function addSources(
   monitor: Monitor,
   sources: string[],
-  { input, fact }: Reading,
+  { input, fact }: AddInput,
 ): Promise<Added> {
   const ids = new Set<string>()
   let pipedId: string | undefined
@@ -97,7 +97,7 @@ async function finishReading(monitor: Monitor, reads: SideBySide, count: number)
     const run = monitor.catalog.runs.get(unfinished[0] ?? '')?.summary
     if (run)
       statusLine.show(
-        `Reading ${formatCount(count - unfinished.length + 1)} of ${formatCount(count)}: ${run.name} ${formatPercent(run.importing)}`,
+        `AddInput ${formatCount(count - unfinished.length + 1)} of ${formatCount(count)}: ${run.name} ${formatPercent(run.importing)}`,
       )
   }, POLL_MS)
   await reads.finish().finally(() => clearInterval(ticker))
@@ -107,7 +107,7 @@ async function finishReading(monitor: Monitor, reads: SideBySide, count: number)
 async function readSources(
   monitor: Monitor,
   sources: string[],
-  options: Reading,
+  options: AddInput,
   deadline?: number,
 ): Promise<Added> {
   const added = await addSources(monitor, sources, options)
@@ -132,7 +132,7 @@ async function follow(
   reads: SideBySide,
   ids: Set<string>,
   deadline: number,
-  { fact = {} }: AddOptions,
+  { fact = {} }: AddFlags,
 ): Promise<void> {
   let isInterrupted = false
   let rescanAt = performance.now() + RESCAN_MS
@@ -188,7 +188,7 @@ function review(monitor: Monitor, { ids, pipedId }: Added): RunOverview[] {
   return runs
 }
 
-function add(sources: string[], options: Reading): Promise<number> {
+function add(sources: string[], options: AddInput): Promise<number> {
   return withMonitor(
     async (monitor) => {
       const follows = options.follow && !sources.includes('-')
@@ -213,7 +213,7 @@ function add(sources: string[], options: Reading): Promise<number> {
   )
 }
 
-export const addCommand = (sources: string[], options: AddOptions): Promise<number> =>
+export const addCommand = (sources: string[], options: AddFlags): Promise<number> =>
   withStandardInput(sources, options.timeout, (input) => add(sources, { ...options, input }))
 
 async function savedPatterns(): Promise<Pattern[]> {
@@ -221,7 +221,7 @@ async function savedPatterns(): Promise<Pattern[]> {
   return withMonitor(async (monitor) => monitor.handlers['patterns.list']({})).catch(() => [])
 }
 
-async function inspectPath(path: string, options: Reading): Promise<number> {
+async function inspectPath(path: string, options: AddInput): Promise<number> {
   const patterns = await savedPatterns()
   const scratch = homeAt(mkdtempSync(join(tmpdir(), 'stepwatch-inspect-')))
   const inspect = async (monitor: Monitor) => {
@@ -239,7 +239,7 @@ async function inspectPath(path: string, options: Reading): Promise<number> {
   }).finally(() => rmSync(scratch.folder, { recursive: true, force: true }))
 }
 
-export const inspectCommand = (path: string, options: AddOptions): Promise<number> =>
+export const inspectCommand = (path: string, options: AddFlags): Promise<number> =>
   withStandardInput([path], undefined, (input) => inspectPath(path, { ...options, input }))
 
 /** What a foreground run's helper does. */
@@ -252,6 +252,6 @@ export function recordCommand(folder: string): Promise<number> {
       }
       return 0
     },
-    { patienceMs: RECORDING_PATIENCE_MS },
+    { timeoutMs: RECORDING_TIMEOUT_MS },
   )
 }

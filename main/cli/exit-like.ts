@@ -1,4 +1,4 @@
-import type { Outcome } from '../hosts/local/wrapper/command'
+import type { CommandEnd } from '../hosts/local/wrapper/command'
 
 interface StreamWithHandle {
   _handle?: { setBlocking?(isBlocking: boolean): void }
@@ -14,7 +14,7 @@ function restoreBlockingOutput(): void {
  * Ends this process as the command ended. A shell leaves a loop or a script on Ctrl-C only if its
  * child died of SIGINT; status 130 alone tells it that the child dealt with the interrupt.
  */
-export function exitLike({ status, signal }: Outcome): never {
+export function exitLike({ status, signal }: CommandEnd): never {
   if (signal === 'SIGINT' && process.platform !== 'win32') {
     restoreBlockingOutput()
     process.removeAllListeners(signal)

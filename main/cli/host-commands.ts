@@ -1,7 +1,8 @@
 // `stepwatch hosts` and `stepwatch tunnel`.
 import { describeLoad, formatAgo, HOST_STATE_WORDS } from '@shared/display'
 import { UsageError } from '@shared/errors'
-import { describeGpu, describeProcess, type Gpu } from '@shared/gpus'
+import { describeGpu, describeProcess } from '@shared/gpu-words'
+import type { Gpu } from '@shared/gpus'
 import type { HostInfo, SavedHost } from '@shared/model'
 import { colors, harmless, print, printJson, table, warn } from './terminal'
 import { withMonitor } from './with-monitor'

@@ -13,7 +13,7 @@ import {
 import { homeAt } from '../hosts/local/home'
 import { AS_NODE, SCRIPTS } from '../hosts/local/installation'
 import { prepareJob, startDetached, type PreparedJob } from '../hosts/local/launch'
-import type { Outcome } from '../hosts/local/wrapper/command'
+import type { CommandEnd } from '../hosts/local/wrapper/command'
 import { wrap } from '../hosts/local/wrapper/wrap'
 import type { Monitor } from '../monitor/monitor'
 import { exitLike } from './exit-like'
@@ -31,7 +31,7 @@ export interface RunOptions {
   json?: boolean
 }
 
-export const RECORDING_PATIENCE_MS = 2000
+export const RECORDING_TIMEOUT_MS = 2000
 /** A long log is not waited for; whichever command next opens the catalog reads the rest. */
 const LAST_RECORDING_MS = 5000
 
@@ -62,7 +62,7 @@ function record(folder: string): Promise<string | null> {
 async function runInForeground(
   { job, warning }: PreparedJob,
   options: RunOptions,
-): Promise<Outcome> {
+): Promise<CommandEnd> {
   let hasWarned = false
   const warnOnce = (text: string) => {
     if (!hasWarned) warn(text)
@@ -104,7 +104,7 @@ async function runDetached(
   const { withMonitor } = await import('./with-monitor')
   const read = () =>
     withMonitor((monitor) => recordedRun(monitor, manifest.id), {
-      patienceMs: RECORDING_PATIENCE_MS,
+      timeoutMs: RECORDING_TIMEOUT_MS,
     })
   const run =
     folder === null || warning || isOnNetworkFileSystem(folder)

@@ -22,7 +22,7 @@ const OPENS_LIKE_JSON = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$))/
 /** Inside a JSON document, a line is indented or closes it. */
 const LINE_OUTSIDE_JSON = /\n[^\s\]}]/
 
-interface Piece {
+interface InputChunk {
   bytes: Buffer
   /** The name under which the input is kept, which tells its format. */
   name: string
@@ -34,14 +34,14 @@ class InputCopy {
   /** Bytes that were read and are not in the file. */
   missingBytes = 0
   private readonly upload = randomBytes(8).toString('hex')
-  private readonly waiting: Piece[] = []
+  private readonly waiting: InputChunk[] = []
   private keptBytes = 0
   private isFull = false
   private hasWarned = false
 
   constructor(private readonly monitor: Monitor) {}
 
-  async append(piece: Piece): Promise<void> {
+  async append(piece: InputChunk): Promise<void> {
     this.isFull ||= this.missingBytes > MAX_WAITING_BYTES
     this.missingBytes += piece.bytes.length
     if (!this.isFull) this.waiting.push(piece)
@@ -60,7 +60,7 @@ class InputCopy {
     }
   }
 
-  private async write({ bytes, name }: Piece): Promise<void> {
+  private async write({ bytes, name }: InputChunk): Promise<void> {
     const append = (base64: string) =>
       this.monitor.handlers['uploads.append']({ upload: this.upload, name, base64 })
     this.path ??= (await append('')).path
@@ -71,7 +71,7 @@ class InputCopy {
 }
 
 /** A log may open with JSON too, so the input is held back while it can still be one document. */
-async function* named(input: AsyncIterable<Buffer>): AsyncGenerator<Piece> {
+async function* named(input: AsyncIterable<Buffer>): AsyncGenerator<InputChunk> {
   const held: Buffer[] = []
   let heldBytes = 0
   let isLog = false

@@ -15,7 +15,7 @@ import { hasTray, RunTray } from './tray'
 import { APP_URL, openWindow, pageColor, registerScheme, serveRenderer } from './window'
 
 /** The window waits for its theme, but not for a catalog that is locked. */
-const THEME_PATIENCE_MS = 2000
+const THEME_TIMEOUT_MS = 2000
 /** Windows shows notifications only under the id of electron-builder.yml. */
 const APP_ID = 'app.stepwatch.desktop'
 
@@ -60,7 +60,7 @@ async function start(): Promise<void> {
   serveRenderer()
   connectWindows(monitor)
   installMenu((id) => tellWindows({ type: 'command', id }))
-  await Promise.race([monitor.ask('settings.get', {}).then(apply), pause(THEME_PATIENCE_MS)])
+  await Promise.race([monitor.ask('settings.get', {}).then(apply), pause(THEME_TIMEOUT_MS)])
   showWindow()
   app.on('activate', () => showWindow()).on('second-instance', () => showWindow())
   app.on('window-all-closed', () => {

@@ -7,7 +7,7 @@ import { warn } from '../cli/terminal'
 import { installed, lastingExecutable, usersEnvironment } from '../hosts/local/installation'
 import { serve } from '../web/serve'
 
-const DOWNLOAD_PATIENCE_MS = 300_000
+const DOWNLOAD_TIMEOUT_MS = 300_000
 /** An Electron that fails this soon never had a window. */
 const STARTUP_MS = 10_000
 
@@ -18,7 +18,7 @@ const hasDisplay = () =>
 async function findElectron(): Promise<string | null> {
   if (process.versions.electron) return lastingExecutable()
   try {
-    const options = { cwd: installed(), timeout: DOWNLOAD_PATIENCE_MS }
+    const options = { cwd: installed(), timeout: DOWNLOAD_TIMEOUT_MS }
     const { stdout } = await promisify(execFile)(
       process.execPath,
       ['-p', "require('electron')"],

@@ -6,7 +6,7 @@ import { userInfo } from 'node:os'
 import { basename, delimiter } from 'node:path'
 import { usersEnvironment } from '../hosts/local/installation'
 
-const PATIENCE_MS = 10_000
+const TIMEOUT_MS = 10_000
 /** It reads alike in sh, fish and tcsh. */
 const COMMAND = '/usr/bin/env ELECTRON_RUN_AS_NODE=1 "$STEPWATCH_NODE" -p "$STEPWATCH_PRINT"'
 const OF_THE_ASKING = /^(_|SHLVL|PWD|OLDPWD|TERM|ELECTRON_RUN_AS_NODE|STEPWATCH_(NODE|PRINT))$/
@@ -14,7 +14,7 @@ const OF_THE_ASKING = /^(_|SHLVL|PWD|OLDPWD|TERM|ELECTRON_RUN_AS_NODE|STEPWATCH_
 type Variables = Record<string, string>
 
 /** Empty if the shell fails or never answers. */
-function askShell(env: NodeJS.ProcessEnv, patienceMs: number): Variables {
+function askShell(env: NodeJS.ProcessEnv, timeoutMs: number): Variables {
   // Start-up files print greetings of their own.
   const label = randomUUID()
   try {
@@ -29,7 +29,7 @@ function askShell(env: NodeJS.ProcessEnv, patienceMs: number): Variables {
       },
       stdio: ['ignore', 'pipe', 'ignore'],
       encoding: 'utf8',
-      timeout: patienceMs,
+      timeout: timeoutMs,
       // An interactive shell ignores SIGTERM.
       killSignal: 'SIGKILL',
     })
@@ -41,9 +41,9 @@ function askShell(env: NodeJS.ProcessEnv, patienceMs: number): Variables {
 }
 
 /** What to add to this process's environment. Nothing if a terminal started it, or on Windows. */
-export function shellEnvironment(patienceMs = PATIENCE_MS): Variables {
+export function shellEnvironment(timeoutMs = TIMEOUT_MS): Variables {
   if (process.platform === 'win32' || process.env.TERM) return {}
-  const { PATH, SSH_AUTH_SOCK, ...others } = askShell(usersEnvironment(), patienceMs)
+  const { PATH, SSH_AUTH_SOCK, ...others } = askShell(usersEnvironment(), timeoutMs)
   const added = Object.fromEntries(
     Object.entries(others).filter(([name]) => !(name in process.env) && !OF_THE_ASKING.test(name)),
   )

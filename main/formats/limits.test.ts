@@ -47,13 +47,13 @@ const FILLERS = [
 ]
 const OPENINGS = ['', 'epoch loss\n', 'step 1 loss 1 ', 'Training: 1%|| 1/9 [00:01<00:02, 1it/s, ']
 /** A pattern that backtracks over a line this long takes a minute or more. */
-const PATIENCE_MS = 10_000
+const TIMEOUT_MS = 10_000
 
 test.each(FILLERS)('200 KB of %j are read in linear time', async (filler) => {
   const line = `${filler.repeat(200_000 / Buffer.byteLength(filler))}x 1\n`
   const started = performance.now()
   const log = await read(OPENINGS.map((opening) => opening + line).join(''))
   const table = await read(`${line}step,loss\n1,${line}`, 'metrics.csv')
-  expect(performance.now() - started).toBeLessThan(PATIENCE_MS)
+  expect(performance.now() - started).toBeLessThan(TIMEOUT_MS)
   expect([...log.warnings, ...table.warnings].join()).not.toContain('fault')
 })

@@ -2,7 +2,7 @@ import type { Digest } from '../model/digest'
 import type { PointBuffer } from '../model/points'
 import type { SeriesUpdate } from '../model/series'
 import type { SavedReader } from '../model/stream'
-import type { Format, Surroundings } from './format'
+import type { Format } from './format'
 import {
   emptyRecorderState,
   guarded,
@@ -10,6 +10,7 @@ import {
   reopenRecorder,
   type RecorderState,
 } from './placement/recorder'
+import type { ReadContext } from './read-context'
 
 /** Raise it when a format's state or its readings change: older streams are then read again. */
 export const READER_VERSION = 4
@@ -85,11 +86,11 @@ export class StreamReader {
   }
 
   /** `offset` is the place of `bytes` in the stream. The points are good until any stream's next read. */
-  read(bytes: Buffer, offset: number, surroundings: Surroundings): ReadResult {
+  read(bytes: Buffer, offset: number, context: ReadContext): ReadResult {
     const available = this.remainder.length > 0 ? joined(this.remainder, bytes) : bytes
     const start = offset - this.remainder.length
     lastRecorder?.recycle()
-    const recorder = new Recorder(this.state.recorder, surroundings, spareBuffers)
+    const recorder = new Recorder(this.state.recorder, context, spareBuffers)
     lastRecorder = recorder
     const used =
       guarded(recorder, () => this.format.read(this.state.format, available, start, recorder)) ??
@@ -97,7 +98,7 @@ export class StreamReader {
     this.remainder = Buffer.from(available.subarray(used))
 
     const copy = structuredClone(this.state)
-    const ending = new Recorder(copy.recorder, surroundings)
+    const ending = new Recorder(copy.recorder, context)
     guarded(ending, () => this.format.finish?.(copy.format, this.remainder, start + used, ending))
     ending.releaseHeldPoints()
     return {

@@ -1,12 +1,10 @@
 import type { Figure } from '@shared/efficiency'
-import type { ThresholdRule } from '@shared/findings'
 import { splitGpuKey } from '@shared/gpu-series'
 import { overrunOf } from '@shared/jobs'
 import {
   isLive,
   type Axis,
   type Curve,
-  type FactValues,
   type LogPlace,
   type RunDetail,
   type RunOverview,
@@ -20,17 +18,16 @@ import { SYSTEM_LANE, type Stream } from '../model/stream'
 import { factsOfRun, type Facts } from './efficiency/facts'
 import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
 import {
-  stepsOfStretches,
-  stretchesByAttempt,
+  groupByAttempt,
+  stepsOfAttempts,
   withoutOlderHistories,
-  type Stretch,
+  type StreamAttempt,
 } from './series/attempts'
 import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './series/axes'
 import { allPoints, tracesOf } from './series/curves'
-import { putBefore, type Contents } from './series/joins'
+import { putBefore, type RunContents } from './series/joins'
 import { placeOfStep, stepOfPlace } from './series/log-steps'
 import { resolveMetrics, summarize, type Metric, type RunMetrics } from './series/metrics'
-import type { ChunksOf } from './series/parts'
 import { resumeMarks } from './series/resume-marks'
 import { settingsOfCommand } from './settings/from-command'
 import {
@@ -42,31 +39,13 @@ import {
 import { evidenceOf } from './status/evidence'
 import { shareEpochLength, type Planned } from './status/progress'
 import { assess } from './status/run-status'
+import type { StoredContents, StoredRun } from './stored-run'
 import { profileOf, type Profile } from './table/profile'
 
 const ONLY_THE_END =
   "The log has only the last values. If a Rich bar printed them, set TTY_COMPATIBLE=1 and TTY_INTERACTIVE=1 in the job for a curve, or add the logger's folder."
 
-export interface StoredContents extends Contents {
-  record: RunRecord
-  /** The runs that were joined to it, in order. */
-  earlier: StoredContents[]
-}
-
-export interface StoredRun extends StoredContents {
-  /** Facts that hold for any run that has no word on them. */
-  defaults: FactValues
-  chunksOf: ChunksOf
-  rules(): ThresholdRule[]
-  /** When the scheduler last said that the run's job is running; null if it says otherwise now. */
-  jobSeenRunningAt?(): number | null
-  /** From the line at one offset to the line at another. NaN if nothing tells. */
-  secondsBetween?(log: Stream, from: number, to: number): number
-  lastLines(log: number, count: number): string[]
-  logText(log: number, from: number, to: number): string
-}
-
-interface Scale {
+interface WorkScale {
   work: Work
   tokensPerStep: Figure
   /** The trainer's own count of the tokens so far, unless the user has said how many a step has. */
@@ -92,7 +71,7 @@ export class RunView {
   private readonly resolved: RunMetrics
   private readonly axisContext: AxisContext
   private knownFacts: Facts | undefined
-  private knownScale: Scale | undefined
+  private knownScale: WorkScale | undefined
 
   constructor(readonly stored: StoredRun) {
     const runs = withEarlier(stored).map(({ record, streams, series }) => {
@@ -114,7 +93,7 @@ export class RunView {
     this.settings = Object.assign({}, ...runs.map(({ settings }) => settings))
     this.planned = plannedLength(this.settings)
 
-    const { streams, series } = (runs as Contents[]).reduceRight((later, run) =>
+    const { streams, series } = (runs as RunContents[]).reduceRight((later, run) =>
       putBefore(run, later),
     )
     const splitOff = runs.flatMap(({ record }) => record.choices.splitOff ?? [])
@@ -145,7 +124,7 @@ export class RunView {
     return this.resolved.system
   }
 
-  get scale(): Scale {
+  get scale(): WorkScale {
     if (this.knownScale) return this.knownScale
     const facts = this.facts()
     const counters =
@@ -204,9 +183,9 @@ export class RunView {
       !isLive(summary.state)
     return {
       ...summary,
-      attemptList: this.attempts().map((stretches) => ({
-        ...stepsOfStretches(stretches),
-        joinedFrom: this.joinedRunOf(stretches)?.summary.name ?? null,
+      attemptList: this.attempts().map((streamAttempts) => ({
+        ...stepsOfAttempts(streamAttempts),
+        joinedFrom: this.joinedRunOf(streamAttempts)?.summary.name ?? null,
       })),
       job: job
         ? {
@@ -259,13 +238,13 @@ export class RunView {
     })
   }
 
-  attempts(): Stretch[][] {
-    const lanes = [...this.resolved.stretches].filter(([lane]) => lane !== SYSTEM_LANE)
-    return stretchesByAttempt(lanes.map(([, stretches]) => stretches))
+  attempts(): StreamAttempt[][] {
+    const lanes = [...this.resolved.streamAttempts].filter(([lane]) => lane !== SYSTEM_LANE)
+    return groupByAttempt(lanes.map(([, streamAttempts]) => streamAttempts))
   }
 
   /** The joined run that an attempt came from, if it is not this run's own. */
-  joinedRunOf([first]: Stretch[]): RunRecord | undefined {
+  joinedRunOf([first]: StreamAttempt[]): RunRecord | undefined {
     const holdsIt = ({ streams }: StoredContents) =>
       streams.some(({ id }) => id === first?.stream.id)
     return this.stored.earlier.find((run) => withEarlier(run).some(holdsIt))?.record
@@ -294,8 +273,8 @@ export class RunView {
       return { run, key, traces: [], restarts: [] }
     }
     const request = this.request(axis)
-    const stretches = this.resolved.stretches.get(metric.lane) ?? []
-    const restarts = resumeMarks(stretches, request.place, this.stored)
+    const streamAttempts = this.resolved.streamAttempts.get(metric.lane) ?? []
+    const restarts = resumeMarks(streamAttempts, request.place, this.stored)
     return { run, key, traces: tracesOf(metric, request, range, columns), restarts }
   }
 
@@ -364,7 +343,7 @@ export class RunView {
   }
 
   private assess(now: number) {
-    const { metrics, stretches } = this.resolved
+    const { metrics, streamAttempts } = this.resolved
     return assess(
       {
         observation: this.stored.record.observation,
@@ -373,9 +352,12 @@ export class RunView {
         headline: this.headline(),
         hasMetrics: metrics.length > 0,
         hasTimedPoints: usableAxes(metrics, this.axisContext).includes('time'),
-        attempts: Math.max(1, ...[...stretches.values()].map((own) => own.at(-1)?.attempt ?? 1)),
+        attempts: Math.max(
+          1,
+          ...[...streamAttempts.values()].map((own) => own.at(-1)?.attempt ?? 1),
+        ),
         startedAt: this.axisContext.startedAt,
-        firstStep: () => stepsOfStretches(this.attempts().flat()).firstStep,
+        firstStep: () => stepsOfAttempts(this.attempts().flat()).firstStep,
       },
       now,
     )

@@ -34,7 +34,7 @@ export interface Restart extends Position {
   time: number | null
 }
 
-export interface Progress extends Position {
+export interface StreamProgress extends Position {
   totalSteps: number | null
   totalEpochs: number | null
   epochIsDone: boolean
@@ -94,7 +94,7 @@ export interface Digest {
   /** Of a stream of samples: why GPU readings are missing. */
   gpuNote?: string
   clock: Clock
-  progress: Progress
+  progress: StreamProgress
   restarts: Restart[]
   phase: Phase | null
   settings: Record<string, Setting>

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import type { Handlers, KeeperRequest, PushedEvent } from '@shared/contract'
+import type { Handlers, LifecycleRequest, PushedEvent } from '@shared/contract'
 import { STATE_WORDS } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import { isLive, LOCAL, type FactValues, type RunDetail, type RunSummary } from '@shared/model'
@@ -17,20 +17,20 @@ import { isCaughtUp } from '../sources/io/file-cursor'
 import { JobBoards } from '../sources/jobs/job-boards'
 import { Webhooks } from './alerts/webhooks'
 import { downloadHandlers } from './export/downloads'
-import { curatingHandlers } from './handlers/editing'
+import { editingHandlers } from './handlers/editing'
 import { listFolder } from './handlers/folders'
-import { teachingHandlers } from './handlers/patterns'
+import { patternHandlers } from './handlers/patterns'
 import { preferenceHandlers } from './handlers/preferences'
-import { readingHandlers } from './handlers/queries'
+import { queryHandlers } from './handlers/queries'
 import { ruleHandlers } from './handlers/rules'
 import { settingsHandlers } from './handlers/settings'
 import { tableHandlers } from './handlers/table'
-import { HostDesk } from './hosts/host-service'
+import { HostService } from './hosts/host-service'
 import { Questions } from './hosts/questions'
 import { Followers } from './ingest/followers'
-import { Intake } from './ingest/importer'
-import type { Supervisor } from './ingest/scheduler'
-import { JobDesk, jobReference } from './jobs/job-service'
+import { Importer } from './ingest/importer'
+import type { IngestScheduler } from './ingest/scheduler'
+import { jobReference, JobService } from './jobs/job-service'
 import { withView } from './runs/stored-run'
 import { Trash } from './runs/trash'
 
@@ -38,7 +38,7 @@ const PROGRESS_INTERVAL_MS = 200
 const TRASH_MS = 60_000
 /** The first look comes late, so that it does not compete with the start. */
 const BACKUP_CHECK = { firstMs: 30_000, everyMs: 600_000 }
-const HEED_OTHERS_MS = 1000
+const HOST_CHANGES_MS = 1000
 const ALERTS_MS = 1000
 /** Input that closes this soon was an old log, piped in. */
 const PIPED_IMPORT_MS = 60_000
@@ -52,7 +52,7 @@ export interface MonitorOptions {
   askUser?: AskUser | null
   keychain?: Keychain
   /** How long to wait for another process's lock on the catalog. */
-  patienceMs?: number
+  timeoutMs?: number
 }
 
 /** `HOST:PATH` as scp has it. A local file whose name holds a colon is that file. */
@@ -65,28 +65,28 @@ function splitSource(source: string): [host: string, path: string] {
 
 /** Implements the contract over one catalog. It follows runs by itself only after `keepFollowing`. */
 export class Monitor {
-  readonly handlers: Omit<Handlers, KeeperRequest>
+  readonly handlers: Omit<Handlers, LifecycleRequest>
   readonly catalog: Catalog
   private readonly emit: (event: PushedEvent) => void
   private readonly hosts: Hosts
-  private readonly hostDesk: HostDesk
+  private readonly hostService: HostService
   private readonly followers: Followers
-  private readonly intake: Intake
+  private readonly importer: Importer
   private readonly trash: Trash
   private readonly home: Home
   private readonly boards: JobBoards
-  private readonly jobDesk: JobDesk
+  private readonly jobService: JobService
   private readonly webhooks: Webhooks
   /** The schedulers that this monitor was asked to add as a whole. */
   private readonly addedSchedulers: string[] = []
   private readonly sniffed: SniffCache = new Map()
-  private supervisor: Supervisor | undefined
+  private ingest: IngestScheduler | undefined
   private searchesStopped = 0
 
-  constructor({ home, onEvent = () => {}, askUser, keychain, patienceMs }: MonitorOptions) {
+  constructor({ home, onEvent = () => {}, askUser, keychain, timeoutMs }: MonitorOptions) {
     this.emit = onEvent
     this.home = home
-    this.catalog = Catalog.open(home.catalog, patienceMs)
+    this.catalog = Catalog.open(home.catalog, timeoutMs)
     const onChange = () => onEvent({ type: 'hostsChanged' })
     const questions = new Questions(onChange)
     this.hosts = new Hosts(home, this.catalog.hosts, {
@@ -94,34 +94,40 @@ export class Monitor {
       keychain,
       onChange,
     })
-    this.hostDesk = new HostDesk(this.catalog, this.hosts, questions, onEvent)
+    this.hostService = new HostService(this.catalog, this.hosts, questions, onEvent)
     const onJobsChange = () => onEvent({ type: 'jobsChanged' })
     this.boards = new JobBoards(
       this.catalog.jobs,
       this.hosts,
       home,
       onJobsChange,
-      () => !!this.supervisor,
+      () => !!this.ingest,
     )
     this.followers = new Followers(this.catalog, this.hosts, this.boards)
-    this.intake = new Intake(this.catalog, this.hosts, home)
-    this.jobDesk = new JobDesk(this.catalog, this.hosts, this.boards, this.intake, onJobsChange)
+    this.importer = new Importer(this.catalog, this.hosts, home)
+    this.jobService = new JobService(
+      this.catalog,
+      this.hosts,
+      this.boards,
+      this.importer,
+      onJobsChange,
+    )
     this.trash = new Trash(this.catalog, this.followers, home)
     this.webhooks = new Webhooks(this.catalog, home, (text) => onEvent({ type: 'warning', text }))
     this.handlers = {
-      ...readingHandlers(this.catalog),
+      ...queryHandlers(this.catalog),
       ...tableHandlers(this.catalog),
       ...ruleHandlers(this.catalog),
-      ...curatingHandlers(this.catalog, (id) => this.catchUp(id)),
+      ...editingHandlers(this.catalog, (id) => this.catchUp(id)),
       ...downloadHandlers(this.catalog),
       ...this.trash.handlers,
       ...preferenceHandlers(this.catalog),
       ...this.webhooks.handlers,
       ...settingsHandlers(this.catalog, home, onEvent),
-      ...this.jobDesk.handlers,
-      ...this.hostDesk.handlers,
-      ...teachingHandlers(this.catalog, (id) =>
-        this.supervisor ? this.supervisor.refollow(id) : this.followers.drop(id),
+      ...this.jobService.handlers,
+      ...this.hostService.handlers,
+      ...patternHandlers(this.catalog, (id) =>
+        this.ingest ? this.ingest.refollow(id) : this.followers.drop(id),
       ),
       'runs.start': async ({
         command,
@@ -157,7 +163,7 @@ export class Monitor {
       },
       'runs.stop': ({ run, graceSeconds = DEFAULT_GRACE_SECONDS }) => this.stop(run, graceSeconds),
       'uploads.append': ({ upload, name, base64 }) => ({
-        path: this.intake.appendToImport(upload, name, Buffer.from(base64, 'base64')),
+        path: this.importer.appendToImport(upload, name, Buffer.from(base64, 'base64')),
       }),
       'alerts.takeUnseen': () => this.catalog.alerts.takeUnseen(),
       'folders.list': ({ host = LOCAL, path }) => listFolder(this.hosts.get(host), path || '~'),
@@ -165,21 +171,21 @@ export class Monitor {
   }
 
   async keepFollowing(): Promise<void> {
-    const { Supervisor } = await import('./ingest/scheduler')
+    const { IngestScheduler } = await import('./ingest/scheduler')
     const { backUpIfDue } = await import('./runtime/backups')
     const { Alerter } = await import('./alerts/alerter')
-    this.supervisor ??= new Supervisor(
+    this.ingest ??= new IngestScheduler(
       this.catalog,
       this.hosts,
       this.followers,
-      this.intake,
+      this.importer,
       this.emit,
     )
-    this.supervisor.every(TRASH_MS, async () => this.trash.removeExpired())
+    this.ingest.every(TRASH_MS, async () => this.trash.removeExpired())
     const backUp = () => backUpIfDue(this.catalog, this.home)
-    this.supervisor.every(BACKUP_CHECK.everyMs, backUp, BACKUP_CHECK.firstMs)
-    this.supervisor.every(HEED_OTHERS_MS, async () => this.hostDesk.heedOthers())
-    this.supervisor.every(POLL_JOBS_MS, async () => void (await this.jobDesk.poll()))
+    this.ingest.every(BACKUP_CHECK.everyMs, backUp, BACKUP_CHECK.firstMs)
+    this.ingest.every(HOST_CHANGES_MS, async () => this.hostService.applyChangesOfOthers())
+    this.ingest.every(POLL_JOBS_MS, async () => void (await this.jobService.poll()))
     const alerter = new Alerter(
       this.catalog,
       {
@@ -190,26 +196,26 @@ export class Monitor {
       this.webhooks,
       this.emit,
     )
-    this.supervisor.every(ALERTS_MS, () => alerter.tick(Date.now()))
-    await this.hostDesk.reopenTunnels()
+    this.ingest.every(ALERTS_MS, () => alerter.tick(Date.now()))
+    await this.hostService.reopenTunnels()
   }
 
   /** Lists the runs that were launched while no Stepwatch was looking. */
   findLaunched(): Promise<void> {
-    return this.intake.findLaunched()
+    return this.importer.findLaunched()
   }
 
   /** Whether something that this monitor has added may gain new runs. */
   get expectsRuns(): boolean {
-    return this.intake.addedFolders.length + this.addedSchedulers.length > 0
+    return this.importer.addedFolders.length + this.addedSchedulers.length > 0
   }
 
   /** Lists the runs that have appeared there, and returns the ids of all that are there. */
   async searchAddedFolders(facts: FactValues): Promise<string[]> {
-    const ids = await this.jobDesk.poll(this.addedSchedulers)
-    for (const { host, path } of this.intake.addedFolders) {
+    const ids = await this.jobService.poll(this.addedSchedulers)
+    for (const { host, path } of this.importer.addedFolders) {
       try {
-        ids.push(...(await this.intake.rescan(host, path, { cache: this.sniffed }, facts)))
+        ids.push(...(await this.importer.rescan(host, path, { cache: this.sniffed }, facts)))
       } catch (error) {
         if (!(error instanceof HostUnreachable)) throw error
       }
@@ -264,11 +270,11 @@ export class Monitor {
   }
 
   close(): void {
-    this.supervisor?.close()
+    this.ingest?.close()
     this.webhooks.close()
     this.followers.close()
     this.boards.close()
-    this.hostDesk.close()
+    this.hostService.close()
     this.hosts.close()
     this.catalog.close()
   }
@@ -286,7 +292,7 @@ export class Monitor {
   private async start(host: Host, request: LaunchRequest): Promise<RunDetail> {
     const [run] = await this.add(host, await host.launch(request))
     this.catalog.alerts.watchFromStart(run!.id)
-    if (host.name !== LOCAL) this.intake.noteRemoteLaunch(run!.id)
+    if (host.name !== LOCAL) this.importer.noteRemoteLaunch(run!.id)
     await this.catchUp(run!.id)
     return withView(this.catalog, run!.id, (view) => detailOf(view, Date.now()))
   }
@@ -299,19 +305,19 @@ export class Monitor {
       this.emit(event)
     }
     const { searchesStopped } = this
-    const ids = await this.intake.add(host, source, facts, {
+    const ids = await this.importer.add(host, source, facts, {
       onProgress: (folders, runs) => tell({ type: 'scanning', path: source, folders, runs }),
       onUnpacking: (share) => tell({ type: 'unpacking', path: source, share }),
       isCancelled: () => this.searchesStopped !== searchesStopped,
     })
-    this.supervisor?.adopt()
+    this.ingest?.adopt()
     return ids.map((id) => this.catalog.runs.get(id)!.summary)
   }
 
   private async addJobs(scheduler: string, job: string | null, facts = {}): Promise<RunSummary[]> {
-    const ids = await this.jobDesk.add(scheduler, job, facts)
+    const ids = await this.jobService.add(scheduler, job, facts)
     if (job === null) this.addedSchedulers.push(scheduler)
-    this.supervisor?.adopt()
+    this.ingest?.adopt()
     return ids.map((id) => this.catalog.runs.get(id)!.summary)
   }
 

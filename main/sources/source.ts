@@ -10,7 +10,7 @@ export interface Rerun {
 }
 
 /** What a source shows of its run at one moment. */
-export interface Sight {
+export interface SourceSnapshot {
   observation: Observation
   streams: StreamSpec[]
   /** The file of clock marks that dates a log, by the log's path. */
@@ -30,7 +30,7 @@ export interface Source {
    * The process is judged before the streams are read, so a run is never seen to have ended while
    * some of its output is still unread. `known` are the streams as far as they have been read.
    */
-  look(known: Stream[], previous: Observation): Promise<Sight>
+  look(known: Stream[], previous: Observation): Promise<SourceSnapshot>
   /**
    * Asks the run to stop, and sees to it that it is killed after the grace period. `keepInCatalog`
    * is for a request that cannot be left with the run.

@@ -20,7 +20,7 @@ const BLOCK = 20
 const PAGE_ROWS = 15
 
 /** A run, or the heading of a group. */
-type Line = { key: string; ids: string[] } & ({ row: TableRow } | { group: string })
+type GridLine = { key: string; ids: string[] } & ({ row: TableRow } | { group: string })
 
 function SortButton({ column }: { column: Column }) {
   const sort = useTableView((view) => view.sort)
@@ -81,7 +81,7 @@ export function RunGrid({
   const allIds = useMemo(() => groups.flatMap(({ rows }) => rows.map(({ id }) => id)), [groups])
   const lines = useMemo(
     () =>
-      groups.flatMap(({ label, rows }): Line[] => {
+      groups.flatMap(({ label, rows }): GridLine[] => {
         const own = rows.map((row) => ({ row, key: `${row.id} ${label}`, ids: [row.id] }))
         if (label === null) return own
         return [
@@ -134,7 +134,7 @@ export function RunGrid({
     virtual.scrollToIndex(next)
   }
 
-  function open(line: Line) {
+  function open(line: GridLine) {
     if ('row' in line) return openRun(line.row.id)
     setFolded(
       folded.includes(line.group)

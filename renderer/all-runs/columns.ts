@@ -10,14 +10,14 @@ import {
 import type { Role, Setting, Value } from '@shared/model'
 import { splitColumn, type Column, type RunField } from '@shared/run-table'
 
-interface Look {
+interface ColumnStyle {
   label: string
   width: number
   isNumeric?: boolean
   format?(cell: Setting, now: number): string
 }
 
-const FIELDS: Record<RunField, Look> = {
+const FIELDS: Record<RunField, ColumnStyle> = {
   name: { label: 'Name', width: 230 },
   state: { label: 'State', width: 104 },
   cause: { label: 'Cause', width: 164, format: (cell) => String(cell ?? '') },
@@ -46,7 +46,7 @@ const formatInCell = (cell: Setting) =>
 export const metricLabel = (metric: string): string =>
   Object.hasOwn(ROLE_WORDS, metric) ? ROLE_WORDS[metric as Role] : metric
 
-export function lookOfColumn(column: Column): Required<Look> {
+export function lookOfColumn(column: Column): Required<ColumnStyle> {
   const [kind, name] = splitColumn(column)
   if (kind === 'field')
     return { isNumeric: false, format: formatSetting, ...FIELDS[name as RunField] }

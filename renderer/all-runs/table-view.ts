@@ -12,7 +12,7 @@ export interface View {
 
 export type TableTab = 'table' | 'chart' | 'scatter' | 'logs'
 
-interface TableState extends View {
+interface TableViewState extends View {
   tab: TableTab
   /** The role or key that the Chart tab shows. */
   charted: string | null
@@ -20,7 +20,7 @@ interface TableState extends View {
 
 export const PLAIN_VIEW: View = { filter: '', columns: null, sort: null, groupBy: null }
 
-export const { use: useTableView, change: changeTableView } = savedStore<TableState>('table', {
+export const { use: useTableView, change: changeTableView } = savedStore<TableViewState>('table', {
   ...PLAIN_VIEW,
   tab: 'table',
   charted: null,

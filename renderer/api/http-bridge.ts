@@ -5,7 +5,7 @@ const RETRY_MS = 1000
 const UNREACHABLE = 'The Stepwatch server cannot be reached. Training goes on.'
 const NEW_TOKEN = 'The server was restarted. Open the new address that it printed.'
 
-type News = { event: PushedEvent } | { problem: string | null }
+type BridgeMessage = { event: PushedEvent } | { problem: string | null }
 
 /** The bridge of the browser version. `onConnection` gets what is wrong, or null when all is well. */
 export function httpBridge(onConnection: (problem: string | null) => void): Bridge {
@@ -14,12 +14,12 @@ export function httpBridge(onConnection: (problem: string | null) => void): Brid
   const listeners = new Set<(event: PushedEvent) => void>()
   const otherTabs = new BroadcastChannel(`news ${token}`)
 
-  function receive(news: News): void {
+  function receive(news: BridgeMessage): void {
     if ('event' in news) listeners.forEach((listener) => listener(news.event))
     else onConnection(news.problem)
   }
 
-  function share(news: News): void {
+  function share(news: BridgeMessage): void {
     receive(news)
     // oxlint-disable-next-line unicorn/require-post-message-target-origin -- not a window
     otherTabs.postMessage(news)

@@ -3,7 +3,7 @@ import type { Payload, Replies, RequestName } from '@shared/contract'
 import { messageOf } from '@shared/errors'
 import { request } from './bridge'
 
-interface Answer<Name extends RequestName> {
+interface QueryResult<Name extends RequestName> {
   /** The latest reply, which stays while the next is on its way. */
   data: Replies[Name] | undefined
   /** The payload that `data` answers. */
@@ -19,8 +19,8 @@ export function useQuery<Name extends RequestName>(
   name: Name,
   payload: Payload<Name> | null,
   version: unknown = 0,
-): Answer<Name> {
-  const [answer, setAnswer] = useState<Answer<Name>>({
+): QueryResult<Name> {
+  const [answer, setAnswer] = useState<QueryResult<Name>>({
     data: undefined,
     asked: undefined,
     error: null,

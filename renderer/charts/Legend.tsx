@@ -2,7 +2,14 @@ import { useStore } from 'zustand'
 import { describeX, formatCount, formatWithUnit } from '@shared/display'
 import type { Axis } from '@shared/model'
 import type { ChartLink, Range } from './chart-link'
-import { colorOfLine, idOfLine, lastPoint, readingsAt, type DrawnLine, type Reading } from './lines'
+import {
+  colorOfLine,
+  idOfLine,
+  lastPoint,
+  readingsAt,
+  type DrawnLine,
+  type HoveredPoint,
+} from './lines'
 
 const IN_HEADER = 4
 const IN_LIST = 10
@@ -21,17 +28,17 @@ const Dot = ({ line }: { line: DrawnLine }) => (
   <span className="dot" style={{ background: `var(${colorOfLine(line)})` }} />
 )
 
-const Value = ({ line, point }: Reading) => (
+const Value = ({ line, point }: HoveredPoint) => (
   <span className="legend-value">{formatWithUnit(point.value, line.unit)}</span>
 )
 
-function labelOf({ line, point, isEarlier }: Reading): string {
+function labelOf({ line, point, isEarlier }: HoveredPoint): string {
   const isRestarted = isEarlier && line.replacedAttempt === undefined
   return isRestarted ? `${line.label} (attempt ${point.attempt})` : line.label
 }
 
 /** Lines are logged at different steps, so a value is only ever shown with its own point's x. */
-function ReadingRows({ readings, axis }: { readings: Reading[]; axis: Axis }) {
+function ReadingRows({ readings, axis }: { readings: HoveredPoint[]; axis: Axis }) {
   const places = readings.map(({ point }) => `at ${describeX(axis, point.x)}`)
   const isOnePlace = new Set(places).size === 1
   return (

@@ -2,7 +2,7 @@
 import { formatValue } from '@shared/display'
 import type { Curve } from '@shared/model'
 import { smooth } from '@shared/smoothing'
-import { unbroken, type Points, type Stretch } from '@shared/traces'
+import { unbroken, type Points, type TracePart } from '@shared/traces'
 import { dashOf } from '../ui/palette'
 import type { Range } from './chart-link'
 import type { Frame } from './frame'
@@ -83,7 +83,7 @@ function drawTrace(
   context: Context,
   frame: Frame,
   line: DrawnLine,
-  trace: Stretch,
+  trace: TracePart,
   { lines, xDomain, smoothing }: Drawing,
 ): void {
   const gaps = trace.nonFinite.map((point) => point.x)

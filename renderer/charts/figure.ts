@@ -8,14 +8,14 @@ import { tickFormat } from './axis-words'
 import type { Range } from './chart-link'
 import { bandOutline } from './draw'
 import type { DrawnLine } from './lines'
-import { plotScales, type Look } from './plot-scales'
+import { plotScales, type ScaleOptions } from './plot-scales'
 
-export interface Figure {
+export interface ChartFigure {
   title: string
   lines: DrawnLine[]
   axis: Axis
   shown: Range
-  look: Look
+  look: ScaleOptions
 }
 
 const WIDTH = 640
@@ -74,7 +74,7 @@ export interface Picture {
 
 export const FONT = { 'font-family': 'Helvetica, Arial, sans-serif', 'font-size': 13 }
 
-export function figureOf({ title, lines, axis, shown, look }: Figure): Picture {
+export function figureOf({ title, lines, axis, shown, look }: ChartFigure): Picture {
   const { x, y, isLog } = plotScales(
     lines,
     axis,

@@ -107,7 +107,7 @@ export function pickPoint(
   return best
 }
 
-export interface Reading {
+export interface HoveredPoint {
   line: DrawnLine
   point: PickedPoint
   /** Its attempt was replaced there, or followed by a restart from zero. */
@@ -115,7 +115,7 @@ export interface Reading {
 }
 
 /** Each line's point nearest to the cursor, and those of its other attempts that pass there. */
-export function readingsAt(lines: DrawnLine[], cursor: number): Reading[] {
+export function readingsAt(lines: DrawnLine[], cursor: number): HoveredPoint[] {
   const passes = (line: DrawnLine) => {
     const extent = extentOf([line])
     return extent !== null && extent[0] <= cursor && cursor <= extent[1]

@@ -8,7 +8,7 @@ import { xScale, yScale, type Scale } from './scales'
 const NO_VALUES: Scale = { domain: [1, 10], ticks: [] }
 const TICK_SPACING = { x: 80, y: 42 }
 
-export type Look = Pick<ChartSettings, 'smoothing' | 'isLogScale' | 'ignoresOutliers'> & {
+export type ScaleOptions = Pick<ChartSettings, 'smoothing' | 'isLogScale' | 'ignoresOutliers'> & {
   includesZero: boolean
 }
 
@@ -16,7 +16,7 @@ export type Look = Pick<ChartSettings, 'smoothing' | 'isLogScale' | 'ignoresOutl
 export function lookOf(
   { smoothing, isLogScale, ignoresOutliers }: ChartSettings,
   isPlain = false,
-): Look {
+): ScaleOptions {
   if (isPlain)
     return { smoothing: 0, isLogScale: false, ignoresOutliers: false, includesZero: true }
   return { smoothing, isLogScale, ignoresOutliers, includesZero: false }
@@ -39,7 +39,7 @@ export function plotScales(
   axis: Axis,
   shown: Range,
   { width, height }: { width: number; height: number },
-  { isLogScale, ignoresOutliers, includesZero }: Omit<Look, 'smoothing'>,
+  { isLogScale, ignoresOutliers, includesZero }: Omit<ScaleOptions, 'smoothing'>,
 ): { x: Scale; y: Scale; isLog: boolean } {
   const x = scaleAlong(axis, shown, width)
   const values = lines.map((line) => valuesIn(line, x.domain))

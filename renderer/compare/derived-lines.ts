@@ -3,13 +3,13 @@ import type { Contender } from '@shared/comparison'
 import type { Trace } from '@shared/model'
 import { brokenSince, endsBroken, heightsOfSeeds } from '@shared/seed-mean'
 import { deviation, mean } from '@shared/statistics'
-import { interpolate, unbroken, type Stretch } from '@shared/traces'
+import { interpolate, unbroken, type TracePart } from '@shared/traces'
 import type { DrawnLine } from '../charts/lines'
 
-const latest = (line: DrawnLine): Stretch | undefined => unbroken(line.traces).at(-1)
+const latest = (line: DrawnLine): TracePart | undefined => unbroken(line.traces).at(-1)
 
 /** The stretches' heights at the first one's points, as far as all of them reach. */
-function inStep(stretches: Stretch[]) {
+function inStep(stretches: TracePart[]) {
   const { x, count } = stretches[0]!.means
   return x
     .map((at, index) => ({

@@ -5,7 +5,7 @@ import type { RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
 import { offerUndo, undoably } from './undo'
 
-export type Labels = Omit<Payload<'runs.label'>['changes'][number], 'run'>
+export type LabelChange = Omit<Payload<'runs.label'>['changes'][number], 'run'>
 
 const named = (runs: RunSummary[]) =>
   runs.length === 1 ? runs[0]!.name : plural(runs.length, 'run')
@@ -13,13 +13,13 @@ const named = (runs: RunSummary[]) =>
 export async function labelRuns(
   verb: string,
   runs: RunSummary[],
-  labelsOf: (run: RunSummary) => Labels,
+  labelsOf: (run: RunSummary) => LabelChange,
 ): Promise<void> {
   const changes = runs.map((run) => ({ run: run.id, ...labelsOf(run) }))
   const before = runs.map((run) => ({
     run: run.id,
     ...Object.fromEntries(
-      Object.keys(labelsOf(run)).map((label) => [label, run[label as keyof Labels]]),
+      Object.keys(labelsOf(run)).map((label) => [label, run[label as keyof LabelChange]]),
     ),
   }))
   await undoably(

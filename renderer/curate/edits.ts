@@ -1,5 +1,5 @@
 import type { RunSummary } from '@shared/model'
-import type { Labels } from './changes'
+import type { LabelChange } from './changes'
 
 /** What the Edit form holds. For several runs, `name` takes the place of `replaced` in each. */
 export interface EditForm {
@@ -33,8 +33,8 @@ export function editedLabels(
   opened: EditForm,
   form: EditForm,
   isAlone: boolean,
-): Labels {
-  const labels: Labels = {}
+): LabelChange {
+  const labels: LabelChange = {}
   if (form.name !== opened.name || form.replaced !== '') labels.name = nameFor(run, form, isAlone)
   if (form.notes !== opened.notes) labels.notes = notesFor(run, opened, form, isAlone)
   if (form.color !== null && form.color !== opened.color) labels.color = form.color

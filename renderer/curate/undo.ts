@@ -1,11 +1,11 @@
 import { refreshRuns } from '../api/runs-store'
 import { toast, toastError } from '../ui/Toasts'
 
-type Work = () => Promise<unknown>
+type Action = () => Promise<unknown>
 interface Change {
   text: string
-  revert: Work
-  repeat: Work
+  revert: Action
+  repeat: Action
 }
 
 const MAX_CHANGES = 50
@@ -24,7 +24,7 @@ async function announce(change: Change): Promise<void> {
 }
 
 /** Tells what was done, once the list of runs shows it, and offers to take it back. */
-export function offerUndo(text: string, revert: Work, repeat: Work): Promise<void> {
+export function offerUndo(text: string, revert: Action, repeat: Action): Promise<void> {
   undone.length = 0
   return announce({ text, revert, repeat })
 }
@@ -48,7 +48,7 @@ export const redo = (): Promise<void> =>
   })
 
 /** Makes a change, and offers to take it back. */
-export async function undoably(text: string, change: Work, revert: Work): Promise<void> {
+export async function undoably(text: string, change: Action, revert: Action): Promise<void> {
   await change()
   await offerUndo(text, revert, change)
 }

@@ -1,4 +1,4 @@
-import { countBusy, describeGpu, describeProcess, isInUse } from '@shared/gpus'
+import { countBusy, describeGpu, describeProcess, isInUse } from '@shared/gpu-words'
 import type { Gpu, GpuProcess } from '@shared/gpus'
 import type { HostInfo } from '@shared/model'
 import { useRuns } from '../api/runs-store'

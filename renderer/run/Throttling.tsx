@@ -1,5 +1,5 @@
 import { splitGpuKey } from '@shared/gpu-series'
-import { throttleReasons } from '@shared/gpus'
+import { throttleReasons } from '@shared/gpu-words'
 import { isLive, type RunDetail } from '@shared/model'
 import { useQuery } from '../api/use-query'
 

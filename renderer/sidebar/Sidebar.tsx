@@ -11,7 +11,7 @@ import {
   lastSignOfLife,
   STATE_WORDS,
 } from '@shared/display'
-import { countBusy } from '@shared/gpus'
+import { countBusy } from '@shared/gpu-words'
 import { isLive, LOCAL, type RunSummary } from '@shared/model'
 import { openAddRun } from '../add-run/add-run-store'
 import { useRuns } from '../api/runs-store'

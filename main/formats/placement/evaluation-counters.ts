@@ -1,23 +1,23 @@
 // Tells a counter of an evaluation's batches from a counter of training steps.
 import { isHeldOut, type MetricRecord } from './record'
-import type { Odometer } from './step-tracker'
+import type { StepTracker } from './step-tracker'
 
 /** An evaluation that runs beside training reports a step that is a little behind. */
 const LAGGING_EVALUATION = 0.75
 
 /** Once an epoch's batches are through, a shorter count in the same epoch is of held-out data. */
-export function isUnnamedEvaluation(record: MetricRecord, odometer: Odometer): boolean {
+export function isUnnamedEvaluation(record: MetricRecord, stepTracker: StepTracker): boolean {
   const { counter, epoch, split, globalStep } = record
-  const { lastCounter, counterEpoch, hasEpoch, runsOn } = odometer.state
+  const { lastCounter, counterEpoch, hasEpoch, runsOn } = stepTracker.state
   if (split !== null || globalStep !== null || !counter?.total || !lastCounter?.total) return false
-  const isSameEpoch = hasEpoch && (epoch?.value ?? odometer.state.epoch) === counterEpoch
-  return isSameEpoch && !runsOn && counter.total < lastCounter.total && odometer.isNearEpochEnd
+  const isSameEpoch = hasEpoch && (epoch?.value ?? stepTracker.state.epoch) === counterEpoch
+  return isSameEpoch && !runsOn && counter.total < lastCounter.total && stepTracker.isNearEpochEnd
 }
 
 /** The counter of `Test: [10/156]` counts the evaluation's batches, not training steps. */
 export function countsEvaluation(
   { counter, epoch, split, globalStep }: MetricRecord,
-  { state }: Odometer,
+  { state }: StepTracker,
   expectsRestart: boolean,
 ): boolean {
   if (!counter || !isHeldOut(split) || globalStep !== null) return false

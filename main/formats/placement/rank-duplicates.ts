@@ -1,18 +1,25 @@
 // Ranks that print without a label arrive out of order, which must not look like a restart.
 import type { MetricRecord } from './record'
 
-export interface EchoState {
+export interface RankDuplicateState {
   /** The last few counted records, by which a late copy from another rank is known. */
   recent: { epoch: number | null; count: number; key: string; value: number }[]
   ranksShareLines: boolean
 }
 
-export const emptyEchoState = (): EchoState => ({ recent: [], ranksShareLines: false })
+export const emptyRankDuplicateState = (): RankDuplicateState => ({
+  recent: [],
+  ranksShareLines: false,
+})
 
 const RECENT_RECORDS = 6
 
 /** Whether the record is another rank's line for a position that the log has already left. */
-export function isEcho(state: EchoState, record: MetricRecord, lastEpoch: number | null): boolean {
+export function isRankDuplicate(
+  state: RankDuplicateState,
+  record: MetricRecord,
+  lastEpoch: number | null,
+): boolean {
   const { counter, globalStep, readings, rank } = record
   const ownCount = globalStep?.value ?? counter?.value
   if ((ownCount === undefined && !record.epoch) || readings.length === 0 || rank !== null)

@@ -3,7 +3,11 @@ import type { Position } from '../../model/digest'
 import type { Point } from '../../model/points'
 import { countsEvaluation, isUnnamedEvaluation } from './evaluation-counters'
 import { aboutName } from './field-names'
-import { emptyEchoState, isEcho, type EchoState } from './rank-duplicates'
+import {
+  emptyRankDuplicateState,
+  isRankDuplicate,
+  type RankDuplicateState,
+} from './rank-duplicates'
 import {
   asEvaluation,
   isHeldOut,
@@ -12,20 +16,20 @@ import {
   type Origin,
   type Reading,
 } from './record'
-import type { Recorder, Track } from './recorder'
-import { emptyOdometerState, Odometer, type OdometerState } from './step-tracker'
+import type { OpenSeries, Recorder } from './recorder'
+import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
 
-export interface TimelineState {
-  odometer: OdometerState
+export interface PlacerState {
+  stepTracker: StepTrackerState
   /** A curve has its first point, so what follows is no longer the run's preamble. */
   hasBegun: boolean
   /** A bar and the lines around it may count different things. The first to give a point leads. */
   leader: 'bar' | 'lines' | null
   /** The leading lines have shown a loss or the like, not just a library's statistics. */
   isLeadEarned: boolean
-  /** Of ranks that all print, the first one moves the odometer. */
+  /** Of ranks that all print, the first one moves the step tracker. */
   leadRank: number | null
-  echoes: EchoState
+  rankDuplicates: RankDuplicateState
   /** The log said that it resumes; its next counted point opens an attempt. */
   expectsRestart: boolean
   movesSinceFailure: number
@@ -33,13 +37,13 @@ export interface TimelineState {
   isEvaluating: boolean
 }
 
-export const emptyTimelineState = (): TimelineState => ({
-  odometer: emptyOdometerState(),
+export const emptyPlacerState = (): PlacerState => ({
+  stepTracker: emptyStepTrackerState(),
   hasBegun: false,
   leader: null,
   isLeadEarned: false,
   leadRank: null,
-  echoes: emptyEchoState(),
+  rankDuplicates: emptyRankDuplicateState(),
   expectsRestart: false,
   movesSinceFailure: 0,
   isEvaluating: false,
@@ -52,7 +56,7 @@ export interface Placing {
   isCounted: boolean
   hasOwnCounter?: boolean
   atSamePosition: 'replace' | 'keepIfDifferent' | 'keep'
-  ifAlone?: Track['ifAlone']
+  ifAlone?: OpenSeries['ifAlone']
 }
 
 const MAX_BAR_LAG = 1.25
@@ -74,25 +78,25 @@ const pointAt = (
   offset,
 })
 
-export class Timeline {
-  readonly odometer: Odometer
+export class RecordPlacer {
+  readonly stepTracker: StepTracker
 
   constructor(
-    readonly state: TimelineState,
+    readonly state: PlacerState,
     readonly recorder: Recorder,
   ) {
-    this.odometer = new Odometer(state.odometer, recorder.digest)
+    this.stepTracker = new StepTracker(state.stepTracker, recorder.digest)
   }
 
   /** Places a record that is known to belong to the curves. */
-  place(record: MetricRecord, origin: Origin, ifAlone: Track['ifAlone'] = 'curve'): void {
-    const { state, odometer } = this
+  place(record: MetricRecord, origin: Origin, ifAlone: OpenSeries['ifAlone'] = 'curve'): void {
+    const { state, stepTracker } = this
     if (this.recorder.isReplaying && this.replay(record, origin)) return
     if (!state.expectsRestart) {
-      if (isEcho(state.echoes, record, odometer.state.epoch)) return
-      if (isUnnamedEvaluation(record, odometer)) record = asEvaluation(record)
+      if (isRankDuplicate(state.rankDuplicates, record, stepTracker.state.epoch)) return
+      if (isUnnamedEvaluation(record, stepTracker)) record = asEvaluation(record)
     }
-    const isInner = countsEvaluation(record, odometer, state.expectsRestart)
+    const isInner = countsEvaluation(record, stepTracker, state.expectsRestart)
     state.isEvaluating = isInner || (state.isEvaluating && isHeldOut(record.split))
     const counter = isInner ? null : record.counter
     const isCounted = counter !== null || record.globalStep !== null
@@ -101,7 +105,7 @@ export class Timeline {
     if (isCounted && record.rank !== null && record.rank !== (state.leadRank ?? record.rank)) {
       const position = {
         step: record.globalStep?.value ?? null,
-        epoch: record.epoch?.value ?? odometer.state.epoch,
+        epoch: record.epoch?.value ?? stepTracker.state.epoch,
         index: counter?.value ?? null,
       }
       this.put(record.readings, origin, {
@@ -132,7 +136,7 @@ export class Timeline {
     ) {
       if (!recorder.restart(here)) return
       state.expectsRestart = false
-      state.echoes.recent = []
+      state.rankDuplicates.recent = []
     }
     for (const { key, value, split, unit } of readings) {
       const track = recorder.track(key, rank, split, unit)
@@ -161,13 +165,13 @@ export class Timeline {
     )
       return
     state.leader = null
-    this.odometer.forgetCounter()
+    this.stepTracker.forgetCounter()
   }
 
-  /** Shows the odometer's position as progress. Training that moves on has outlived its errors. */
+  /** Shows the step tracker's position as progress. Training that moves on has outlived its errors. */
   publish(time: number): void {
     const { digest } = this.recorder
-    if (!this.odometer.publish(time)) return
+    if (!this.stepTracker.publish(time)) return
     digest.phase = null
     digest.completion = null
     if (!digest.failure) return
@@ -178,17 +182,17 @@ export class Timeline {
   }
 
   private placeCounted(record: MetricRecord, counter: Counter | null, origin: Origin): void {
-    const { state, odometer, recorder } = this
+    const { state, stepTracker, recorder } = this
     if (state.leader === null && record.readings.length > 0) {
-      odometer.forgetCounter()
+      stepTracker.forgetCounter()
       state.leader = 'lines'
     }
     state.isLeadEarned ||= record.readings.some(({ key }) => aboutName(key).isQuality)
-    if (record.epoch) odometer.moveToEpoch(record.epoch)
-    if (record.globalStep !== null) odometer.moveToStep(record.globalStep)
-    else if (counter && odometer.state.step !== null && counter.kind === 'step')
-      odometer.moveToStep(counter)
-    else if (counter) odometer.moveToCounter(counter, counter.kind === 'batch')
+    if (record.epoch) stepTracker.moveToEpoch(record.epoch)
+    if (record.globalStep !== null) stepTracker.moveToStep(record.globalStep)
+    else if (counter && stepTracker.state.step !== null && counter.kind === 'step')
+      stepTracker.moveToStep(counter)
+    else if (counter) stepTracker.moveToCounter(counter, counter.kind === 'batch')
     if (
       counter?.value === 0 &&
       record.readings.length > 0 &&
@@ -200,7 +204,7 @@ export class Timeline {
 
     const readings = counter ? record.readings : this.apartFromCounted(record)
     this.put(readings, origin, {
-      position: odometer.position,
+      position: stepTracker.position,
       rank: record.rank,
       isCounted: true,
       hasOwnCounter: counter !== null,
@@ -209,32 +213,37 @@ export class Timeline {
     this.publish(origin.time)
   }
 
-  private placeAtLastCount(record: MetricRecord, origin: Origin, ifAlone: Track['ifAlone']): void {
-    const { odometer, recorder } = this
+  private placeAtLastCount(
+    record: MetricRecord,
+    origin: Origin,
+    ifAlone: OpenSeries['ifAlone'],
+  ): void {
+    const { stepTracker, recorder } = this
     const { clock } = recorder.digest
     const readings = this.apartFromCounted(record)
-    const hasCounter = odometer.state.lastCounter !== null || odometer.state.step !== null
-    if (record.epoch && clock.kind !== 'fractional') odometer.moveToEpoch(record.epoch)
+    const hasCounter = stepTracker.state.lastCounter !== null || stepTracker.state.step !== null
+    if (record.epoch && clock.kind !== 'fractional') stepTracker.moveToEpoch(record.epoch)
 
     const isTraining = readings.length > 0 && !isHeldOut(record.split)
     const isOncePerEpoch = this.comesOncePerEpoch(record)
-    if (!hasCounter && isTraining && odometer.state.epoch !== null) {
+    if (!hasCounter && isTraining && stepTracker.state.epoch !== null) {
       const isAnotherLine = !isOncePerEpoch && this.differsWithinEpoch(readings[0]!, record.rank)
-      if (odometer.state.index === null || isAnotherLine) odometer.countLine()
+      if (stepTracker.state.index === null || isAnotherLine) stepTracker.countLine()
     }
-    if (readings.length > 0 && (record.epoch || !isTraining || !hasCounter)) odometer.closeEpoch()
+    if (readings.length > 0 && (record.epoch || !isTraining || !hasCounter))
+      stepTracker.closeEpoch()
 
     const isAtEpochEnd =
       clock.kind === 'perEpoch' &&
-      (hasCounter ? record.epoch !== null && odometer.isNearEpochEnd : !isTraining)
-    const { position } = odometer
+      (hasCounter ? record.epoch !== null && stepTracker.isNearEpochEnd : !isTraining)
+    const { position } = stepTracker
     if (isAtEpochEnd) position.index = clock.stepsPerEpoch
     else if (this.isJustAheadOfBar(record)) position.index = record.counter!.value
     const isDoubtful = ifAlone === 'nothing' && !this.state.hasBegun
     const atSamePosition =
       this.state.isEvaluating || (isOncePerEpoch && isTraining)
         ? 'replace'
-        : odometer.hasMoved || isDoubtful
+        : stepTracker.hasMoved || isDoubtful
           ? 'keepIfDifferent'
           : 'keep'
     this.put(readings, origin, {
@@ -244,7 +253,7 @@ export class Timeline {
       atSamePosition,
       ifAlone,
     })
-    if (odometer.hasMoved) this.publish(origin.time)
+    if (stepTracker.hasMoved) this.publish(origin.time)
   }
 
   /**
@@ -254,17 +263,17 @@ export class Timeline {
   private comesOncePerEpoch({ epoch, readings }: MetricRecord): boolean {
     if (epoch === null || this.recorder.digest.clock.kind !== 'epochs') return false
     const hasEvaluation = epoch.total !== null && readings.some(({ split }) => isHeldOut(split))
-    return hasEvaluation || this.odometer.state.epochsSeen > 2
+    return hasEvaluation || this.stepTracker.state.epochsSeen > 2
   }
 
   private differsWithinEpoch({ key, value }: Reading, rank: number | null): boolean {
     const last = this.recorder.find(key, rank)?.held
-    return last?.epoch === this.odometer.state.epoch && !Object.is(last.value, value)
+    return last?.epoch === this.stepTracker.state.epoch && !Object.is(last.value, value)
   }
 
   /** A bar is drawn only now and then, so a line beside it may know the step better. */
   private isJustAheadOfBar({ counter, split }: MetricRecord): boolean {
-    const { index } = this.odometer.state
+    const { index } = this.stepTracker.state
     if (counter?.kind !== 'step' || index === null || !isHeldOut(split)) return false
     const isComparable =
       this.state.leader === 'bar' && this.recorder.digest.clock.kind === 'continuous'

@@ -49,7 +49,7 @@ export const hasPosition = ({ globalStep, counter, epoch }: MetricRecord): boole
 
 export const isHeldOut = (split: Split | null): boolean => split === 'eval' || split === 'test'
 
-/** Gives a key the split of its surroundings, so that `loss` on a validation line is its own series. */
+/** Gives a key the split of its line, so that `loss` on a validation line is its own series. */
 export function underSplit(reading: Reading, split: Split | null): Reading {
   if (reading.split !== null || split === null) return reading
   return { ...reading, split, key: isHeldOut(split) ? `${split}/${reading.key}` : reading.key }

@@ -9,7 +9,6 @@ import { seriesIdentity, type SeriesUpdate } from '../../model/series'
 import { SETTINGS_NOT_READ } from '../../model/settings/names'
 import { shorten } from '../../model/shorten'
 import { known } from '../../model/steps'
-import type { Surroundings } from '../format'
 import {
   MAX_ATTEMPTS,
   MAX_KEY_LENGTH,
@@ -17,9 +16,10 @@ import {
   MAX_SETTING_LENGTH,
   MAX_SETTINGS,
 } from '../limits'
+import type { ReadContext } from '../read-context'
 
 /** One key of one rank, in the current attempt. */
-export interface Track {
+export interface OpenSeries {
   key: string
   rank: number | null
   split: Split | null
@@ -37,7 +37,7 @@ export interface Track {
 
 export interface RecorderState {
   digest: Digest
-  tracks: Map<string, Track>
+  tracks: Map<string, OpenSeries>
   /** The file was rewritten, and nothing new has come yet. */
   isReplaying: boolean
   /** The names of what a log said before it was written over, and has not said again. */
@@ -96,11 +96,11 @@ export class Recorder {
   /** Set while an unfinished line is read: a number that was cut short must not look like a restart. */
   isGuessing = false
   private readonly sizes = new Map<object, number>()
-  private readonly buffers = new Map<Track, { attempt: number; buffer: PointBuffer }>()
+  private readonly buffers = new Map<OpenSeries, { attempt: number; buffer: PointBuffer }>()
 
   constructor(
     private readonly state: RecorderState,
-    readonly surroundings: Surroundings,
+    readonly context: ReadContext,
     /** Empty buffers to fill, since the slices of a backlog would each grow their own. */
     private readonly spare: PointBuffer[] = [],
   ) {
@@ -111,12 +111,17 @@ export class Recorder {
     return this.digest.restarts.length
   }
 
-  find(key: string, rank: number | null): Track | undefined {
+  find(key: string, rank: number | null): OpenSeries | undefined {
     return this.state.tracks.get(trackIdentity(key, rank))
   }
 
   /** Null once the stream has more series than the limit. */
-  track(key: string, rank: number | null, split: Split | null, unit: string | null): Track | null {
+  track(
+    key: string,
+    rank: number | null,
+    split: Split | null,
+    unit: string | null,
+  ): OpenSeries | null {
     const existing = this.find(key, rank)
     if (existing) return existing
     if (key.length > MAX_KEY_LENGTH) {
@@ -127,7 +132,7 @@ export class Recorder {
       this.warn('series', `Only the first ${formatCount(MAX_SERIES)} series are kept.`)
       return null
     }
-    const track: Track = {
+    const track: OpenSeries = {
       key,
       rank,
       split,
@@ -141,12 +146,16 @@ export class Recorder {
     return track
   }
 
-  goesBack(track: Track | undefined, point: Point): boolean {
+  goesBack(track: OpenSeries | undefined, point: Point): boolean {
     return !!track?.held && advance(track.held, point) < 0
   }
 
   /** At the position of the track's newest point, `replace` makes the last value win. */
-  add(track: Track, point: Point, atSamePosition: 'replace' | 'keepIfDifferent' | 'keep'): void {
+  add(
+    track: OpenSeries,
+    point: Point,
+    atSamePosition: 'replace' | 'keepIfDifferent' | 'keep',
+  ): void {
     const { held } = track
     if (held) {
       const isRepeat =
@@ -190,7 +199,7 @@ export class Recorder {
 
   /** Whether the point only repeats what the file held before it was rewritten. */
   isReplay(key: string, point: Point): boolean {
-    this.state.isReplaying &&= this.surroundings.wasRead(key, point)
+    this.state.isReplaying &&= this.context.wasRead(key, point)
     return this.state.isReplaying
   }
 
@@ -200,7 +209,7 @@ export class Recorder {
    */
   addedToOldRow(position: Point, readings: { key: string; value: number }[]): string[] | null {
     const unread = readings
-      .filter(({ key, value }) => !this.surroundings.wasRead(key, { ...position, value }))
+      .filter(({ key, value }) => !this.context.wasRead(key, { ...position, value }))
       .map(({ key }) => key)
     if (unread.length === 0) return []
     const isNewColumn = (key: string) => {
@@ -277,7 +286,7 @@ export class Recorder {
   }
 
   /** The tracks that have one point so far, and will be results if they get no other. */
-  loneResults(): Track[] {
+  loneResults(): OpenSeries[] {
     return [...this.state.tracks.values()].filter((track) => track.ifAlone === 'result')
   }
 
@@ -347,7 +356,7 @@ export class Recorder {
     )
   }
 
-  private store(track: Track, point: Point): void {
+  private store(track: OpenSeries, point: Point): void {
     let stored = this.buffers.get(track)
     if (!stored) {
       stored = { attempt: this.attempt, buffer: this.spare.pop() ?? new PointBuffer() }

@@ -3,7 +3,7 @@ import type { Digest, Position } from '../../model/digest'
 import { stepOfPosition } from '../../model/steps'
 import type { Count, Counter } from './record'
 
-export interface OdometerState extends Position {
+export interface StepTrackerState extends Position {
   hasEpoch: boolean
   epochsSeen: number
   lastCounter: Counter | null
@@ -19,7 +19,7 @@ export interface OdometerState extends Position {
   nextSince: (Position & { time: number }) | null
 }
 
-export const emptyOdometerState = (): OdometerState => ({
+export const emptyStepTrackerState = (): StepTrackerState => ({
   step: null,
   epoch: null,
   index: null,
@@ -39,9 +39,9 @@ const SPEED_WINDOW_MS = 120_000
 /** The first logged step of a fresh run is at most this. */
 const EARLY_STEP = 1
 
-export class Odometer {
+export class StepTracker {
   constructor(
-    readonly state: OdometerState,
+    readonly state: StepTrackerState,
     private readonly digest: Digest,
   ) {}
 

@@ -47,8 +47,8 @@ const aheadAt = (zone: Zone | undefined, offset: number) =>
 
 /** Returns the true time of the stamp at `offset`. Offsets must not decrease from call to call. */
 export function correctStamp(recorder: Recorder, stamp: number, offset: number): number {
-  const { digest, surroundings } = recorder
-  const inOurZone = stamp - aheadAt(surroundings.zone, offset)
+  const { digest, context } = recorder
+  const inOurZone = stamp - aheadAt(context.zone, offset)
   const stamps = digest.stamps ?? {
     first: inOurZone,
     last: inOurZone,

@@ -1,7 +1,7 @@
 // A whole history in one JSON document: `trainer_state.json`, a list of rows, or a list per metric.
 import type { Format } from '../format'
 import { isClosingSummary } from '../placement/field-names'
-import { emptyTimelineState, Timeline, type TimelineState } from '../placement/record-placer'
+import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
 import { recordOfFields, type Field } from './fields'
 import { fieldsOf, forEachLeaf, isObject, parseJson } from './json'
@@ -50,30 +50,30 @@ function readTrainerState(document: Record<string, unknown>, recorder: Recorder)
   progress.totalEpochs = number('num_train_epochs') || null
 }
 
-export const history: Format<TimelineState> = {
+export const history: Format<PlacerState> = {
   id: 'history',
   keepsText: false,
   rewriteHolds: 'document',
-  start: emptyTimelineState,
+  start: emptyPlacerState,
 
   read(state, bytes, offset, recorder) {
     const document = parseJson(bytes.toString())
     delete recorder.digest.warnings.json
     if (document === undefined)
       recorder.warn('json', 'It is not valid JSON; it may be cut short or still being written.')
-    const timeline = new Timeline(state, recorder)
+    const placer = new RecordPlacer(state, recorder)
     const isTrainerState = isObject(document) && 'log_history' in document
     let isClosed = false
 
     for (const fields of rowsOf(isTrainerState ? document.log_history : document)) {
-      const { record, time } = recordOfFields(fields, recorder.surroundings.split)
+      const { record, time } = recordOfFields(fields, recorder.context.split)
       const isClosing = isClosingSummary(record.readings)
       isClosed = isClosing || (isClosed && record.split !== null)
       if (isClosing) recorder.complete('The trainer logged its closing summary', offset)
       if (isClosed) for (const { key, value } of record.readings) recorder.result(key, value)
       else if (isTrainerState)
-        timeline.place({ ...record, globalStep: record.counter, counter: null }, { offset, time })
-      else if (record.readings.length > 0) timeline.place(record, { offset, time })
+        placer.place({ ...record, globalStep: record.counter, counter: null }, { offset, time })
+      else if (record.readings.length > 0) placer.place(record, { offset, time })
     }
     if (isTrainerState) readTrainerState(document, recorder)
     return bytes.length

@@ -6,13 +6,13 @@ import { MAX_LINE_BYTES } from '../limits'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
 import { aboutName } from '../placement/field-names'
 import { hasPosition } from '../placement/record'
-import { emptyTimelineState, Timeline, type TimelineState } from '../placement/record-placer'
+import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
 import { parseQuantity, recordOfFields, type Field } from './fields'
 
 interface TableState {
   lines: LineState
-  timeline: TimelineState
+  placer: PlacerState
   delimiter: string
   header: string[] | null
   /** That of the file which this one took the place of. It serves rows that fit, until there is a new one. */
@@ -86,13 +86,13 @@ export const startsLikeTable = (head: string): boolean => {
 }
 
 class TableReader {
-  private readonly timeline: Timeline
+  private readonly placer: RecordPlacer
 
   constructor(
     private readonly state: TableState,
     private readonly recorder: Recorder,
   ) {
-    this.timeline = new Timeline(state.timeline, recorder)
+    this.placer = new RecordPlacer(state.placer, recorder)
   }
 
   line(text: string, offset: number): void {
@@ -126,7 +126,7 @@ class TableReader {
       name,
       this.plainNumber(cells[column] ?? '', name),
     ])
-    const { record, time } = recordOfFields(fields, recorder.surroundings.split)
+    const { record, time } = recordOfFields(fields, recorder.context.split)
     const lacksPosition =
       !hasPosition(record) && header.some(isPosition) && record.readings.length > 0
     if (hasExtraCells || lacksPosition) {
@@ -140,7 +140,7 @@ class TableReader {
       )
     } else if (record.readings.length > 0) {
       state.hasRows = true
-      this.timeline.place(record, { offset, time })
+      this.placer.place(record, { offset, time })
     }
     const unread = fields.find(
       ([name, text]) => text !== '' && this.holdsNumbers(name) && !parseQuantity(text),
@@ -178,7 +178,7 @@ export const table: Format<TableState> = {
   rewriteHolds: 'history',
   start: () => ({
     lines: { isSkipping: false },
-    timeline: emptyTimelineState(),
+    placer: emptyPlacerState(),
     delimiter: ',',
     header: null,
     earlierHeader: null,

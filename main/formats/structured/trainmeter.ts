@@ -2,7 +2,7 @@
 import { FACT_KEYS, type FactKey } from '@shared/model'
 import type { Format } from '../format'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
-import { emptyTimelineState, Timeline, type TimelineState } from '../placement/record-placer'
+import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
 import { recordOfFields } from './fields'
 import { fieldsOf, isObject, parseJson } from './json'
@@ -25,7 +25,7 @@ export function forEachObject(
 
 interface TrainmeterState {
   lines: LineState
-  timeline: TimelineState
+  placer: PlacerState
   /** `t` is a monotonic clock, so only its distance from the first means anything. */
   firstClock: number | null
 }
@@ -50,10 +50,10 @@ export const trainmeter: Format<TrainmeterState> = {
   id: 'trainmeter',
   keepsText: false,
   rewriteHolds: 'history',
-  start: () => ({ lines: { isSkipping: false }, timeline: emptyTimelineState(), firstClock: null }),
+  start: () => ({ lines: { isSkipping: false }, placer: emptyPlacerState(), firstClock: null }),
 
   read(state, bytes, offset, recorder) {
-    const timeline = new Timeline(state.timeline, recorder)
+    const placer = new RecordPlacer(state.placer, recorder)
     return forEachObject(state.lines, bytes, recorder, ({ kind, t, d: payload }, start) => {
       if (typeof t === 'number') state.firstClock ??= t
       if (typeof kind !== 'string' || !isObject(payload)) return
@@ -61,7 +61,7 @@ export const trainmeter: Format<TrainmeterState> = {
       if (kind === 'metric' && typeof key === 'string' && typeof value !== 'boolean') {
         const { record } = recordOfFields(fieldsOf({ [key]: value, global_step: step }))
         const time = Math.round((Number(t) - (state.firstClock ?? NaN)) * 1000)
-        if (record.readings.length > 0) timeline.place(record, { offset: offset + start, time })
+        if (record.readings.length > 0) placer.place(record, { offset: offset + start, time })
       } else if (kind.includes('exit')) {
         readExit(payload, recorder)
       } else if (

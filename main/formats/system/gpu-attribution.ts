@@ -1,5 +1,6 @@
 // Decides which GPUs of a reading are a run's.
-import { isInUse, type Gpu } from '@shared/gpus'
+import { isInUse } from '@shared/gpu-words'
+import type { Gpu } from '@shared/gpus'
 import { noteOn, type GpuReading } from './gpu-reading'
 
 const CONTAINER_NOTE =

@@ -5,7 +5,7 @@ import { splitOf } from '../../model/roles'
 import { MAX_KEY_LENGTH } from '../limits'
 import { aboutName, isClosingKey, isTallyKey } from '../placement/field-names'
 import { isHeldOut, underSplit } from '../placement/record'
-import type { Recorder, Track } from '../placement/recorder'
+import type { OpenSeries, Recorder } from '../placement/recorder'
 import { recordSettings } from '../structured/config'
 import { parseJson } from '../structured/json'
 import { CAUSE } from '../text/ending-rules'
@@ -27,7 +27,7 @@ interface Tag {
   key: string
   /** A `tally` is a result, and also a curve if it comes more than once. */
   kind: 'curve' | 'epoch' | 'result' | 'tally' | 'ignored'
-  track: Track | null
+  track: OpenSeries | null
   /** The tag that came after this one last time, and most likely will again. */
   next: Tag | null
 }
@@ -225,7 +225,7 @@ export class EventReader {
   private describe(name: string, bytes: Buffer): Tag {
     const { key } = underSplit(
       { key: name, value: NaN, unit: null, split: splitOf(name) },
-      this.recorder.surroundings.split,
+      this.recorder.context.split,
     )
     let kind: Tag['kind'] = aboutName(name).meaning === 'epoch' ? 'epoch' : 'curve'
     if (isClosingKey(name)) kind = isTallyKey(name) ? 'tally' : 'result'
@@ -277,7 +277,7 @@ export class EventReader {
     }
   }
 
-  private trackOf(tag: Tag): Track | null {
+  private trackOf(tag: Tag): OpenSeries | null {
     if (this.attempt !== this.recorder.attempt) {
       this.attempt = this.recorder.attempt
       for (const one of this.tags.values()) one.track = null
@@ -285,7 +285,7 @@ export class EventReader {
     return (tag.track ??= this.recorder.track(
       tag.key,
       null,
-      splitOf(tag.name) ?? this.recorder.surroundings.split,
+      splitOf(tag.name) ?? this.recorder.context.split,
       null,
     ))
   }

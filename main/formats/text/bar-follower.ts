@@ -11,7 +11,7 @@ import {
   type Origin,
   type Reading,
 } from '../placement/record'
-import type { Timeline } from '../placement/record-placer'
+import type { RecordPlacer } from '../placement/record-placer'
 import type { Bar } from './bar'
 import { contentsOf, countsEpochs, labelOf, namesOtherWork, namesTraining } from './bar-labels'
 
@@ -61,13 +61,13 @@ const MAX_WAITING = 10_000
 export class BarFollower {
   constructor(
     private readonly state: BarState,
-    private readonly timeline: Timeline,
+    private readonly placer: RecordPlacer,
   ) {}
 
   /** Whether the frame is the run's progress. `described` is what its description holds. */
   isProgress(bar: Bar, described: MetricRecord): boolean {
     const { main } = this.state
-    const { state, recorder, odometer } = this.timeline
+    const { state, recorder, stepTracker } = this.placer
     const label = labelOf(bar)
     if (namesOtherWork(label)) return false
     // After its last epoch, Keras draws the same bar for evaluate() and predict().
@@ -75,7 +75,7 @@ export class BarFollower {
       const isLastFrameAgain = bar.done === main?.total && !main.hasEvaluated
       const isAfterEpoch =
         main !== null && recorder.digest.progress.epochIsDone && !isLastFrameAgain
-      return odometer.state.epoch !== null && bar.postfix !== '' && !isAfterEpoch
+      return stepTracker.state.epoch !== null && bar.postfix !== '' && !isAfterEpoch
     }
     if (namesTraining(label)) return !this.isShorterPass(bar, described)
 
@@ -111,13 +111,13 @@ export class BarFollower {
   /** A bar with no name, beside lines that count the same epochs, is a bar over epochs. */
   noticeEpoch(epoch: Count): void {
     const { main } = this.state
-    const { odometer, state, recorder } = this.timeline
+    const { stepTracker, state, recorder } = this.placer
     if (!main || main.countsEpochs || state.leader !== null || main.total === null) return
     const isFresh =
-      odometer.state.epoch === null && main.done <= epoch.value && main.done < main.total
+      stepTracker.state.epoch === null && main.done <= epoch.value && main.done < main.total
     if (!isFresh || (epoch.total ?? main.total) !== main.total) return
     main.countsEpochs = true
-    odometer.forgetCounter()
+    stepTracker.forgetCounter()
     recorder.digest.progress.totalEpochs = main.total
   }
 
@@ -137,8 +137,8 @@ export class BarFollower {
   /** A second, shorter bar under the same epoch's name goes through the held-out data. */
   private isShorterPass(bar: Bar, { epoch }: MetricRecord): boolean {
     const { main } = this.state
-    const { odometer, state } = this.timeline
-    if (!main?.total || bar.total === null || epoch?.value !== odometer.state.counterEpoch)
+    const { stepTracker, state } = this.placer
+    if (!main?.total || bar.total === null || epoch?.value !== stepTracker.state.counterEpoch)
       return false
     const saysTraining = splitOf(labelOf(bar)) === 'train'
     return (
@@ -147,7 +147,7 @@ export class BarFollower {
   }
 
   private showPhase(bar: Bar, label: string, readings: Reading[], origin: Origin): void {
-    const { recorder, state } = this.timeline
+    const { recorder, state } = this.placer
     const { main } = this.state
     const split = splitOf(label)
     const isEvaluation = isHeldOut(split) || (label === '' && (main?.done ?? 0) > 0)
@@ -168,25 +168,25 @@ export class BarFollower {
       readings: measured.map((reading) => underSplit(reading, heldOut)),
       split: heldOut,
     }
-    this.timeline.place(record, origin, heldOut === 'test' ? 'result' : 'curve')
+    this.placer.place(record, origin, heldOut === 'test' ? 'result' : 'curve')
   }
 
   private countEpochs(bar: Bar, readings: Reading[], origin: Origin): void {
-    const { odometer, recorder, state } = this.timeline
+    const { stepTracker, recorder, state } = this.placer
     if (bar.total !== null) recorder.digest.progress.totalEpochs = bar.total
     // Where an inner bar or the lines count, this one would only say the same a moment later.
     const isAlone =
       !this.state.main && state.leader === null && (readings.length > 0 || !state.hasBegun)
     if (!isAlone || bar.done === 0) return
-    odometer.moveToEpoch({ value: bar.done, total: bar.total })
-    odometer.closeEpoch()
-    this.timeline.put(readings, origin, {
-      position: odometer.position,
+    stepTracker.moveToEpoch({ value: bar.done, total: bar.total })
+    stepTracker.closeEpoch()
+    this.placer.put(readings, origin, {
+      position: stepTracker.position,
       rank: null,
       isCounted: false,
       atSamePosition: 'replace',
     })
-    this.timeline.publish(origin.time)
+    this.placer.publish(origin.time)
   }
 
   private follow(
@@ -196,20 +196,16 @@ export class BarFollower {
     origin: Origin,
     isNamed: boolean,
   ): void {
-    const { timeline, state } = this
-    const { odometer, recorder } = timeline
+    const { placer, state } = this
+    const { stepTracker, recorder } = placer
     const movedOn =
-      state.main?.done !== bar.done || (epoch !== null && epoch.value !== odometer.state.epoch)
+      state.main?.done !== bar.done || (epoch !== null && epoch.value !== stepTracker.state.epoch)
     if (movedOn) this.flush(bar.done > (state.main?.done ?? 0) ? bar.done : Infinity)
 
     if (state.wasWiped && state.main?.total === bar.total && bar.done > 0) state.main.isNamed = true
-    if (state.main?.total !== bar.total && (!state.main || timeline.state.leader !== 'bar')) {
-      if (
-        state.main &&
-        timeline.state.leader === null &&
-        recorder.digest.clock.kind !== 'fractional'
-      )
-        odometer.forgetCounter()
+    if (state.main?.total !== bar.total && (!state.main || placer.state.leader !== 'bar')) {
+      if (state.main && placer.state.leader === null && recorder.digest.clock.kind !== 'fractional')
+        stepTracker.forgetCounter()
       state.main = {
         total: bar.total,
         done: bar.done,
@@ -230,18 +226,18 @@ export class BarFollower {
     }
     const main = Object.assign(state.main!, { total: bar.total, done: bar.done, speed: bar.speed })
     if (main.countsEpochs) return
-    timeline.contestLead(readings)
-    if (timeline.state.leader === 'lines') return this.besideLines(bar, readings, origin)
+    placer.contestLead(readings)
+    if (placer.state.leader === 'lines') return this.besideLines(bar, readings, origin)
 
     this.noteEpochEnd(main, epoch)
     this.move(bar, epoch)
     if (readings.length > 0) this.record(main, bar, { readings, origin }, movedOn)
-    if (bar.done > 0 || movedOn) timeline.publish(origin.time)
+    if (bar.done > 0 || movedOn) placer.publish(origin.time)
     recorder.digest.phase = null
   }
 
   private noteEpochEnd(main: MainBar, next: Count | null): void {
-    const { counterEpoch, lastCounter } = this.timeline.odometer.state
+    const { counterEpoch, lastCounter } = this.placer.stepTracker.state
     if (!next || counterEpoch === null || next.value === counterEpoch) return
     const isNext = next.value === counterEpoch + 1 && lastCounter?.total != null
     main.lastEpochEnd = isNext
@@ -250,40 +246,40 @@ export class BarFollower {
   }
 
   private move(bar: Bar, epoch: Count | null): void {
-    const { odometer, recorder } = this.timeline
+    const { stepTracker, recorder } = this.placer
     const { clock } = recorder.digest
     if (clock.kind === 'fractional') {
-      odometer.moveToStep({ value: bar.done, total: bar.total })
+      stepTracker.moveToStep({ value: bar.done, total: bar.total })
       return
     }
     // Lightning counts epochs and steps from 0, and its Rich bar names the last epoch as the total.
     if (/\bv_num\b/.test(bar.postfix)) Object.assign(clock, { firstEpoch: 0, stepShift: -1 })
     const namesLastEpoch = bar.style === 'rich' && (clock.firstEpoch === 0 || epoch?.value === 0)
     if (epoch)
-      odometer.moveToEpoch({
+      stepTracker.moveToEpoch({
         value: epoch.value,
         total: namesLastEpoch && epoch.total !== null ? epoch.total + 1 : epoch.total,
       })
-    odometer.moveToCounter(
-      { value: bar.done, total: bar.total, kind: odometer.state.hasEpoch ? 'batch' : 'step' },
+    stepTracker.moveToCounter(
+      { value: bar.done, total: bar.total, kind: stepTracker.state.hasEpoch ? 'batch' : 'step' },
       true,
     )
   }
 
   /** The lines keep the count. The bar adds its total, if it counts the same, and any metric they lack. */
   private besideLines(bar: Bar, readings: Reading[], origin: Origin): void {
-    const { odometer, recorder } = this.timeline
-    const { step, index } = odometer.state
+    const { stepTracker, recorder } = this.placer
+    const { step, index } = stepTracker.state
     const counted = step ?? index ?? 0
     const countsTheSame = counted > 0 && bar.done >= counted - 1 && bar.done <= 2 * counted + 1
     const { clock, progress } = recorder.digest
     if (countsTheSame && clock.kind === 'continuous') {
       progress.totalSteps ??= bar.total
-      if (bar.done === progress.totalSteps && !odometer.state.hasEpoch) progress.index = bar.done
+      if (bar.done === progress.totalSteps && !stepTracker.state.hasEpoch) progress.index = bar.done
     }
     const own = readings.filter(({ key }) => !recorder.find(key, null)?.isCounted)
-    this.timeline.put(own, origin, {
-      position: odometer.position,
+    this.placer.put(own, origin, {
+      position: stepTracker.position,
       rank: null,
       isCounted: true,
       atSamePosition: 'replace',
@@ -306,13 +302,13 @@ export class BarFollower {
 
     const isSameStepAgain = !movedOn && !this.state.wasInterrupted
     // Where a bar runs ahead through the whole run, its evaluations run ahead too.
-    const isOnlyLoop = main.runsAhead && !this.timeline.odometer.state.hasEpoch
+    const isOnlyLoop = main.runsAhead && !this.placer.stepTracker.state.hasEpoch
     const ahead = isOnlyLoop && isNews ? perEpoch.filter(hasChanged) : []
     if (main.runsAhead) {
       if (isNews || (isSameStepAgain && !isFull))
         main.waiting.push({ readings: [...perStep, ...ahead], origin })
       if (main.waiting.length > MAX_WAITING) main.waiting.shift()
-      this.timeline.state.leader = 'bar'
+      this.placer.state.leader = 'bar'
     } else if (bar.done > 0 && (isNews || isSameStepAgain || bar.style !== 'tqdm')) {
       this.put({ readings: perStep, origin }, this.positionAt(bar.done))
     }
@@ -342,24 +338,24 @@ export class BarFollower {
   }
 
   private positionAt(count: number): Position {
-    const { recorder, odometer } = this.timeline
+    const { recorder, stepTracker } = this.placer
     return recorder.digest.clock.kind === 'fractional'
       ? { step: count, epoch: null, index: null }
-      : { ...odometer.position, step: null, index: count }
+      : { ...stepTracker.position, step: null, index: count }
   }
 
   private put({ readings, origin }: Frame, position: Position, byEpoch = false): void {
-    const { timeline } = this
+    const { placer } = this
     if (readings.length === 0) return
-    timeline.state.leader = 'bar'
-    timeline.put(readings, origin, {
+    placer.state.leader = 'bar'
+    placer.put(readings, origin, {
       position,
       rank: null,
       isCounted: !byEpoch,
       atSamePosition: 'replace',
     })
     for (const { key } of byEpoch ? [] : readings) {
-      const track = timeline.recorder.find(key, null)
+      const track = placer.recorder.find(key, null)
       if (track) track.isCounted = true
     }
   }

@@ -5,7 +5,7 @@
 // they then get their steps from their epochs, through the clock that is estimated here.
 // Through two pipes, a dict may also overtake the frame that shows its step.
 import { isHeldOut, type MetricRecord, type Origin } from '../placement/record'
-import type { Timeline } from '../placement/record-placer'
+import type { RecordPlacer } from '../placement/record-placer'
 
 interface WaitingDict {
   record: MetricRecord
@@ -57,7 +57,7 @@ const SIGNIFICANT_ROUNDING = 5e-4
 export class EpochDicts {
   constructor(
     private readonly state: EpochDictState,
-    private readonly timeline: Timeline,
+    private readonly placer: RecordPlacer,
   ) {}
 
   get isClosed(): boolean {
@@ -101,7 +101,7 @@ export class EpochDicts {
 
   /** The closing summary tells how many epochs the steps made. */
   close(epoch: number, lastBar: number | null): void {
-    const { progress } = this.timeline.recorder.digest
+    const { progress } = this.placer.recorder.digest
     this.flush(null)
     const bar = this.caughtUp(lastBar, epoch, null)
     this.useFractionalClock(bar)
@@ -117,7 +117,7 @@ export class EpochDicts {
     const least = floor * (epoch - this.slackOf(epoch))
     if (bar === null || bar >= least) return bar
     const most = bound * (epoch + this.slackOf(epoch))
-    const { totalSteps } = this.timeline.recorder.digest.progress
+    const { totalSteps } = this.placer.recorder.digest.progress
     return (
       [barAfter, totalSteps].find((count) => count !== null && count >= least && count <= most) ??
       bar
@@ -129,12 +129,12 @@ export class EpochDicts {
   }
 
   private useFractionalClock(bar: number | null): void {
-    const { odometer, recorder } = this.timeline
+    const { stepTracker, recorder } = this.placer
     if (recorder.digest.clock.kind === 'fractional') return
-    if (bar !== null) this.timeline.state.leader = 'bar'
+    if (bar !== null) this.placer.state.leader = 'bar'
     recorder.digest.clock.kind = 'fractional'
     recorder.digest.clock.stepsPerEpoch = null
-    Object.assign(odometer.state, { step: bar, epoch: null, index: null })
+    Object.assign(stepTracker.state, { step: bar, epoch: null, index: null })
   }
 
   private place(
@@ -143,7 +143,7 @@ export class EpochDicts {
     mayBePrompt: boolean,
     barIsBound: boolean,
   ): void {
-    const { state, timeline } = this
+    const { state, placer } = this
     const isTraining = !isHeldOut(record.split)
     if (isTraining) {
       if (state.count === 0 || epoch < state.lastEpoch || this.followsFirstStep(epoch))
@@ -169,18 +169,18 @@ export class EpochDicts {
     this.reviseClock()
 
     const position = { step: isPrompt ? bar : null, epoch, index: isTraining ? state.count : null }
-    timeline.put(record.readings, origin, {
+    placer.put(record.readings, origin, {
       position,
       rank: record.rank,
       isCounted: true,
       atSamePosition: 'replace',
     })
-    timeline.odometer.state.epoch = epoch
-    if (timeline.odometer.state.step === null) {
-      timeline.odometer.state.index = position.index
-      timeline.publish(origin.time)
+    placer.stepTracker.state.epoch = epoch
+    if (placer.stepTracker.state.step === null) {
+      placer.stepTracker.state.index = position.index
+      placer.publish(origin.time)
     } else {
-      timeline.recorder.digest.progress.epoch = epoch
+      placer.recorder.digest.progress.epoch = epoch
     }
   }
 
@@ -193,7 +193,7 @@ export class EpochDicts {
 
   private reviseClock(): void {
     const { state } = this
-    const { clock, progress } = this.timeline.recorder.digest
+    const { clock, progress } = this.placer.recorder.digest
     clock.epochPrecision = 10 ** -state.decimals
     clock.stepsPerEpoch = state.estimate
     if (state.count > 0) {

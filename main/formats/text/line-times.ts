@@ -78,7 +78,7 @@ export class LineTimes {
 
   /** NaN if nothing tells. Offsets must not decrease from call to call. */
   timeAt(offset: number): number {
-    const { marks, marksAreArrivals } = this.recorder.surroundings
+    const { marks, marksAreArrivals } = this.recorder.context
     while (this.mark + 1 < marks.length && marks[this.mark + 1]!.offset <= offset) this.mark++
     const marked = marks[this.mark]?.time ?? NaN
     if (!marksAreArrivals && !Number.isNaN(marked)) return marked
@@ -92,6 +92,6 @@ export class LineTimes {
   private set(time: number): void {
     this.state.last = time
     this.state.linesSince = 0
-    if (this.recorder.surroundings.marksAreArrivals) this.recorder.noteTime(time)
+    if (this.recorder.context.marksAreArrivals) this.recorder.noteTime(time)
   }
 }

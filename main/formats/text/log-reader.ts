@@ -13,7 +13,7 @@ import {
   type MetricRecord,
   type Origin,
 } from '../placement/record'
-import { emptyTimelineState, Timeline } from '../placement/record-placer'
+import { emptyPlacerState, RecordPlacer } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
 import { correctStamp } from '../placement/zoneless-stamps'
 import { findDict, type Dict } from '../structured/dict'
@@ -32,7 +32,7 @@ import { emptySpellingState, respelled } from './spellings'
 import { emptyTableState, isRule, openIndentedBox, readRow, takeBoxRow, takeHeader } from './tables'
 
 export const emptyLogState = () => ({
-  timeline: emptyTimelineState(),
+  placer: emptyPlacerState(),
   bars: emptyBarState(),
   dicts: emptyEpochDictState(),
   times: emptyLineTimeState(),
@@ -62,7 +62,7 @@ const MAX_LEAD_WORDS = 4
 const MAX_POSTFIX = 20_000
 
 export class LogReader {
-  private readonly timeline: Timeline
+  private readonly placer: RecordPlacer
   private readonly bars: BarFollower
   private readonly dicts: EpochDicts
   private readonly times: LineTimes
@@ -74,13 +74,13 @@ export class LogReader {
     private readonly state: LogState,
     private readonly recorder: Recorder,
   ) {
-    this.timeline = new Timeline(state.timeline, recorder)
-    this.bars = new BarFollower(state.bars, this.timeline)
-    this.dicts = new EpochDicts(state.dicts, this.timeline)
+    this.placer = new RecordPlacer(state.placer, recorder)
+    this.bars = new BarFollower(state.bars, this.placer)
+    this.dicts = new EpochDicts(state.dicts, this.placer)
     this.times = new LineTimes(state.times, recorder)
-    this.signals = new Signals(state.signals, this.timeline)
-    this.sorter = new Sorter(state.sorter, this.timeline)
-    this.patterns = recorder.surroundings.patterns.map(({ name, template }) => ({
+    this.signals = new Signals(state.signals, this.placer)
+    this.sorter = new Sorter(state.sorter, this.placer)
+    this.patterns = recorder.context.patterns.map(({ name, template }) => ({
       name,
       pattern: compilePattern(template),
     }))
@@ -108,14 +108,14 @@ export class LogReader {
     this.dicts.flush(null)
     this.closeBox()
     const { digest } = this.recorder
-    digest.awaitsRestart = this.state.timeline.expectsRestart
+    digest.awaitsRestart = this.state.placer.expectsRestart
     // A script that goes on to its test set has finished training.
     const tested = this.recorder.loneResults().find((track) => track.split === 'test')
     if (
       tested?.held &&
       digest.progress.epochIsDone &&
-      this.timeline.state.hasBegun &&
-      this.state.timeline.odometer.epoch! > digest.clock.firstEpoch
+      this.placer.state.hasBegun &&
+      this.state.placer.stepTracker.epoch! > digest.clock.firstEpoch
     ) {
       this.recorder.complete(`${tested.key} ${tested.held.value}`, tested.held.offset)
     }
@@ -140,7 +140,7 @@ export class LogReader {
     this.closeRichFrame()
 
     const line = takePrefix(text)
-    this.times.noteLine(line, offset, state.timeline.hasBegun)
+    this.times.noteLine(line, offset, state.placer.hasBegun)
     const bar = readBar(line.body)
     if (bar?.style === 'rich' && bar.rest === '') state.richFrame = { bar, offset }
     else if (bar) this.frame(bar, offset)
@@ -190,7 +190,7 @@ export class LogReader {
   private text(line: PrefixedLine, offset: number, isGlued: boolean): void {
     const { body } = line
     const { state } = this
-    const { tables, timeline } = state
+    const { tables, placer } = state
     const origin = this.origin(offset)
     if (takeBoxRow(tables, body, origin) || (isRule(body) && !body.includes('--'))) return
     this.closeBox()
@@ -202,12 +202,12 @@ export class LogReader {
     state.followsMetric = dict
       ? this.dict(dict, line, origin, isGlued)
       : this.namedNumbers(line, origin)
-    if (!state.followsMetric && !timeline.hasBegun && !dict) readPreamble(body, this.recorder)
+    if (!state.followsMetric && !placer.hasBegun && !dict) readPreamble(body, this.recorder)
   }
 
   private namedNumbers(line: PrefixedLine, origin: Origin): boolean {
     const { body } = line
-    const { tables, timeline, sorter } = this.state
+    const { tables, placer, sorter } = this.state
     if (takeHeader(tables, body)) return true
     const row = readRow(tables, body)
     if (row) return this.sorter.takeFields(this.labelled(row, line), origin, 0)
@@ -220,7 +220,7 @@ export class LogReader {
       if (this.sorter.takeLine(found, origin, body)) return true
     }
     if (sorter.possibleHeader === header) this.sorter.takeOther(body)
-    if (found && !timeline.hasBegun) {
+    if (found && !placer.hasBegun) {
       for (const { key, value } of found.record.readings)
         if (isLengthKey(key)) this.recorder.setting(key, value)
     }
@@ -242,14 +242,14 @@ export class LogReader {
   /** Adds what the line's prefix says, and lets a bar that ran ahead catch up first. */
   private labelled(record: MetricRecord, line: PrefixedLine): MetricRecord {
     record.rank ??= line.rank
-    const split = line.split ?? this.recorder.surroundings.split
+    const split = line.split ?? this.recorder.context.split
     if (split) {
       record.readings = record.readings.map((reading) => underSplit(reading, split))
       record.split ??= split
     }
     if (record.epoch) {
       this.bars.noticeEpoch(record.epoch)
-      if (record.epoch.value !== this.state.timeline.odometer.epoch) this.bars.flush()
+      if (record.epoch.value !== this.state.placer.stepTracker.epoch) this.bars.flush()
     }
     return record
   }
@@ -262,7 +262,7 @@ export class LogReader {
     const origin = { ...lineOrigin }
     if (!isZoneless && !Number.isNaN(time)) origin.time = time
     // A wrapper's mark or the line's own stamp needs no second guess at the zone.
-    else if (isZoneless && !line.isZoneless && recorder.surroundings.marksAreArrivals)
+    else if (isZoneless && !line.isZoneless && recorder.context.marksAreArrivals)
       origin.time = correctStamp(recorder, time, origin.offset)
     const bar = state.bars.main?.done ?? null
 
@@ -275,7 +275,7 @@ export class LogReader {
     }
     if (/^\W*(?:final|best)\b/i.test(lead) || (this.dicts.isClosed && isHeldOut(record.split)))
       return this.sorter.takeResults(record)
-    if (bar !== null && !record.counter) this.timeline.contestLead(record.readings)
+    if (bar !== null && !record.counter) this.placer.contestLead(record.readings)
     if (this.printsOnlyEpoch(dict, record)) {
       record.rank = line.rank
       this.dicts.add(line.body, {
@@ -294,7 +294,7 @@ export class LogReader {
     const isMetrics = !isInProse && !isConfigDump(lead)
     if (isMetrics && this.sorter.takeFields(this.labelled(record, line), origin, textCount))
       return true
-    if (!state.timeline.hasBegun) readSettingsDict(line.body, dict, recorder)
+    if (!state.placer.hasBegun) readSettingsDict(line.body, dict, recorder)
     return false
   }
 
@@ -306,7 +306,7 @@ export class LogReader {
       !epoch ||
       counter ||
       globalStep !== null ||
-      this.state.timeline.leader === 'lines' ||
+      this.state.placer.leader === 'lines' ||
       readings.length === 0
     )
       return false
@@ -327,21 +327,21 @@ export class LogReader {
     const { record, textCount } = recordOfFields(box.fields)
     // A box without a position reports a test once training has begun, and lists settings before.
     if (hasPosition(record) && this.sorter.takeFields(record, box.origin, textCount)) return
-    if (this.state.timeline.hasBegun) this.sorter.takeResults(record)
+    if (this.state.placer.hasBegun) this.sorter.takeResults(record)
     else
       for (const [name, text] of box.fields)
         if (text !== '') recordSetting(this.recorder, name, text)
   }
 
   private applyPatterns(text: string, rank: number | null, offset: number): void {
-    const { odometer } = this.timeline
+    const { stepTracker } = this.placer
     for (const { name, pattern } of this.patterns) {
       const value = pattern.match(text)
       if (value === undefined) continue
       const readings = [{ key: name, value, unit: null, split: splitOf(name) }]
-      const atSamePosition = odometer.hasMoved ? 'keepIfDifferent' : 'keep'
-      this.timeline.put(readings, this.origin(offset), {
-        position: odometer.position,
+      const atSamePosition = stepTracker.hasMoved ? 'keepIfDifferent' : 'keep'
+      this.placer.put(readings, this.origin(offset), {
+        position: stepTracker.position,
         rank,
         isCounted: false,
         atSamePosition,

@@ -1,7 +1,7 @@
 // Watches a log for how the run ends, for resumes, for phases and for links to trackers.
 import type { Evidence } from '../../model/digest'
 import { redactText } from '../../model/secrets/redaction'
-import type { Timeline } from '../placement/record-placer'
+import type { RecordPlacer } from '../placement/record-placer'
 import { isBareDone, statesCompletion } from './completion'
 import {
   CAUSE,
@@ -66,14 +66,14 @@ function explainsMore(news: Evidence, old: Evidence | null, isChained: boolean):
 export class Signals {
   constructor(
     private readonly state: SignalState,
-    private readonly timeline: Timeline,
+    private readonly placer: RecordPlacer,
   ) {}
 
   /** Returns whether the line belongs to an error, and so holds no metric. */
   take({ body, isWarning }: PrefixedLine, offset: number, followsMetric: boolean): boolean {
     const { state } = this
     if (state.traceback && this.continueTraceback(body, offset)) return true
-    if (!this.timeline.state.hasBegun || body.length < 200) this.notePhase(body)
+    if (!this.placer.state.hasBegun || body.length < 200) this.notePhase(body)
     if (!MAY_SIGNAL.test(body)) return false
 
     if (body.includes('Traceback (most recent call last)')) {
@@ -90,10 +90,10 @@ export class Signals {
       this.fail(rule, body, [], offset)
       return true
     }
-    const { hasBegun } = this.timeline.state
-    if (hasBegun && RESUME.test(head)) this.timeline.state.expectsRestart = true
+    const { hasBegun } = this.placer.state
+    if (hasBegun && RESUME.test(head)) this.placer.state.expectsRestart = true
     if (statesCompletion(head, hasBegun) || (hasBegun && followsMetric && isBareDone(head)))
-      this.timeline.recorder.complete(shortened(body), offset)
+      this.placer.recorder.complete(shortened(body), offset)
     return false
   }
 
@@ -124,12 +124,12 @@ export class Signals {
     before: string[],
     offset: number,
   ): void {
-    const { digest } = this.timeline.recorder
+    const { digest } = this.placer.recorder
     const cause = shortened(line.trim())
     const evidence: Evidence = { ending, weight, cause, lines: [...before, cause], offset }
     // Once training is done, ranks that part untidily have not failed it.
     if (digest.completion && weight === MESSENGER && /by peer|BrokenPipe/.test(line)) return
-    if (!digest.failure) this.timeline.state.movesSinceFailure = 0
+    if (!digest.failure) this.placer.state.movesSinceFailure = 0
     if (explainsMore(evidence, digest.failure, this.state.isChained)) digest.failure = evidence
   }
 
@@ -140,7 +140,7 @@ export class Signals {
       .split(/[:.…(,]| (?:from|to|at|for|in|on) /)[0]!
       .trim()
       .slice(0, 60)
-    this.timeline.recorder.digest.phase = {
+    this.placer.recorder.digest.phase = {
       text: redactText(text),
       done: null,
       total: null,
@@ -150,7 +150,7 @@ export class Signals {
   }
 
   private noteLink(line: string): void {
-    const { links } = this.timeline.recorder.digest
+    const { links } = this.placer.recorder.digest
     for (const { tracker, pattern } of TRACKERS) {
       const url = pattern.exec(line)?.[0]
       if (url && links.length < MAX_LINKS && !links.some((link) => link.url === url))

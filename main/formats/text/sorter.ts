@@ -8,8 +8,8 @@ import {
   type Origin,
   type Reading,
 } from '../placement/record'
-import type { Timeline } from '../placement/record-placer'
-import type { Track } from '../placement/recorder'
+import type { RecordPlacer } from '../placement/record-placer'
+import type { OpenSeries } from '../placement/recorder'
 import { applyHeading, headingIn, type Heading } from './heading'
 import type { NamedNumbers } from './pairs'
 import type { Shape } from './shape'
@@ -62,7 +62,7 @@ function isAboutMemory(record: MetricRecord, isExplicit: boolean): boolean {
 export class Sorter {
   constructor(
     private readonly state: SorterState,
-    private readonly timeline: Timeline,
+    private readonly placer: RecordPlacer,
   ) {}
 
   /** Takes a line of named numbers, and returns whether it was about training. */
@@ -85,14 +85,14 @@ export class Sorter {
   takeFields(record: MetricRecord, origin: Origin, textCount: number): boolean {
     if (record.readings.length === 0) return false
     const looksLikeConfig =
-      !this.timeline.state.hasBegun &&
+      !this.placer.state.hasBegun &&
       textCount > 3 &&
       !record.readings.some(({ key }) => ENDS_IN_METRIC.test(key))
     if (looksLikeConfig) return false
     if (!hasPosition(record)) return this.takeLoose(record, origin, true, false)
     const isCounted = record.globalStep !== null || record.counter?.kind === 'step'
     const isAboutTraining =
-      this.timeline.state.hasBegun ||
+      this.placer.state.hasBegun ||
       hasQuality(record) ||
       isCounted ||
       (record.epoch?.value ?? 2) <= 1
@@ -101,16 +101,16 @@ export class Sorter {
 
   takeResults(record: MetricRecord): boolean {
     this.state.expectsBest = false
-    if (!this.timeline.state.hasBegun && !hasQuality(record)) return false
+    if (!this.placer.state.hasBegun && !hasQuality(record)) return false
     for (const { key, value } of record.readings)
-      if (!isLengthKey(key)) this.timeline.recorder.result(key, value)
+      if (!isLengthKey(key)) this.placer.recorder.result(key, value)
     return true
   }
 
   /** A line that is none of the above ends a block, and may head the next. */
   takeOther(text: string): void {
     const { state } = this
-    const { hasBegun } = this.timeline.state
+    const { hasBegun } = this.placer.state
     state.isInBlock = false
     state.possibleHeader = null
     state.expectsBest = hasBegun && ANNOUNCES_BEST.test(text.slice(-40))
@@ -121,15 +121,15 @@ export class Sorter {
   noteTraining(origin: Origin): void {
     const { state } = this
     const header = state.possibleHeader
-    if (header?.epoch && header.epoch.value <= 1) this.timeline.place(header, origin)
+    if (header?.epoch && header.epoch.value <= 1) this.placer.place(header, origin)
     state.possibleHeader = state.heading = null
     state.isInBlock = state.expectsBest = false
   }
 
   private takeBareCounts({ record, shape, task }: NamedNumbers, origin: Origin, text: string) {
-    const { state, timeline } = this
-    if (task && timeline.state.hasBegun && /^\w+ing\b/.test(task.text))
-      timeline.recorder.digest.phase = { ...task, speed: null, secondsLeft: null }
+    const { state, placer } = this
+    if (task && placer.state.hasBegun && /^\w+ing\b/.test(task.text))
+      placer.recorder.digest.phase = { ...task, speed: null, secondsLeft: null }
     const isHeader =
       hasPosition(record) && shape.startsWithPosition && shape.wordCount <= MAX_HEADER_WORDS
     if (!isHeader || this.namesStage(record, text)) return false
@@ -137,11 +137,11 @@ export class Sorter {
     // `Total timesteps: 96000` inside a block is one of its numbers.
     if (record.counter === null && record.epoch === null) return state.isInBlock
     const isFirstEpoch = (record.epoch?.value ?? Infinity) <= 1 && !SETTING.test(text)
-    if (!timeline.state.hasBegun && !hasTotal(record) && !isFirstEpoch) {
+    if (!placer.state.hasBegun && !hasTotal(record) && !isFirstEpoch) {
       state.possibleHeader = record
       return false
     }
-    timeline.place(record, origin)
+    placer.place(record, origin)
     state.isInBlock = true
     state.heading = isHeldOut(record.split) ? headingIn(text) : null
     return true
@@ -150,15 +150,15 @@ export class Sorter {
   /** `Step 3: evaluate` numbers the parts of a script, unless it follows on from the training steps. */
   private namesStage({ counter, epoch }: MetricRecord, text: string): boolean {
     if (!counter || epoch || !/\d: +\p{L}/u.test(text)) return false
-    return counter.value < (this.timeline.odometer.state.index ?? Infinity)
+    return counter.value < (this.placer.stepTracker.state.index ?? Infinity)
   }
 
   private takePlaced(record: MetricRecord, origin: Origin): true {
-    const { state, timeline } = this
+    const { state, placer } = this
     if (record.epoch) state.possibleHeader = null
     this.noteTraining(origin)
-    timeline.place(record, origin)
-    if (timeline.state.isEvaluating)
+    placer.place(record, origin)
+    if (placer.state.isEvaluating)
       state.heading = { split: record.split ?? 'eval', keys: [], isCounted: true }
     return true
   }
@@ -170,37 +170,41 @@ export class Sorter {
     isExplicit: boolean,
     isIndented: boolean,
   ): boolean {
-    const { state, timeline } = this
+    const { state, placer } = this
     const isQuality = hasQuality(record)
     if (state.heading && !applyHeading(state.heading, record)) state.heading = null
     if (isAboutMemory(record, isExplicit) && !state.isInBlock)
       return this.takeMemory(record, origin)
-    if (timeline.recorder.digest.completion && timeline.state.hasBegun) {
+    if (placer.recorder.digest.completion && placer.state.hasBegun) {
       if (!this.isDueThisEpoch(record)) return (isQuality || isExplicit) && this.takeResults(record)
-      timeline.place(record, origin, 'result')
+      placer.place(record, origin, 'result')
       return true
     }
     if (state.possibleHeader && isQuality) {
-      timeline.place(state.possibleHeader, origin)
+      placer.place(state.possibleHeader, origin)
       Object.assign(state, { possibleHeader: null, isInBlock: true })
     }
     const ifAlone = this.worthIfAlone(record, isExplicit, isIndented)
-    if (ifAlone) timeline.place(record, origin, ifAlone)
+    if (ifAlone) placer.place(record, origin, ifAlone)
     return ifAlone !== null
   }
 
   /** A line about the best epoch so far gives only held-out numbers, unlike a fresh start. */
   private isOfEarlierEpoch({ epoch, split }: MetricRecord): boolean {
     return (
-      epoch !== null && isHeldOut(split) && epoch.value < (this.timeline.odometer.state.epoch ?? 0)
+      epoch !== null && isHeldOut(split) && epoch.value < (this.placer.stepTracker.state.epoch ?? 0)
     )
   }
 
   /** Some loops call training complete before each epoch's validation. */
   private isDueThisEpoch({ split, readings, rank }: MetricRecord): boolean {
-    const { odometer, recorder } = this.timeline
+    const { stepTracker, recorder } = this.placer
     const last = recorder.find(readings[0]!.key, rank)?.held
-    return split === 'eval' && odometer.state.epoch !== null && last?.epoch !== odometer.state.epoch
+    return (
+      split === 'eval' &&
+      stepTracker.state.epoch !== null &&
+      last?.epoch !== stepTracker.state.epoch
+    )
   }
 
   /** What loose numbers are if no second value follows; null if they are no metrics at all. */
@@ -208,14 +212,14 @@ export class Sorter {
     record: MetricRecord,
     isExplicit: boolean,
     isIndented: boolean,
-  ): Track['ifAlone'] | null {
-    const { hasBegun } = this.timeline.state
+  ): OpenSeries['ifAlone'] | null {
+    const { hasBegun } = this.placer.state
     const isQuality = hasQuality(record)
     if (this.state.isInBlock && (isExplicit || isQuality)) {
       if (record.split === 'test') return 'result'
       return isQuality || hasRole(record) ? 'curve' : 'nothing'
     }
-    if (hasBegun || this.timeline.odometer.hasMoved) {
+    if (hasBegun || this.placer.stepTracker.hasMoved) {
       if (isQuality) return record.split === 'eval' || !hasBegun ? 'curve' : 'result'
       return isExplicit && hasBegun && hasRole(record) && !isIndented ? 'nothing' : null
     }
@@ -227,16 +231,16 @@ export class Sorter {
 
   /** Memory is reported before training too, and does not begin it. */
   private takeMemory(record: MetricRecord, origin: Origin): true {
-    const { timeline } = this
-    const { hasBegun } = timeline.state
+    const { placer } = this
+    const { hasBegun } = placer.state
     const readings = record.readings.filter(({ key }) => aboutName(key).isMemory)
-    timeline.put(readings, origin, {
-      position: timeline.odometer.position,
+    placer.put(readings, origin, {
+      position: placer.stepTracker.position,
       rank: record.rank,
       isCounted: false,
       atSamePosition: 'replace',
     })
-    timeline.state.hasBegun = hasBegun
+    placer.state.hasBegun = hasBegun
     return true
   }
 }

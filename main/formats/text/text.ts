@@ -17,7 +17,7 @@ export const text: Format<TextState> = {
   start: () => ({ lines: { isSkipping: false }, log: emptyLogState() }),
 
   reopen({ log }) {
-    log.timeline.hasBegun = false
+    log.placer.hasBegun = false
   },
 
   read(state, bytes, offset, recorder) {

@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { APP_QUERY, CSV_FORMAT, GPU_QUERY, HUNG_STATUS } from '../../formats/system/gpu-reading'
 
 const GAP_MS = 2000
-const PATIENCE_MS = 10_000
+const TIMEOUT_MS = 10_000
 /** A lock that is not renewed for so long has lost its holder. A reading so old is not shown. */
 const STALE_MS = 15_000
 
@@ -30,7 +30,7 @@ function ask(folder: string, query: string, tag: string) {
       child.kill('SIGKILL')
       utimes(join(folder, 'lock'), new Date(), new Date()).catch(() => {})
       publish(folder, HUNG_STATUS, []).catch(() => {})
-    }, PATIENCE_MS)
+    }, TIMEOUT_MS)
     let output = ''
     child.stdout.setEncoding('utf8').on('data', (text: string) => (output += text))
     child.on('error', () => {})

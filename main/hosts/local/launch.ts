@@ -18,9 +18,9 @@ import { callersOpenFiles } from './caller'
 import type { Home } from './home'
 import { AS_NODE, lastingCommand, SCRIPTS, usersEnvironment } from './installation'
 import { spawnClean } from './spawn-clean'
-import type { Job } from './wrapper/wrap'
+import type { WrappedRun } from './wrapper/wrap'
 
-const GIT_PATIENCE_MS = 2000
+const GIT_TIMEOUT_MS = 2000
 /** Inherited variables that shape a run enough to be worth recording. */
 const TELLING_VARIABLES = [
   'CUDA_VISIBLE_DEVICES',
@@ -34,7 +34,7 @@ async function gitState(cwd: string): Promise<Launch['git']> {
     (
       await promisify(execFile)('git', ['--no-optional-locks', ...words], {
         cwd,
-        timeout: GIT_PATIENCE_MS,
+        timeout: GIT_TIMEOUT_MS,
         windowsHide: true,
       })
     ).stdout.trim()
@@ -63,7 +63,7 @@ function createRunFolder(parent: string, manifest: Manifest): string {
 }
 
 export interface PreparedJob {
-  job: Job
+  job: WrappedRun
   manifest: Manifest
   /** Set when the run cannot be recorded in its usual place. It never keeps the command from running. */
   warning: string | null
@@ -89,7 +89,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
     STEPWATCH_RUN_ID: manifest.id,
   }
   if (cwd !== process.cwd()) env.PWD = cwd
-  const job: Job = {
+  const job: WrappedRun = {
     id: manifest.id,
     command: request.command,
     cwd,
@@ -120,7 +120,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
 }
 
 /** The job goes through a pipe, since its command and environment may hold secrets. */
-export async function startDetached(job: Job): Promise<void> {
+export async function startDetached(job: WrappedRun): Promise<void> {
   const [program, ...words] = lastingCommand(SCRIPTS.wrapper)
   const wrapper = spawnClean(program!, words, {
     cwd: homedir(),

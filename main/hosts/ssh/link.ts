@@ -12,10 +12,10 @@ import { ConnectTimeout, LoginAbandoned, LoginRefused } from './transport'
 const FIRST_RETRY_MS = 250
 const LONGEST_RETRY_MS = 30_000
 /** How long a request waits for a first connection that nobody asked for. */
-const PATIENCE_MS = 3000
+const TIMEOUT_MS = 3000
 /** For this long after a time-out, other processes wait only as long as a quick login takes. */
 const KNOWN_SILENT_MS = 10_000
-const SHORT_PATIENCE_MS = 1000
+const SHORT_TIMEOUT_MS = 1000
 const HEARTBEAT_MS = 2000
 /** A heartbeat that is off by this much means that the machine slept, or that its clock was set. */
 const SLEPT_MS = 15_000
@@ -38,7 +38,7 @@ export class Link {
   private login: LoginAttempt | null = null
   private connecting: Promise<Session> | null = null
   private abort = new AbortController()
-  private patientUntil = 0
+  private waitsUntil = 0
   private retryMs = FIRST_RETRY_MS
   private retry: NodeJS.Timeout | undefined
   private heartbeat: NodeJS.Timeout | undefined
@@ -57,14 +57,14 @@ export class Link {
   async session(): Promise<Session> {
     if (this.current) return this.current
     if (this.state === 'idle' || this.state === 'needsLogin') this.connectUnasked()
-    const patienceMs = this.patientUntil - performance.now()
-    if (this.connecting && patienceMs > 0)
+    const timeoutMs = this.waitsUntil - performance.now()
+    if (this.connecting && timeoutMs > 0)
       await Promise.race([
         this.connecting.catch(() => {}),
-        pause(patienceMs, undefined, { ref: false }),
+        pause(timeoutMs, undefined, { ref: false }),
       ])
     if (this.current) return this.current
-    if (this.state === 'connecting' && patienceMs > 0 && !this.isKnownSilent)
+    if (this.state === 'connecting' && timeoutMs > 0 && !this.isKnownSilent)
       this.remember({ timedOutAt: Date.now() })
     throw new HostUnreachable(this.problem ?? `${this.name} has not answered yet.`)
   }
@@ -80,7 +80,7 @@ export class Link {
   }
 
   /** Acts on what another process has done: removed the host, changed it, or reached it. */
-  heedOthers(): void {
+  applyChangesOfOthers(): void {
     if (this.state === 'idle' || (this.connecting && this.tried.mayAsk)) return
     const hasChanged = JSON.stringify(this.owner.settings()) !== this.tried.settings
     if (this.current) {
@@ -116,7 +116,7 @@ export class Link {
     if (refusal !== null) return this.become('needsLogin', refusal)
     this.isKnownSilent = Date.now() - (timedOutAt ?? 0) < KNOWN_SILENT_MS
     if (this.state === 'idle')
-      this.patientUntil = performance.now() + (this.isKnownSilent ? SHORT_PATIENCE_MS : PATIENCE_MS)
+      this.waitsUntil = performance.now() + (this.isKnownSilent ? SHORT_TIMEOUT_MS : TIMEOUT_MS)
     this.attempt(false).catch(() => {})
   }
 

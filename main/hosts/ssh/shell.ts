@@ -29,7 +29,7 @@ export class Shell {
   /** The last bytes received, in which a marker may have begun. */
   private unsearched: Buffer = Buffer.alloc(0)
   private watchdog: NodeJS.Timeout | undefined
-  private patienceMs = STARTUP_MS
+  private timeoutMs = STARTUP_MS
   private failure: Error | null = null
   private waitingSince = 0
 
@@ -46,7 +46,7 @@ export class Shell {
       .on('end', lost)
       .on('close', lost)
     stream.write(`${READING_FUNCTIONS}\n${functions}\n`)
-    this.ready = this.run(':').then(() => (this.patienceMs = silenceMs))
+    this.ready = this.run(':').then(() => (this.timeoutMs = silenceMs))
   }
 
   get isIdle(): boolean {
@@ -103,7 +103,7 @@ export class Shell {
     clearTimeout(this.watchdog)
     this.waitingSince = performance.now()
     if (this.isIdle || this.failure) return
-    const isStarting = this.patienceMs === STARTUP_MS
+    const isStarting = this.timeoutMs === STARTUP_MS
     // A forced command, such as login_duo, sends its push at this point, so it is not tried again.
     const failure = () =>
       isStarting
@@ -114,7 +114,7 @@ export class Shell {
     const watchdog = setTimeout(() => {
       // If this process was busy, the answer may be waiting to be read.
       setImmediate(() => this.watchdog === watchdog && !this.isIdle && this.close(failure()))
-    }, this.patienceMs)
+    }, this.timeoutMs)
     this.watchdog = watchdog
   }
 }

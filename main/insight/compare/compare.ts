@@ -8,7 +8,7 @@ import { directionOf } from '../series/direction'
 import { contendersOf, type Grouping } from './contenders'
 import { matchMetrics, type Match } from './matching'
 import { recipeOf } from './recipe'
-import { bestOfGroup, Course, scoreOf } from './scores'
+import { bestOfGroup, ReducedSeries, scoreOf } from './scores'
 import { compareSettings, describeSettings } from './settings-table'
 import { standingOf, verdictOn } from './verdict'
 
@@ -84,7 +84,7 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     )
   }
 
-  const coursesOfMetric = new Map<ComparedMetric, Course[][]>()
+  const coursesOfMetric = new Map<ComparedMetric, ReducedSeries[][]>()
   const metrics = matches.map((match, index) => {
     const stated = match.series.find(({ key }) => Object.hasOwn(options.directions, key))?.key
     const isStatedById = Object.hasOwn(options.directions, match.id)
@@ -99,7 +99,7 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     const courses = groups.map((group) =>
       group
         .flatMap(({ id }) => match.series.filter(({ run }) => run === id))
-        .map((series) => new Course(viewOf.get(series.run)!, series, axis))
+        .map((series) => new ReducedSeries(viewOf.get(series.run)!, series, axis))
         .filter(({ from, to }) => from <= to),
     )
     const reaches = courses

@@ -4,7 +4,14 @@ import { toValue, type Axis } from '@shared/model'
 import { brokenSince, heightsOfSeeds, spanOf } from '@shared/seed-mean'
 import { smooth } from '@shared/smoothing'
 import { deviation, mean } from '@shared/statistics'
-import { indexUpTo, interpolate, scaled, unbroken, type Points, type Stretch } from '@shared/traces'
+import {
+  indexUpTo,
+  interpolate,
+  scaled,
+  unbroken,
+  type Points,
+  type TracePart,
+} from '@shared/traces'
 import type { RunView } from '../run-view'
 import { fitEnd, jitterOf } from './noise'
 
@@ -18,14 +25,14 @@ const SPARSE_WINDOW = 8
 const NEGLIGIBLE = 1e-3
 const SMOOTHING = 0.5
 
-const EMPTY: Stretch = { x: [], y: [], means: { x: [], y: [], count: [] }, nonFinite: [] }
+const EMPTY: TracePart = { x: [], y: [], means: { x: [], y: [], count: [] }, nonFinite: [] }
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0)
 
-type Reading = Pick<Score, 'error' | 'method'> & { value: number }
+type Estimate = Pick<Score, 'error' | 'method'> & { value: number }
 
 /** A run's series, read through its reduced curves, so that a long run costs no more than a short one. */
-export class Course {
-  readonly whole: Stretch
+export class ReducedSeries {
+  readonly whole: TracePart
   /** The first and last x, NaN values included. */
   readonly from: number
   readonly to: number
@@ -42,7 +49,7 @@ export class Course {
   }
 
   /** Null where the curve does not reach. */
-  readingAt(at: number): Reading | null {
+  readingAt(at: number): Estimate | null {
     if (!(at >= this.from && at <= this.to)) return null
     const { means } = this.whole
     const count = sum(means.count.slice(0, indexUpTo(means.x, at) + 1))
@@ -90,7 +97,7 @@ export class Course {
   }
 
   /** After a restart from zero, the latest training counts. */
-  private read(range: [number, number] | null): Stretch {
+  private read(range: [number, number] | null): TracePart {
     const { traces } = this.view.curve(this.series.key, this.axis, range, COLUMNS)
     return unbroken(traces.map((trace) => scaled(trace, this.series.factor))).at(-1) ?? EMPTY
   }
@@ -106,7 +113,7 @@ export function bestPoint(
 }
 
 /** Seeds peak at different places, so the mean of their bests beats the best of their mean. */
-export function bestOfGroup(courses: Course[], direction: Direction): Best | null {
+export function bestOfGroup(courses: ReducedSeries[], direction: Direction): Best | null {
   const bests = courses.flatMap(({ whole }) => bestPoint(whole, direction) ?? [])
   if (bests.length === 0) return null
   const values = bests.map(({ value }) => value)
@@ -119,7 +126,7 @@ export function bestOfGroup(courses: Course[], direction: Direction): Best | nul
 }
 
 /** The mean of the courses' trends. */
-export function meanTrend(courses: Course[]): Points {
+export function meanTrend(courses: ReducedSeries[]): Points {
   const { rows } = heightsOfSeeds(
     courses.map(({ whole, trend }) => ({ curve: whole, line: trend })),
   )
@@ -127,7 +134,7 @@ export function meanTrend(courses: Course[]): Points {
 }
 
 /** A group's error comes from the spread between its seeds. */
-export function scoreOf(courses: Course[], at: number): Score | null {
+export function scoreOf(courses: ReducedSeries[], at: number): Score | null {
   const all = courses.flatMap((course) => course.readingAt(at) ?? [])
   const finite = all.filter(({ value }) => Number.isFinite(value))
   const readings = finite.length > 0 ? finite : all

@@ -11,7 +11,7 @@ import {
 import type { Axis } from '@shared/model'
 import { metricName } from '../../model/roles'
 import { noiseBetween } from './noise'
-import { bestPoint, meanTrend, type Course } from './scores'
+import { bestPoint, meanTrend, type ReducedSeries } from './scores'
 
 /** Lower is better. A value that is not finite is the worst. */
 export function badness({ value }: Score, direction: Direction): number {
@@ -29,13 +29,13 @@ export function standingOf(score: Score, other: Score, direction: Direction): Sc
   return gap < 0 ? 'better' : 'worse'
 }
 
-export interface Case {
+export interface VerdictInput {
   metric: ComparedMetric
   contenders: Contender[]
   axis: Axis
   isFurthest: boolean
   /** Those of each contender's runs. */
-  courses: Course[][]
+  courses: ReducedSeries[][]
 }
 
 const SAVINGS: Record<string, string> = {
@@ -58,7 +58,7 @@ const onPoint = (axis: Axis, x: number) => (axis === 'step' ? Math.round(x) : x)
 
 /** How much sooner the leader reached the best that the other ever did. */
 function headStart(
-  { metric, contenders, axis, courses }: Case,
+  { metric, contenders, axis, courses }: VerdictInput,
   leader: number,
   other: number,
 ): string {
@@ -76,15 +76,15 @@ function headStart(
   return `It reached ${whose} at ${describeX(axis, onPoint(axis, x[reached]!))}, with ${Math.min(99, Math.round(saved * 100))}% ${SAVINGS[axis]}.`
 }
 
-const nameOf = ({ view }: Course) => view.stored.record.summary.name
+const nameOf = ({ view }: ReducedSeries) => view.stored.record.summary.name
 
-function named(courses: Course[]): string {
+function named(courses: ReducedSeries[]): string {
   const more = courses.length > 1 ? ` and ${formatCount(courses.length - 1)} more` : ''
   return nameOf(courses[0]!) + more
 }
 
 /** What a reader should know before trusting the numbers. */
-function caveats({ metric, axis, courses }: Case, at: number): string[] {
+function caveats({ metric, axis, courses }: VerdictInput, at: number): string[] {
   const all = courses.flat()
   const broken = all.filter((course) => course.brokenSince(at) !== undefined)
   const isLeftOut = courses.some(
@@ -107,7 +107,7 @@ function caveats({ metric, axis, courses }: Case, at: number): string[] {
   return sentences.filter((sentence) => typeof sentence === 'string')
 }
 
-function describePlace({ axis, courses, isFurthest }: Case, at: number): string {
+function describePlace({ axis, courses, isFurthest }: VerdictInput, at: number): string {
   const all = courses.flat()
   const place = `At ${describeX(axis, at)}`
   if (!isFurthest || all.length < 2 || all.some(({ from }) => from > at)) return place
@@ -131,7 +131,7 @@ function describeTie(first: Score, second: Score, direction: Direction): string 
   return `The gap is within the noise of ±${formatValue(noiseBetween(first, second), 2)}, so neither is shown to be better.`
 }
 
-function describeRace(facts: Case, label: string, [first, second, ...rest]: Ranked[]) {
+function describeRace(facts: VerdictInput, label: string, [first, second, ...rest]: Ranked[]) {
   const { direction, unit, scores } = facts.metric
   const lead = describeScore(first!, unit)
   if (!second) return { sentences: [`${first!.name} has ${label} ${lead}.`], winner: null }
@@ -153,7 +153,7 @@ function describeRace(facts: Case, label: string, [first, second, ...rest]: Rank
   return { sentences, winner: first!.index }
 }
 
-export function verdictOn(facts: Case): { text: string; winner: number | null } {
+export function verdictOn(facts: VerdictInput): { text: string; winner: number | null } {
   const { id, role, scores, direction, at } = facts.metric
   const label =
     id === role

@@ -12,7 +12,7 @@ import { findGpu, peakOf, variantsOf } from './peaks'
 import { runningTimeOf } from './running-time'
 import { speedOf, typicalValue } from './speed'
 import { spendingOf, uncountedTime } from './spending'
-import { timelineOf } from './step-times'
+import { stepTimesOf } from './step-times'
 import { splitTime } from './time-split'
 
 /** Of a GPU's peak, the most that a bare matrix product has been measured to reach. */
@@ -103,10 +103,10 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
   const { peak, bandwidth, caution } = peakFigures(facts)
 
   const running = runningTimeOf(view, run, now)
-  const timeline = timelineOf(view.attempts(), chunksOf, run.startedAt)
+  const stepTimes = stepTimesOf(view.attempts(), chunksOf, run.startedAt)
   const timeSplit =
-    timeline &&
-    splitTime(timeline, {
+    stepTimes &&
+    splitTime(stepTimes, {
       end: running.seconds,
       secondsAt: running.secondsAt,
       secondsBetween,
@@ -115,7 +115,7 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
       saveInterval: findSetting(run.settings, SAVE_INTERVAL)?.[1] ?? null,
       logText,
     })
-  const { stepSeconds, tokensPerSecond, curve } = speedOf(view, run, timeline, tokensPerStep, gpus)
+  const { stepSeconds, tokensPerSecond, curve } = speedOf(view, run, stepTimes, tokensPerStep, gpus)
 
   const steps = reading(
     'Steps',
@@ -142,8 +142,8 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
     : null
 
   const training =
-    timeline &&
-    ([timeline.legs[0]!.moments[0]!.time, timeline.legs.at(-1)!.moments.at(-1)!.time] as [
+    stepTimes &&
+    ([stepTimes.legs[0]!.moments[0]!.time, stepTimes.legs.at(-1)!.moments.at(-1)!.time] as [
       number,
       number,
     ])
@@ -229,7 +229,7 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
       doubtAbout(mfu, ofu),
       work.caution,
       caution,
-      ...uncountedTime(running, timeline),
+      ...uncountedTime(running, stepTimes),
     ].filter((text) => text !== null),
     mfuCurve:
       curve && mfu.value

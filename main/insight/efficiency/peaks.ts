@@ -2,7 +2,7 @@
 
 type Peaks = [fp32: number | null, tf32: number | null, half: number, fp8: number | null]
 
-export interface Gpu {
+export interface GpuModel {
   /** As the driver prints them, less the maker. The first is shown; any short ones are for users. */
   names: string[]
   teraflops: Peaks
@@ -15,7 +15,7 @@ const gpu = (
   teraflops: Peaks,
   gigabytesPerSecond: number | null,
   lacksBf16 = false,
-): Gpu => ({
+): GpuModel => ({
   names,
   teraflops,
   gigabytesPerSecond,
@@ -91,7 +91,7 @@ const keyOf = (name: string) =>
     .join('')
 
 /** By the whole name, since an A10, an A10G, an A100 and a MIG slice of one are all different. */
-export function findGpu(name: string): Gpu | undefined {
+export function findGpu(name: string): GpuModel | undefined {
   const wanted = keyOf(name)
   return GPUS.find(({ names }) => names.some((one) => keyOf(one) === wanted))
 }
@@ -106,7 +106,7 @@ export function variantsOf(name: string): string[] {
 
 /** In FLOP/s. Null if the card lacks the precision, or its rate is not known. */
 export function peakOf(
-  { teraflops: [fp32, tf32, half, fp8], lacksBf16 }: Gpu,
+  { teraflops: [fp32, tf32, half, fp8], lacksBf16 }: GpuModel,
   precision: string,
 ): number | null {
   const teraflops = { fp32, tf32, fp16: half, bf16: lacksBf16 ? null : half, fp8 }[precision]

@@ -7,7 +7,7 @@ import { COUNT, FIRST, LAST } from '../../model/outline'
 import { isDate, TIME } from '../../model/points'
 import type { Span, Stream } from '../../model/stream'
 import type { RunView } from '../run-view'
-import type { Stretch } from '../series/attempts'
+import type { StreamAttempt } from '../series/attempts'
 
 /** A shorter silence at a restart is the trainer's own, as after a rollback. */
 const SHORTEST_WAIT_MS = 30_000
@@ -15,7 +15,7 @@ const SHORTEST_WAIT_MS = 30_000
 const SURE_WAIT_MS = 3_600_000
 
 /** One of the runs that were joined, or the only one. */
-export interface Part {
+export interface JoinedRun {
   view: RunView
   /** Null if it is not known. */
   seconds: number | null
@@ -41,7 +41,7 @@ function secondsOutside(waits: Span[], start: number, end: number): number {
 }
 
 /** When an attempt's densest series began and ended, and the longest silence that its pace explains. */
-function courseOf({ series }: Stretch) {
+function courseOf({ series }: StreamAttempt) {
   const outline = series.toSorted((a, b) => b.outline[COUNT]! - a.outline[COUNT]!)[0]?.outline
   const [first = NaN, last = NaN] = [outline?.[FIRST + TIME], outline?.[LAST + TIME]]
   const interval = (last - first) / ((outline?.[COUNT] ?? 0) - 1) || 0
@@ -54,7 +54,7 @@ const silencesWithin = ({ digest }: Stream, after: number, before: number) =>
     .sort((a, b) => lengthOf(b) - lengthOf(a))
 
 /** The lines around the longest silence are the end of one attempt and the start-up of the next. */
-function waitsAfter(stretch: Stretch, next: Stretch | undefined): Span[] {
+function waitsAfter(stretch: StreamAttempt, next: StreamAttempt | undefined): Span[] {
   const { stream } = stretch
   const { last, usualSilence } = courseOf(stretch)
   if (next ? next.attempt === stretch.attempt : !stream.digest.awaitsRestart) return []
@@ -98,7 +98,7 @@ function waitsOfJob(job: JobReport, inFiles: Span[]): Span[] {
   ]
 }
 
-function partOf(view: RunView, status: RunStatus, now: number): Part {
+function partOf(view: RunView, status: RunStatus, now: number): JoinedRun {
   const { record, streams } = view.stored
   const { job, launch } = record.observation
   // A process or an allocation keeps its GPUs while the trainer in it starts over.
@@ -130,7 +130,7 @@ function partOf(view: RunView, status: RunStatus, now: number): Part {
 }
 
 export interface RunningTime {
-  parts: Part[]
+  parts: JoinedRun[]
   seconds: number | null
   waitedSeconds: number
   secondsAt(stream: Stream, time: number): number
@@ -144,7 +144,7 @@ export function runningTimeOf(view: RunView, run: RunStatus, now: number): Runni
     const { state, offline } = index === views.length - 1 ? run : { ...run, offline: true }
     return partOf(own, { ...own.status(now), state, offline }, now)
   })
-  const sumOf = (some: Part[]) => some.reduce((sum, { seconds }) => sum + (seconds ?? 0), 0)
+  const sumOf = (some: JoinedRun[]) => some.reduce((sum, { seconds }) => sum + (seconds ?? 0), 0)
   const waits = parts.map(({ span, waitedSeconds }, index) => {
     const before = parts[index - 1]?.span
     return waitedSeconds + (span && before ? Math.max(0, span[0] - before[1]) / 1000 : 0)

@@ -6,7 +6,7 @@ import { wordsOf } from '../../model/roles'
 import type { RunView } from '../run-view'
 import { factorBetween, unitOf } from '../series/units'
 import { derived, firstKnown, reading } from './figures'
-import type { Timeline } from './step-times'
+import type { StepTimes } from './step-times'
 
 const COLUMNS = 400
 
@@ -34,14 +34,14 @@ function isPerDevice({ key }: SeriesSummary, all: SeriesSummary[]): boolean {
 export function speedOf(
   view: RunView,
   run: RunOverview,
-  timeline: Timeline | null,
+  stepTimes: StepTimes | null,
   tokensPerStep: Figure,
   gpus: Figure,
 ): Speed {
   const leader = (role: string) =>
     run.headline.find((series) => series.role === role && !series.byEpoch)
   const [stepTime, rate] = [leader('step_time'), leader('tokens_per_s')]
-  const pace = timeline && run.axes.includes('step') ? timeline.pace : null
+  const pace = stepTimes && run.axes.includes('step') ? stepTimes.pace : null
 
   const printed = stepTime ? typicalValue(view, stepTime) : NaN
   // A step time without a unit is in seconds, unless the clock shows it to be in milliseconds.

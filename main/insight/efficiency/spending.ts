@@ -3,11 +3,11 @@ import { formatCount, formatDuration } from '@shared/display'
 import type { Figure } from '@shared/efficiency'
 import { isLive, type RunOverview } from '@shared/model'
 import { derived, factFigure, reading } from './figures'
-import type { Part, RunningTime } from './running-time'
-import type { Timeline } from './step-times'
+import type { JoinedRun, RunningTime } from './running-time'
+import type { StepTimes } from './step-times'
 
 /** Its clock began with the arrival of a line, when it had been training for a while. */
-function wasAddedLate({ view, span }: Part): boolean {
+function wasAddedLate({ view, span }: JoinedRun): boolean {
   return view.stored.streams.some(
     ({ digest }) => digest.beganUntimed && digest.usesArrivalTime && digest.firstTime === span?.[0],
   )
@@ -16,15 +16,15 @@ function wasAddedLate({ view, span }: Part): boolean {
 /** Says which of a run's time is missing from what it spent. */
 export function uncountedTime(
   { parts, seconds }: RunningTime,
-  timeline: Timeline | null,
+  stepTimes: StepTimes | null,
 ): string[] {
   if (seconds === null) return []
   const notes: string[] = []
   if (parts.some(wasAddedLate)) {
-    const steps = Math.round(timeline?.legs[0]!.untimed.before ?? 0)
+    const steps = Math.round(stepTimes?.legs[0]!.untimed.before ?? 0)
     const estimate =
-      timeline && steps > 1
-        ? ` At its pace, the ${formatCount(steps)} steps before took about ${formatDuration(steps * timeline.pace)}.`
+      stepTimes && steps > 1
+        ? ` At its pace, the ${formatCount(steps)} steps before took about ${formatDuration(steps * stepTimes.pace)}.`
         : ''
     notes.push(
       `Its lines carry no times, so its time and cost count only from when it was added.${estimate}`,

@@ -5,10 +5,10 @@ import { COUNT, FIRST, LAST } from '../../model/outline'
 import { isDate, OFFSET, STRIDE, TIME } from '../../model/points'
 import type { Chunk, StoredSeries } from '../../model/series'
 import { stepAt } from '../../model/steps'
-import { stepsOfStretches, type Stretch } from '../series/attempts'
+import { stepsOfAttempts, type StreamAttempt } from '../series/attempts'
 import type { ChunksOf } from '../series/parts'
 
-export interface Moment {
+export interface TimedStep {
   /** In seconds from the run's start. */
   time: number
   /** As its point has it. */
@@ -19,15 +19,15 @@ export interface Moment {
 }
 
 export interface Leg {
-  stretch: Stretch
-  moments: Moment[]
+  stretch: StreamAttempt
+  moments: TimedStep[]
   /** The steps before its first moment and after its last, whose times are not known. */
   untimed: { before: number; after: number }
   /** A later attempt did the steps from here on again. */
   redoneFrom: number
 }
 
-export interface Timeline {
+export interface StepTimes {
   legs: Leg[]
   /** The median seconds per step. */
   pace: number
@@ -44,25 +44,25 @@ const BACKLOG_SECONDS = 3
 
 const isEvaluation = ({ split }: StoredSeries) => split === 'eval' || split === 'test'
 
-function densestTimed({ series }: Stretch, ofEvaluation: boolean): StoredSeries | undefined {
+function densestTimed({ series }: StreamAttempt, ofEvaluation: boolean): StoredSeries | undefined {
   return series
     .filter((one) => isEvaluation(one) === ofEvaluation && !Number.isNaN(one.outline[LAST + TIME]))
     .sort((a, b) => b.outline[COUNT]! - a.outline[COUNT]! || (a.key < b.key ? -1 : 1))[0]
 }
 
 function momentsOf(
-  { stream }: Stretch,
+  { stream }: StreamAttempt,
   series: StoredSeries | undefined,
   chunksOf: ChunksOf,
   startedAt: number | null,
-): Moment[] {
+): TimedStep[] {
   const chunks = series ? chunksOf(series.id) : []
   const duration = ({ outline }: Chunk) => outline[LAST + TIME]! - outline[FIRST + TIME]! || 0
   const opened = new Set(
     chunks.toSorted((a, b) => duration(b) - duration(a)).slice(0, OPENED_CHUNKS),
   )
 
-  const moments: Moment[] = []
+  const moments: TimedStep[] = []
   for (const chunk of chunks) {
     const points = opened.has(chunk) ? chunk.points() : chunk.outline.subarray(FIRST, LAST + STRIDE)
     for (let at = 0; at < points.length; at += STRIDE) {
@@ -83,7 +83,7 @@ function momentsOf(
 }
 
 /** The seconds per step of each stretch that is at least `shortest` long and holds no evaluation. */
-function pacesOf(moments: Moment[], shortest: number): number[] {
+function pacesOf(moments: TimedStep[], shortest: number): number[] {
   const paces: number[] = []
   let from = moments[0]!
   for (const to of moments.slice(1)) {
@@ -108,7 +108,7 @@ function meanPace(legs: Leg[]): number {
   return seconds / steps
 }
 
-const isTimedOnArrival = ({ stream }: Stretch) =>
+const isTimedOnArrival = ({ stream }: StreamAttempt) =>
   stream.digest.usesArrivalTime || stream.file.marksOffset !== null
 
 /** Lines that were buffered, or written while nobody watched, all bear one time of arrival, which says nothing of them. */
@@ -117,7 +117,7 @@ function watchedPart(leg: Leg, pace: number): Leg[] {
     .filter((together) => (together.at(-1)!.step - together[0]!.step) * pace <= BACKLOG_SECONDS)
     .flat()
   if (moments.length === 0) return []
-  const { firstStep, lastStep } = stepsOfStretches([leg.stretch])
+  const { firstStep, lastStep } = stepsOfAttempts([leg.stretch])
   const untimed = {
     before: Math.max(0, moments[0]!.step - (firstStep ?? Infinity)),
     after: Math.max(0, (lastStep ?? -Infinity) - moments.at(-1)!.step),
@@ -126,12 +126,12 @@ function watchedPart(leg: Leg, pace: number): Leg[] {
 }
 
 /** Null if too few of its points have a time. */
-export function timelineOf(
-  attempts: Stretch[][],
+export function stepTimesOf(
+  attempts: StreamAttempt[][],
   chunksOf: ChunksOf,
   startedAt: number | null,
-): Timeline | null {
-  const timedPoints = (lane: Stretch[]) =>
+): StepTimes | null {
+  const timedPoints = (lane: StreamAttempt[]) =>
     lane.reduce((sum, one) => sum + (densestTimed(one, false)?.outline[COUNT] ?? 0), 0)
   const lanes = [...groupBy(attempts.flat(), ({ stream }) => stream.lane).values()]
   const [lane = []] = lanes.sort((a, b) => timedPoints(b) - timedPoints(a))

@@ -3,9 +3,9 @@
 import type { TimeSplit } from '@shared/efficiency'
 import { median } from '@shared/statistics'
 import type { Stream } from '../../model/stream'
-import type { Leg, Moment, Timeline } from './step-times'
+import type { Leg, StepTimes, TimedStep } from './step-times'
 
-export interface Circumstances {
+export interface TimeSplitInput {
   /** In seconds of running time. Null if only the points tell. */
   end: number | null
   secondsAt(stream: Stream, stamp: number): number
@@ -19,8 +19,8 @@ export interface Circumstances {
 
 interface Delay {
   leg: Leg
-  from: Moment
-  to: Pick<Moment, 'step' | 'offset'>
+  from: TimedStep
+  to: Pick<TimedStep, 'step' | 'offset'>
   seconds: number
   otherwise: keyof TimeSplit
 }
@@ -36,7 +36,7 @@ const SHORTEST_STALL = 3
 
 function purposeOf(
   { leg, from, to, otherwise }: Delay,
-  { logText, saveInterval }: Circumstances,
+  { logText, saveInterval }: TimeSplitInput,
   mayLookUp: boolean,
 ): keyof TimeSplit {
   const { id, keepsText } = leg.stretch.stream
@@ -57,7 +57,7 @@ function purposeOf(
  * The seconds from the last step to the end of the save or evaluation after it. That ends with the
  * line that says so, or else with the next line. NaN if no line shows its end.
  */
-function closingWork({ leg, from }: Delay, { logText, secondsBetween }: Circumstances): number {
+function closingWork({ leg, from }: Delay, { logText, secondsBetween }: TimeSplitInput): number {
   const { stream } = leg.stretch
   const text = logText(stream.id, from.offset, from.offset + LOOKUP_BYTES)
   const lines = [...text.matchAll(/[^\r\n]+/g)]
@@ -69,15 +69,15 @@ function closingWork({ leg, from }: Delay, { logText, secondsBetween }: Circumst
 }
 
 /** The same legs on a clock that stands still between attempts. */
-const onRunningTime = (legs: Leg[], { secondsAt }: Circumstances): Leg[] =>
+const onRunningTime = (legs: Leg[], { secondsAt }: TimeSplitInput): Leg[] =>
   legs.map((leg) => ({
     ...leg,
     moments: leg.moments.map((one) => ({ ...one, time: secondsAt(leg.stretch.stream, one.stamp) })),
   }))
 
-export function splitTime(timeline: Timeline, circumstances: Circumstances): TimeSplit {
-  const { pace, grain } = timeline
-  const legs = onRunningTime(timeline.legs, circumstances)
+export function splitTime(stepTimes: StepTimes, circumstances: TimeSplitInput): TimeSplit {
+  const { pace, grain } = stepTimes
+  const legs = onRunningTime(stepTimes.legs, circumstances)
   const split: TimeSplit = {
     startUp: 0,
     training: 0,
@@ -98,7 +98,7 @@ export function splitTime(timeline: Timeline, circumstances: Circumstances): Tim
       1,
       (leg.moments.find(({ step }) => step > first.step)?.step ?? 0) - first.step,
     )
-    const train = (moment: Moment, seconds: number) =>
+    const train = (moment: TimedStep, seconds: number) =>
       (split[moment.step >= leg.redoneFrom ? 'redone' : 'training'] += seconds)
     // The steps before the first logged one were training too.
     const wait = Math.max(0, first.time - clock)

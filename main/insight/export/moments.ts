@@ -29,7 +29,7 @@ export interface PointSource {
 /** The scalars of one step are written one after the other, each with its own time. */
 const SAME_MOMENT_MS = 1000
 
-class Cursor {
+class PointIterator {
   private points: Float64Array = NO_POINTS
   private at = 0
   step = NaN
@@ -67,14 +67,14 @@ class Cursor {
 }
 
 /** A log goes by its lines. Other files go by step, since they may hold one metric after another. */
-function order(a: Cursor, b: Cursor): number {
+function order(a: PointIterator, b: PointIterator): number {
   const steps = a.step - b.step
   const offsets = a.get(OFFSET) - b.get(OFFSET) || 0
   if (a.part.stream.keepsText) return offsets || steps || 0
   return Number.isNaN(steps) ? offsets : steps
 }
 
-function* momentsOfStream(all: Cursor[]): Generator<Moment, undefined> {
+function* momentsOfStream(all: PointIterator[]): Generator<Moment, undefined> {
   const open = () => all.filter((cursor) => !cursor.isDone)
   for (let cursors = open(); cursors.length > 0; cursors = open()) {
     const first = cursors.reduce((best, next) => (order(next, best) < 0 ? next : best))
@@ -139,7 +139,8 @@ export function* momentsOf(source: PointSource): Generator<Moment> {
   const attempts = [...groupBy(parts, ({ part }) => part.attempt)].sort(([a], [b]) => a - b)
   for (const [, own] of attempts) {
     const cursors = own.map(
-      ({ metric, part }) => new Cursor(metric, part, source.pointsOf(part)[Symbol.iterator]()),
+      ({ metric, part }) =>
+        new PointIterator(metric, part, source.pointsOf(part)[Symbol.iterator]()),
     )
     const streams = [...groupBy(cursors, ({ part }) => part.stream.id).values()]
     let row: Moment | undefined

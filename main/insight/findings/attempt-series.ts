@@ -8,7 +8,7 @@ import { stepAt } from '../../model/steps'
 import type { Stream } from '../../model/stream'
 import type { Part } from '../series/parts'
 
-export interface Piece {
+export interface SeriesPiece {
   part: Part
   chunk: Chunk
   outline: Outline
@@ -24,10 +24,10 @@ export interface ValueTest {
   mayHold(outline: Outline): boolean
 }
 
-export class Track {
-  readonly pieces: Piece[] = []
+export class AttemptSeries {
+  readonly pieces: SeriesPiece[] = []
   count = 0
-  private recent: Piece | undefined
+  private recent: SeriesPiece | undefined
 
   constructor(readonly key: string) {}
 
@@ -124,7 +124,7 @@ export class Track {
 
   /** The first of the points with the lowest finite value, or -1. */
   lowest(): number {
-    const lowestOf = ({ outline }: Piece) => outline[LOWEST + VALUE]!
+    const lowestOf = ({ outline }: SeriesPiece) => outline[LOWEST + VALUE]!
     let [best, least] = [-1, Infinity]
     const pieces = this.pieces.filter((piece) => Number.isFinite(lowestOf(piece)))
     for (const piece of pieces.sort((a, b) => lowestOf(a) - lowestOf(b))) {
@@ -184,17 +184,17 @@ export class Track {
       : piece.outline[slot + column]!
   }
 
-  private slotInOutline(piece: Piece, index: number): number | null {
+  private slotInOutline(piece: SeriesPiece, index: number): number | null {
     if (piece.points) return null
     if (index === piece.from) return FIRST
     return index === piece.to - 1 ? LAST : null
   }
 
-  private open(piece: Piece): Float64Array {
+  private open(piece: SeriesPiece): Float64Array {
     return (piece.points ??= piece.chunk.points())
   }
 
-  private pieceOf(index: number): Piece {
+  private pieceOf(index: number): SeriesPiece {
     const { recent, pieces } = this
     if (recent && index >= recent.from && index < recent.to) return recent
     let [low, high] = [0, pieces.length]

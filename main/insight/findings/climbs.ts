@@ -1,5 +1,5 @@
 // Stretches in which a loss stays far above the lowest level that it had reached.
-import type { Track } from './attempt-series'
+import type { AttemptSeries } from './attempt-series'
 import { levelsOf, noiseOf, type Level } from './levels'
 
 const SHORTEST_BLOCK = 3
@@ -24,7 +24,7 @@ export interface Climb {
 }
 
 /** Within an epoch many trainers print a running mean, whose points are no separate evidence. */
-function shortestBlock(track: Track): number {
+function shortestBlock(track: AttemptSeries): number {
   const most = Math.min(track.count, SHORTEST_BLOCK_OF_EPOCHS)
   let count = 0
   while (count < most && track.epoch(count) === track.epoch(0)) count++
@@ -32,7 +32,7 @@ function shortestBlock(track: Track): number {
   return Math.max(SHORTEST_BLOCK, restartsCount ? count : 0)
 }
 
-export function climbsOf(track: Track): Climb[] {
+export function climbsOf(track: AttemptSeries): Climb[] {
   const levels = levelsOf(track, shortestBlock(track))
   const climbs: Climb[] = []
   let lowest = Infinity

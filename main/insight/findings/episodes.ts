@@ -1,7 +1,7 @@
 // Groups the points that pass a test into episodes.
 import { COUNT, FINITE_COUNT, HIGHEST, LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
-import type { Track, ValueTest } from './attempt-series'
+import type { AttemptSeries, ValueTest } from './attempt-series'
 
 const CALM_POINTS = 20
 const CALM_SHARE = 0.1
@@ -29,7 +29,7 @@ export const NOT_FINITE: ValueTest = {
   mayHold: (outline) => outline[FINITE_COUNT] !== outline[COUNT],
 }
 
-function firstStreak(track: Track, test: ValueTest, inARow: number, from: number): number {
+function firstStreak(track: AttemptSeries, test: ValueTest, inARow: number, from: number): number {
   let first = track.find(test, from)
   while (first >= 0 && first + inARow <= track.count) {
     let index = first + inARow - 1
@@ -44,7 +44,12 @@ function firstStreak(track: Track, test: ValueTest, inARow: number, from: number
  * An episode begins with `inARow` points that pass. It ends only after a calm of a tenth of the run
  * so far, so that a value which hovers around a limit is one episode.
  */
-export function episodesOf(track: Track, test: ValueTest, inARow: number, from = 0): Episode[] {
+export function episodesOf(
+  track: AttemptSeries,
+  test: ValueTest,
+  inARow: number,
+  from = 0,
+): Episode[] {
   const episodes: Episode[] = []
   let first = firstStreak(track, test, inARow, from)
   while (first >= 0) {

@@ -9,13 +9,13 @@ import { known, stepAt } from '../../model/steps'
 import type { RunView } from '../run-view'
 import type { Metric } from '../series/metrics'
 import { chunksOfPart } from '../series/parts'
-import { Track } from './attempt-series'
+import { AttemptSeries } from './attempt-series'
 
 const LONGEST_LINE = 8192
 
-export class Subject {
+export class FindingsInput {
   private readonly chunks = new Map<number, Chunk[]>()
-  private readonly tracks = new Map<Metric, Track[]>()
+  private readonly tracks = new Map<Metric, AttemptSeries[]>()
 
   constructor(
     readonly view: RunView,
@@ -29,13 +29,13 @@ export class Subject {
   }
 
   /** One track for each attempt, with the points that a later attempt replaced. */
-  attemptsOf(metric: Metric): Track[] {
+  attemptsOf(metric: Metric): AttemptSeries[] {
     let tracks = this.tracks.get(metric)
     if (tracks) return tracks
     tracks = []
     for (const part of metric.parts) {
       const isTail = part.after > -Infinity
-      if (!isTail || tracks.length === 0) tracks.push(new Track(metric.key))
+      if (!isTail || tracks.length === 0) tracks.push(new AttemptSeries(metric.key))
       const whole = { ...part, supersededFrom: Infinity }
       tracks.at(-1)!.append(part, chunksOfPart(whole, this.chunksOf, 'current'))
     }
@@ -45,23 +45,23 @@ export class Subject {
   }
 
   /** One track for each training: it runs on through resumes, and ends at a restart from zero. */
-  trainingsOf(metric: Metric): Track[] {
+  trainingsOf(metric: Metric): AttemptSeries[] {
     if (metric.parts.length === 1) return this.attemptsOf(metric)
-    const tracks: Track[] = []
+    const tracks: AttemptSeries[] = []
     for (const part of metric.parts) {
       const chunks = chunksOfPart(part, this.chunksOf, 'current')
       if (chunks.length === 0) continue
       const last = tracks.at(-1)
       const goesOn =
         last && stepAt(part.clock, chunks[0]!.outline, FIRST) > last.step(last.count - 1)
-      if (!goesOn) tracks.push(new Track(metric.key))
+      if (!goesOn) tracks.push(new AttemptSeries(metric.key))
       tracks.at(-1)!.append(part, chunks)
     }
     return this.settled(tracks)
   }
 
   /** The attempts of the training metric that is logged most often, and so shows the run's rhythm. */
-  pulse(): Track[] {
+  pulse(): AttemptSeries[] {
     const { series } = this.overview
     const ofTraining = series.filter(({ split }) => split !== 'eval' && split !== 'test')
     const most = Math.max(...ofTraining.map(({ count }) => count))
@@ -71,7 +71,7 @@ export class Subject {
   }
 
   /** A finding at a point of a metric. */
-  at(track: Track, index: number, kind: FindingKind, text: string): Finding {
+  at(track: AttemptSeries, index: number, kind: FindingKind, text: string): Finding {
     const step = known(track.step(index))
     const place = track.place(index) ?? (step === null ? null : this.view.placeOfStep(step))
     const finding = { id: `${kind}:${track.name(index)}`, kind, step, text, key: track.key, place }
@@ -83,14 +83,14 @@ export class Subject {
   }
 
   /** In words, for a track whose attempt is not the run's last: "its attempt ended at step 90". */
-  endOfAttempt(track: Track): string | null {
+  endOfAttempt(track: AttemptSeries): string | null {
     const last = track.count - 1
     const isOver = track.attempt(last) < this.overview.attempts
     return isOver ? `its attempt ended at ${track.where(last)}` : null
   }
 
   /** A finding at a sample. It has the step that training had reached by then. */
-  atSample(samples: Track, index: number, kind: FindingKind, text: string): Finding {
+  atSample(samples: AttemptSeries, index: number, kind: FindingKind, text: string): Finding {
     const time = samples.time(index)
     const pulse = this.pulse().findLast((one) => isDate(one.time(0)) && one.time(0) <= time)
     const { step = null, place = null } = pulse
@@ -105,7 +105,7 @@ export class Subject {
   }
 
   /** Leaves out the point of a half-written line, whose `5.1` may yet become `5.1e-05`. */
-  private settled(tracks: Track[]): Track[] {
+  private settled(tracks: AttemptSeries[]): AttemptSeries[] {
     const last = tracks.findLast(({ count }) => count > 0)
     const place = isLive(this.overview.state) && last?.place(last.count - 1)
     if (last && place && last.stream(last.count - 1).length - place.offset < LONGEST_LINE) {

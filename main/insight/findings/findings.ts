@@ -1,6 +1,6 @@
 import type { Finding, RunOverview } from '@shared/model'
 import type { RunView } from '../run-view'
-import { Subject } from './findings-input'
+import { FindingsInput } from './findings-input'
 import { disk, gpuIdle, gpuMemory, gpuThrottled } from './hardware'
 import { lossRises } from './loss-rises'
 import { notFinite } from './not-finite'
@@ -30,8 +30,8 @@ const isPartOfStall = ({ kind, step }: Finding, all: Finding[]) =>
 
 /** Every episode of trouble in a run, in the order of their steps. */
 export function findingsOf(view: RunView, overview: RunOverview, now: number): Finding[] {
-  const subject = new Subject(view, overview, now)
-  const all = DETECTORS.flatMap((detect) => detect(subject))
+  const input = new FindingsInput(view, overview, now)
+  const all = DETECTORS.flatMap((detect) => detect(input))
   const byId = new Map(all.map((finding) => [finding.id, finding]))
   return [...byId.values()]
     .filter((finding) => !isPartOfStall(finding, all))

@@ -5,9 +5,9 @@ import type { Finding } from '@shared/model'
 import { median } from '@shared/statistics'
 import { HIGHEST, LAST, LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
-import type { Track, ValueTest } from './attempt-series'
+import type { AttemptSeries, ValueTest } from './attempt-series'
 import { above, below, episodesOf, type Episode } from './episodes'
-import type { Subject } from './findings-input'
+import type { FindingsInput } from './findings-input'
 
 const IDLE_PERCENT = 5
 const IDLE_MS = 600_000
@@ -33,29 +33,29 @@ const THROTTLED: ValueTest = {
   mayHold: (outline) => outline[HIGHEST + VALUE]! >= THROTTLE_REASONS[0]![0],
 }
 
-interface Gpu {
+interface GpuSeries {
   label: string
-  track: Track
+  track: AttemptSeries
 }
 
-type Case = Gpu & Episode
+type GpuEpisode = GpuSeries & Episode
 
-function gpusWith(subject: Subject, measure: GpuMeasure, test?: ValueTest): Gpu[] {
-  return subject.view.system.flatMap((metric) => {
+function gpusWith(input: FindingsInput, measure: GpuMeasure, test?: ValueTest): GpuSeries[] {
+  return input.view.system.flatMap((metric) => {
     const key = splitGpuKey(metric.key)
     if (key?.measure !== measure) return []
     if (test && !metric.parts.some(({ series }) => test.mayHold(series.outline))) return []
-    return subject.attemptsOf(metric).map((track) => ({ label: key.label, track }))
+    return input.attemptsOf(metric).map((track) => ({ label: key.label, track }))
   })
 }
 
-function latestValue({ view }: Subject, key: string): number {
+function latestValue({ view }: FindingsInput, key: string): number {
   const metric = view.system.find((one) => one.key === key)
   return metric?.parts.at(-1)!.series.outline[LAST + VALUE] ?? NaN
 }
 
 /** How many samples in a row cover so long a time. */
-function samplesIn(track: Track, ms: number): number {
+function samplesIn(track: AttemptSeries, ms: number): number {
   if (track.count <= INTERVAL_SAMPLES) return Infinity
   const gaps = Array.from(
     { length: INTERVAL_SAMPLES },
@@ -65,8 +65,8 @@ function samplesIn(track: Track, ms: number): number {
 }
 
 /** Trouble on several GPUs at the same time is one episode, named after the first to show it. */
-function together(cases: Case[]): { lead: Case; names: string }[] {
-  const groups: { lead: Case; labels: Set<string>; until: number }[] = []
+function together(cases: GpuEpisode[]): { lead: GpuEpisode; names: string }[] {
+  const groups: { lead: GpuEpisode; labels: Set<string>; until: number }[] = []
   for (const one of cases.toSorted((a, b) => a.track.time(a.sure) - b.track.time(b.sure))) {
     const group = groups.at(-1)
     const until = one.track.time(one.last)
@@ -81,52 +81,54 @@ function together(cases: Case[]): { lead: Case; names: string }[] {
   }))
 }
 
-const lasted = ({ track, first }: Case, last: number) =>
+const lasted = ({ track, first }: GpuEpisode, last: number) =>
   formatDuration((track.time(last) - track.time(first)) / 1000)
 
-export function gpuIdle(subject: Subject): Finding[] {
+export function gpuIdle(input: FindingsInput): Finding[] {
   const idle = below(IDLE_PERCENT)
-  const cases = gpusWith(subject, 'busy', idle).flatMap((gpu) => {
+  const cases = gpusWith(input, 'busy', idle).flatMap((gpu) => {
     const { track } = gpu
     const firstUse = track.find(above(IDLE_PERCENT), 0)
     const unused = firstUse < 0 ? track.count : firstUse
-    const patience = samplesIn(track, NEVER_USED_MS)
+    const neededSamples = samplesIn(track, NEVER_USED_MS)
     return [
-      ...(unused >= patience ? [{ first: 0, sure: patience - 1, last: unused - 1 }] : []),
+      ...(unused >= neededSamples ? [{ first: 0, sure: neededSamples - 1, last: unused - 1 }] : []),
       ...episodesOf(track, idle, samplesIn(track, IDLE_MS), unused),
-    ].map((episode): Case => ({ ...gpu, ...episode }))
+    ].map((episode): GpuEpisode => ({ ...gpu, ...episode }))
   })
   return together(cases).map(({ lead, names }) => {
     const woke = lead.track.find(above(IDLE_PERCENT), lead.sure)
     const text = `${names} was under ${IDLE_PERCENT}% busy for ${lasted(lead, woke < 0 ? lead.last : woke)}.`
-    return subject.atSample(lead.track, lead.first, 'gpu_idle', text)
+    return input.atSample(lead.track, lead.first, 'gpu_idle', text)
   })
 }
 
-export function gpuThrottled(subject: Subject): Finding[] {
-  const cases = gpusWith(subject, 'throttle', THROTTLED).flatMap((gpu) =>
-    episodesOf(gpu.track, THROTTLED, samplesIn(gpu.track, THROTTLED_MS)).map((episode): Case => ({
-      ...gpu,
-      ...episode,
-    })),
+export function gpuThrottled(input: FindingsInput): Finding[] {
+  const cases = gpusWith(input, 'throttle', THROTTLED).flatMap((gpu) =>
+    episodesOf(gpu.track, THROTTLED, samplesIn(gpu.track, THROTTLED_MS)).map(
+      (episode): GpuEpisode => ({
+        ...gpu,
+        ...episode,
+      }),
+    ),
   )
   return together(cases).map(({ lead, names }) => {
     const { track, label, first, sure, last } = lead
     const reasons = THROTTLE_REASONS.filter(([bit]) => track.value(sure) & bit)
     const reading = (measure: GpuMeasure, unit: string) =>
-      gpusWith(subject, measure).flatMap((gpu) => {
+      gpusWith(input, measure).flatMap((gpu) => {
         const index = gpu.label === label ? gpu.track.lastUpTo('time', track.time(sure)) : -1
         const isFresh = index >= 0 && gpu.track.time(index) >= track.time(first)
         return isFresh ? `${Math.round(gpu.track.value(index))} ${unit}` : []
       })
     const readings = [...reading('temperature', '°C'), ...reading('clock', 'MHz')].join(' and ')
     const text = `${names} was held back by ${reasons.map(([, reason]) => reason).join(' and ')} over ${lasted(lead, last)}${readings && `, at ${readings}`}.`
-    return subject.atSample(track, first, 'gpu_throttled', text)
+    return input.atSample(track, first, 'gpu_throttled', text)
   })
 }
 
 /** An allocator takes its memory in a few leaps. A leak grows in every stage of a stretch. */
-function creeps(track: Track, first: number, last: number, least: number): boolean {
+function creeps(track: AttemptSeries, first: number, last: number, least: number): boolean {
   if (track.time(last) - track.time(first) < CREEP_MS) return false
   const level = (stage: number) => {
     const index = Math.round(first + ((last - first) * stage) / CREEP_STAGES)
@@ -139,7 +141,7 @@ function creeps(track: Track, first: number, last: number, least: number): boole
   return true
 }
 
-function firstCreep(track: Track, least: number): Episode | null {
+function firstCreep(track: AttemptSeries, least: number): Episode | null {
   for (let sure = 4 * CREEP_STAGES; sure < track.count; sure = Math.ceil(sure * 1.05)) {
     for (const first of [Math.floor(sure / 2), Math.floor(sure * 0.85)]) {
       const outlines = track.pieces
@@ -155,30 +157,30 @@ function firstCreep(track: Track, least: number): Episode | null {
   return null
 }
 
-export function gpuMemory(subject: Subject): Finding[] {
-  const sizeOf = (label: string) => latestValue(subject, gpuKey(label, 'memory_total'))
+export function gpuMemory(input: FindingsInput): Finding[] {
+  const sizeOf = (label: string) => latestValue(input, gpuKey(label, 'memory_total'))
   const bytes = (mebibytes: number) => formatBytes(mebibytes * 2 ** 20)
-  const cases = gpusWith(subject, 'memory').flatMap((gpu) => {
+  const cases = gpusWith(input, 'memory').flatMap((gpu) => {
     const creep = firstCreep(gpu.track, CREEP_SHARE * sizeOf(gpu.label))
     return creep ? { ...gpu, ...creep } : []
   })
   return together(cases).map(({ lead, names }) => {
     const { track, label, first, sure } = lead
     const text = `Memory on ${names} grew steadily from ${bytes(track.value(first))} to ${bytes(track.value(sure))} of ${bytes(sizeOf(label))} in ${lasted(lead, sure)}.`
-    return subject.atSample(track, first, 'gpu_memory', text)
+    return input.atSample(track, first, 'gpu_memory', text)
   })
 }
 
-export function disk(subject: Subject): Finding[] {
-  const free = subject.view.system.find(({ key }) => key === 'system/disk_free')
+export function disk(input: FindingsInput): Finding[] {
+  const free = input.view.system.find(({ key }) => key === 'system/disk_free')
   if (!free) return []
-  const size = latestValue(subject, 'system/disk_total')
+  const size = latestValue(input, 'system/disk_total')
   const bytes = (gibibytes: number) => formatBytes(gibibytes * 2 ** 30)
   const nearlyFull = below(Math.min(DISK_SHARE * size, DISK_GIB))
-  return subject.attemptsOf(free).flatMap((track) =>
+  return input.attemptsOf(free).flatMap((track) =>
     episodesOf(track, nearlyFull, 1).map(({ first, last }) => {
       const text = `The disk of the working folder was down to ${bytes(track.value(last))} free of ${bytes(size)}.`
-      return subject.atSample(track, first, 'disk', text)
+      return input.atSample(track, first, 'disk', text)
     }),
   )
 }

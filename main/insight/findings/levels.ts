@@ -2,7 +2,7 @@
 // so the past looks the same however far the run has grown.
 import { median } from '@shared/statistics'
 import { FINITE_COUNT, FINITE_SUM } from '../../model/outline'
-import type { Piece, Track } from './attempt-series'
+import type { AttemptSeries, SeriesPiece } from './attempt-series'
 
 /** Up to here every point is read. */
 const READ_IN_FULL = 2048
@@ -20,18 +20,23 @@ export interface Level {
 
 export interface Gauge {
   /** From the outline alone. */
-  rough(piece: Piece): number
+  rough(piece: SeriesPiece): number
   exact(from: number, to: number): number
 }
 
-export const meanOf = ({ outline }: Piece): number => outline[FINITE_SUM]! / outline[FINITE_COUNT]!
+export const meanOf = ({ outline }: SeriesPiece): number =>
+  outline[FINITE_SUM]! / outline[FINITE_COUNT]!
 
-export const medianGauge = (track: Track): Gauge => ({
+export const medianGauge = (track: AttemptSeries): Gauge => ({
   rough: meanOf,
   exact: (from, to) => median(track.values(from, to)),
 })
 
-export function levelsOf(track: Track, shortestBlock: number, gauge = medianGauge(track)): Level[] {
+export function levelsOf(
+  track: AttemptSeries,
+  shortestBlock: number,
+  gauge = medianGauge(track),
+): Level[] {
   const levels: Level[] = []
   let from = 0
   const add = (to: number, value: number) => {

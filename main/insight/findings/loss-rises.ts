@@ -1,13 +1,13 @@
 // Spikes and divergence. A leap that stays up is one episode, which keeps its id as its kind changes.
 import { formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
-import type { Track } from './attempt-series'
+import type { AttemptSeries } from './attempt-series'
 import { climbsOf, type Climb } from './climbs'
-import type { Subject } from './findings-input'
+import type { FindingsInput } from './findings-input'
 import { spikesOf, type Spike } from './spikes'
 import { steadyLoss } from './steady-loss'
 
-function describeSpike(track: Track, { first, peak, last, usual }: Spike): string {
+function describeSpike(track: AttemptSeries, { first, peak, last, usual }: Spike): string {
   const reading = (index: number) => `${formatValue(track.value(index))} at ${track.where(index)}`
   const top = peak === first ? '' : `, reached ${reading(peak)}`
   const leap = `${track.key} leapt from about ${formatValue(usual, 3)} to ${reading(first)}${top}`
@@ -15,17 +15,17 @@ function describeSpike(track: Track, { first, peak, last, usual }: Spike): strin
   return isBack ? `${leap}, and was back by ${track.where(last + 1)}.` : `${leap}.`
 }
 
-function describeClimb(subject: Subject, track: Track, climb: Climb): string {
+function describeClimb(input: FindingsInput, track: AttemptSeries, climb: Climb): string {
   const { first, lowest, highest, back } = climb
-  const end = subject.endOfAttempt(track)
+  const end = input.endOfAttempt(track)
   const stayed = end ? `stayed up until ${end}` : 'has not come back'
   const ending = back === null ? stayed : `was back by ${track.where(back)}`
   return `The running median of ${track.key} rose from about ${formatValue(lowest, 3)} to ${formatValue(highest, 3)}, from ${track.where(first)} on, and ${ending}.`
 }
 
-function risesOf(subject: Subject, track: Track): Finding[] {
+function risesOf(input: FindingsInput, track: AttemptSeries): Finding[] {
   const tell = (first: number, kind: 'spike' | 'divergence', text: string) => ({
-    ...subject.at(track, first, kind, text),
+    ...input.at(track, first, kind, text),
     id: `rise:${track.name(first)}`,
   })
   let spikes = spikesOf(track)
@@ -37,7 +37,7 @@ function risesOf(subject: Subject, track: Track): Finding[] {
     if (leap && climb.back !== null)
       return tell(leap.first, 'spike', describeSpike(track, { ...leap, last: climb.back - 1 }))
     const { first } = leap ?? climb
-    return tell(first, 'divergence', describeClimb(subject, track, { ...climb, first }))
+    return tell(first, 'divergence', describeClimb(input, track, { ...climb, first }))
   })
   return [
     ...climbs,
@@ -45,7 +45,7 @@ function risesOf(subject: Subject, track: Track): Finding[] {
   ]
 }
 
-export function lossRises(subject: Subject): Finding[] {
-  const loss = steadyLoss(subject)
-  return loss ? subject.attemptsOf(loss).flatMap((track) => risesOf(subject, track)) : []
+export function lossRises(input: FindingsInput): Finding[] {
+  const loss = steadyLoss(input)
+  return loss ? input.attemptsOf(loss).flatMap((track) => risesOf(input, track)) : []
 }

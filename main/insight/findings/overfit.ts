@@ -2,8 +2,8 @@ import { formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { median } from '@shared/statistics'
 import { metricName } from '../../model/roles'
-import type { Track } from './attempt-series'
-import type { Subject } from './findings-input'
+import type { AttemptSeries } from './attempt-series'
+import type { FindingsInput } from './findings-input'
 import { levelsOf, noiseOf, type Level } from './levels'
 import { steadyLoss } from './steady-loss'
 
@@ -17,7 +17,7 @@ const LEAST_FALL = 0.03
 const MOST_TRAINING_POINTS = 200
 
 /** The training loss shortly before an evaluation: as last logged, and as a median. */
-function lossBefore(training: Track, evaluation: Track, index: number) {
+function lossBefore(training: AttemptSeries, evaluation: AttemptSeries, index: number) {
   const measure = Number.isNaN(evaluation.step(index)) ? 'offset' : 'step'
   if (measure === 'offset' && training.stream(0) !== evaluation.stream(index))
     return { logged: NaN, median: NaN }
@@ -32,7 +32,12 @@ function lossBefore(training: Track, evaluation: Track, index: number) {
 }
 
 /** Null unless the training loss fell between two evaluations. */
-function describeFall(training: Track, evaluation: Track, from: number, to: number): string | null {
+function describeFall(
+  training: AttemptSeries,
+  evaluation: AttemptSeries,
+  from: number,
+  to: number,
+): string | null {
   const before = lossBefore(training, evaluation, from)
   const after = lossBefore(training, evaluation, to)
   if (!(after.median < before.median * (1 - LEAST_FALL))) return null
@@ -43,7 +48,7 @@ function describeFall(training: Track, evaluation: Track, from: number, to: numb
 }
 
 /** The point of a block whose value is nearest to the block's median. */
-function typicalPoint(track: Track, { from, to, value }: Level): number {
+function typicalPoint(track: AttemptSeries, { from, to, value }: Level): number {
   const distance = (index: number) => Math.abs(track.value(index) - value)
   let best = to - 1
   for (let index = from; index < to; index++)
@@ -52,7 +57,11 @@ function typicalPoint(track: Track, { from, to, value }: Level): number {
 }
 
 /** A rise counts only after the best evaluation of all, and only while the loss stays up. */
-function overfitOf(subject: Subject, training: Track, evaluation: Track): Finding[] {
+function overfitOf(
+  input: FindingsInput,
+  training: AttemptSeries,
+  evaluation: AttemptSeries,
+): Finding[] {
   const levels = levelsOf(evaluation, 1)
   const values = levels.map(({ value }) => value)
   const best = values.reduce((least, value, index) => (value < values[least]! ? index : least), 0)
@@ -76,21 +85,21 @@ function overfitOf(subject: Subject, training: Track, evaluation: Track): Findin
     const reading = (at: number) =>
       `${formatValue(evaluation.value(at))} at ${evaluation.where(at)}`
     const text = `${evaluation.key} rose from ${reading(from)} to ${reading(to)}, while ${fall}.`
-    return [subject.at(evaluation, from, 'overfit', text)]
+    return [input.at(evaluation, from, 'overfit', text)]
   }
   return []
 }
 
-export function overfit(subject: Subject): Finding[] {
-  const loss = steadyLoss(subject)
-  const candidates = subject.withRole('eval_loss')
+export function overfit(input: FindingsInput): Finding[] {
+  const loss = steadyLoss(input)
+  const candidates = input.withRole('eval_loss')
   if (!loss || candidates.length === 0) return []
   const held = candidates.find(
     ({ key, split }) => split === candidates[0]!.split && metricName(key) === metricName(loss.key),
   )
-  const trainings = subject.trainingsOf(loss)
-  return subject.trainingsOf(held ?? candidates[0]!).flatMap((evaluation) => {
+  const trainings = input.trainingsOf(loss)
+  return input.trainingsOf(held ?? candidates[0]!).flatMap((evaluation) => {
     const training = trainings.findLast((track) => track.attempt(0) <= evaluation.attempt(0))
-    return training ? overfitOf(subject, training, evaluation) : []
+    return training ? overfitOf(input, training, evaluation) : []
   })
 }

@@ -6,7 +6,7 @@ import { range, Workspace } from '../../testing/workspace'
 const FIXTURES = join(import.meta.dirname, '../../formats/fixtures')
 /** More seeds give the figures in docs/findings.md. */
 const SEEDS = range(1, Number(process.env.STEPWATCH_TEST_SEEDS ?? 5))
-const PATIENCE_MS = 600_000
+const TIMEOUT_MS = 600_000
 
 function reader() {
   const workspace = new Workspace()
@@ -17,7 +17,7 @@ function reader() {
 
 test.for(Object.entries({ ...STEADY, ...NOISY }))(
   'a healthy run raises nothing: %s',
-  { timeout: PATIENCE_MS },
+  { timeout: TIMEOUT_MS },
   async ([, family]) => {
     const findingsIn = reader()
     const raised = []
@@ -28,7 +28,7 @@ test.for(Object.entries({ ...STEADY, ...NOISY }))(
 
 test.for(Object.keys(FAULTS))(
   'a planted %s is caught, once, 19 times in 20',
-  { timeout: PATIENCE_MS },
+  { timeout: TIMEOUT_MS },
   async (kind) => {
     const findingsIn = reader()
     const missed = []

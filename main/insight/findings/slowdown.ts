@@ -1,8 +1,8 @@
 import { formatPercent, formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { median, quantile } from '@shared/statistics'
-import type { Track } from './attempt-series'
-import type { Subject } from './findings-input'
+import type { AttemptSeries } from './attempt-series'
+import type { FindingsInput } from './findings-input'
 import { levelsOf, type Gauge, type Level } from './levels'
 
 const SHORTEST_BLOCK = 4
@@ -18,20 +18,20 @@ const SHORTEST_MS = 30_000
 const SHORTEST_TIMED_MS = 5000
 
 interface Speeds {
-  track: Track
+  track: AttemptSeries
   /** Higher is faster. */
   levels: Level[]
   describe(usual: number, slow: number): string
 }
 
 /** A time that only grows is the time so far, whatever its name suggests. */
-function isRunningTotal(track: Track): boolean {
+function isRunningTotal(track: AttemptSeries): boolean {
   const values = track.values(0, 12)
   return values.slice(1).every((value, index) => value > values[index]!)
 }
 
 /** Steps a second, leaving out the block's longest pause, which may be an evaluation. */
-const clockGauge = (track: Track): Gauge => ({
+const clockGauge = (track: AttemptSeries): Gauge => ({
   rough: ({ from, to }) =>
     (1000 * (track.step(to - 1) - track.step(from))) / (track.time(to - 1) - track.time(from)),
   exact(from, to) {
@@ -53,27 +53,27 @@ const fromTo = (from: number, to: number) =>
   `from about ${formatValue(from, 3)} to ${formatValue(to, 3)}`
 
 /** The trainer's own throughput if it prints one, or else its step time, or else the clock. */
-function speedsOf(subject: Subject): Speeds[] {
-  const [throughput] = subject.withRole('tokens_per_s')
+function speedsOf(input: FindingsInput): Speeds[] {
+  const [throughput] = input.withRole('tokens_per_s')
   if (throughput) {
-    return subject.attemptsOf(throughput).map((track) => ({
+    return input.attemptsOf(throughput).map((track) => ({
       track,
       levels: levelsOf(track, SHORTEST_BLOCK),
       describe: (usual, slow) => `The running median of ${track.key} fell ${fromTo(usual, slow)}`,
     }))
   }
-  const stepTime = subject
+  const stepTime = input
     .withRole('step_time')
-    .find((metric) => !subject.attemptsOf(metric).every(isRunningTotal))
+    .find((metric) => !input.attemptsOf(metric).every(isRunningTotal))
   if (stepTime) {
-    return subject.attemptsOf(stepTime).map((track) => ({
+    return input.attemptsOf(stepTime).map((track) => ({
       track,
       levels: levelsOf(track, SHORTEST_BLOCK).map((one) => ({ ...one, value: 1 / one.value })),
       describe: (usual, slow) =>
         `The running median of ${track.key} rose ${fromTo(1 / usual, 1 / slow)}`,
     }))
   }
-  const timed = subject
+  const timed = input
     .pulse()
     .filter((track) => !track.isTimedByArrival)
     .filter((track) => Number.isFinite(track.time(track.count - 1)))
@@ -93,7 +93,7 @@ function slowLimit(history: number[]): number {
   return Math.min(SLOW * usual, beyondNoise, RECOVERED * quantile(history, 0.2))
 }
 
-function slowdownsOf(subject: Subject, { track, levels: all, describe }: Speeds): Finding[] {
+function slowdownsOf(input: FindingsInput, { track, levels: all, describe }: Speeds): Finding[] {
   const levels = all.filter(({ value }) => value > 0 && value < Infinity)
   const findings: Finding[] = []
   const history: number[] = []
@@ -117,11 +117,11 @@ function slowdownsOf(subject: Subject, { track, levels: all, describe }: Speeds)
     while (end < levels.length && !(levels[end]!.value >= limit && isBack(end))) end++
     const ending = end < levels.length ? `, until ${track.where(levels[end]!.from)}` : ''
     const text = `${describe(usual, slow)} at ${track.where(from)}: ${formatPercent(1 - slow / usual)} slower${ending}.`
-    findings.push(subject.at(track, from, 'slowdown', text))
+    findings.push(input.at(track, from, 'slowdown', text))
     index = end - 1
   }
   return findings
 }
 
-export const slowdown = (subject: Subject): Finding[] =>
-  speedsOf(subject).flatMap((speeds) => slowdownsOf(subject, speeds))
+export const slowdown = (input: FindingsInput): Finding[] =>
+  speedsOf(input).flatMap((speeds) => slowdownsOf(input, speeds))

@@ -2,7 +2,7 @@
 import { median, quantile } from '@shared/statistics'
 import { HIGHEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
-import type { Piece, Track } from './attempt-series'
+import type { AttemptSeries, SeriesPiece } from './attempt-series'
 import { meanOf } from './levels'
 
 const LEAST_HISTORY = 8
@@ -41,13 +41,13 @@ function standsOut(reaches: number[], index: number): boolean {
   return calmer >= CHUNKS_COMPARED / 2
 }
 
-function reachOf(piece: Piece, index: number, pieces: Piece[]): number {
+function reachOf(piece: SeriesPiece, index: number, pieces: SeriesPiece[]): number {
   const usual = Math.min(meanOf(piece), meanOf(pieces[index - 1] ?? piece) || Infinity)
   return Math.log(piece.outline[HIGHEST + VALUE]! / usual)
 }
 
 /** A mean that starts anew with each epoch is at first as noisy as a single batch. */
-function opensEpoch(track: Track, index: number, leap: number): boolean {
+function opensEpoch(track: AttemptSeries, index: number, leap: number): boolean {
   const { points, pointsForSmallLeap, smallLeap } = START_OF_EPOCH
   const epochBefore = (back: number) => Math.floor(track.epoch(Math.max(0, index - back)))
   const turned = epochBefore(0) - epochBefore(leap < smallLeap ? pointsForSmallLeap : points)
@@ -55,7 +55,7 @@ function opensEpoch(track: Track, index: number, leap: number): boolean {
 }
 
 /** The positive values before a point, newest first and without spikes; null unless it tops the recent ones. */
-function historyBelow(track: Track, index: number, spikes: Spike[]): number[] | null {
+function historyBelow(track: AttemptSeries, index: number, spikes: Spike[]): number[] | null {
   const value = track.value(index)
   const history: number[] = []
   let spike = spikes.length - 1
@@ -74,7 +74,12 @@ function historyBelow(track: Track, index: number, spikes: Spike[]): number[] | 
 }
 
 /** The level that the point leaps from, or null if it is no leap. */
-function leapFrom(track: Track, index: number, spikes: Spike[], start: number): number | null {
+function leapFrom(
+  track: AttemptSeries,
+  index: number,
+  spikes: Spike[],
+  start: number,
+): number | null {
   const history = historyBelow(track, index, spikes)
   if (!history) return null
   const value = track.value(index)
@@ -94,7 +99,7 @@ function leapFrom(track: Track, index: number, spikes: Spike[], start: number): 
   return noise < SMOOTH && opensEpoch(track, index, leap) ? null : usual
 }
 
-function follow(track: Track, first: number, usual: number): Spike {
+function follow(track: AttemptSeries, first: number, usual: number): Spike {
   let [peak, last] = [first, first]
   const end = Math.min(track.count, first + LONGEST_SPIKE)
   for (let index = first + 1; index < end && index - last <= CALM_POINTS; index++) {
@@ -106,7 +111,7 @@ function follow(track: Track, first: number, usual: number): Spike {
   return { first, peak, last, usual }
 }
 
-export function spikesOf(track: Track): Spike[] {
+export function spikesOf(track: AttemptSeries): Spike[] {
   const spikes: Spike[] = []
   const start = median(track.values(0, CALM_POINTS)) || 0
   const reaches = track.pieces.map(reachOf)

@@ -3,8 +3,8 @@ import { formatDuration } from '@shared/display'
 import type { Finding } from '@shared/model'
 import { FIRST } from '../../model/outline'
 import { stepAt } from '../../model/steps'
-import type { Track } from './attempt-series'
-import type { Subject } from './findings-input'
+import type { AttemptSeries } from './attempt-series'
+import type { FindingsInput } from './findings-input'
 
 const SHORTEST_MS = 300_000
 /** For a pause whose reason the run has given. */
@@ -24,7 +24,7 @@ interface Gap {
   longestBefore: number
 }
 
-class Rhythm {
+class PauseHistory {
   longest = 0
   private totalMs = 0
   private count = 0
@@ -48,7 +48,11 @@ class Rhythm {
 }
 
 /** Whether the run saved, or evaluated for the first time, after this point. */
-function isExplained({ view, overview }: Subject, track: Track, after: number): boolean {
+function isExplained(
+  { view, overview }: FindingsInput,
+  track: AttemptSeries,
+  after: number,
+): boolean {
   const isLast = after + 1 === track.count
   const step = track.step(after)
   const evaluations = view.metrics
@@ -69,7 +73,7 @@ function isExplained({ view, overview }: Subject, track: Track, after: number): 
 }
 
 /** Two pauses of like length, the second at a multiple of the first's step, are a schedule. */
-function repeats(track: Track, earlier: Gap, later: Gap): boolean {
+function repeats(track: AttemptSeries, earlier: Gap, later: Gap): boolean {
   if (Math.abs(Math.log(later.ms / earlier.ms)) > Math.log(1.5)) return false
   const period = earlier.after + 1
   const turns = Math.round((later.after + 1) / period)
@@ -79,8 +83,8 @@ function repeats(track: Track, earlier: Gap, later: Gap): boolean {
   return isOnBeat || Math.abs((since(later) - earlier.ms) / since(earlier) - 2) < 0.05
 }
 
-function gapsOf(subject: Subject, track: Track): { gaps: Gap[]; rhythm: Rhythm } {
-  const rhythm = new Rhythm()
+function gapsOf(input: FindingsInput, track: AttemptSeries): { gaps: Gap[]; rhythm: PauseHistory } {
+  const rhythm = new PauseHistory()
   const gaps: Gap[] = []
   let calmestPace = 0
   for (const [number, { from, to }] of track.pieces.entries()) {
@@ -105,7 +109,7 @@ function gapsOf(subject: Subject, track: Track): { gaps: Gap[]; rhythm: Rhythm }
       const gap = { after, ms, longestBefore: rhythm.longest }
       const twin = gaps.findIndex((earlier) => repeats(track, earlier, gap))
       if (twin >= 0) gaps.splice(twin, 1)
-      if (twin >= 0 || (ms < SHORTEST_EXPLAINED_MS && isExplained(subject, track, after)))
+      if (twin >= 0 || (ms < SHORTEST_EXPLAINED_MS && isExplained(input, track, after)))
         rhythm.add(ms)
       else gaps.push(gap)
     }
@@ -120,7 +124,7 @@ const duration = (ms: number) => (ms < 1000 ? 'under a second' : formatDuration(
  * The last moment at which the run is known to have been running, with all its output read. A job
  * may have ended at any time since its scheduler last answered.
  */
-function lastSeenRunning({ view, overview, now }: Subject): number | null {
+function lastSeenRunning({ view, overview, now }: FindingsInput): number | null {
   const { state, offline, importing, stopping, job } = overview
   if (state !== 'running' || offline || stopping || importing !== null) return null
   // The source says here what it could not read or ask.
@@ -129,9 +133,9 @@ function lastSeenRunning({ view, overview, now }: Subject): number | null {
   return seenAt === null ? null : Math.min(seenAt, now)
 }
 
-function silenceNow(subject: Subject, track: Track, rhythm: Rhythm): Finding[] {
-  const { updatedAt, source, attempts } = subject.overview
-  const seenAt = lastSeenRunning(subject)
+function silenceNow(input: FindingsInput, track: AttemptSeries, rhythm: PauseHistory): Finding[] {
+  const { updatedAt, source, attempts } = input.overview
+  const seenAt = lastSeenRunning(input)
   if (seenAt === null || updatedAt === null) return []
   const last = track.count - 1
   // A requeued job that has not trained yet is starting up.
@@ -148,21 +152,21 @@ function silenceNow(subject: Subject, track: Track, rhythm: Rhythm): Finding[] {
   )
   const silence = seenAt - updatedAt
   if (silence <= limit + (format === 'events' ? EVENTS_FLUSH_MS : 0)) return []
-  if (silence < SHORTEST_EXPLAINED_MS && isExplained(subject, track, last)) return []
+  if (silence < SHORTEST_EXPLAINED_MS && isExplained(input, track, last)) return []
   const text = `No output for ${duration(silence)}, since ${track.where(last)}. The longest ordinary pause was ${duration(isTimed ? rhythm.longest : buffered)}.`
-  return [subject.at(track, last, 'stall', text)]
+  return [input.at(track, last, 'stall', text)]
 }
 
-export function stall(subject: Subject): Finding[] {
-  const tracks = subject.pulse()
+export function stall(input: FindingsInput): Finding[] {
+  const tracks = input.pulse()
   return tracks.flatMap((track) => {
-    const { gaps, rhythm } = gapsOf(subject, track)
+    const { gaps, rhythm } = gapsOf(input, track)
     // A gap between arrivals may only be a time in which nobody looked.
     const real = track.isTimedByArrival ? [] : gaps
     const past = real.map(({ after, ms, longestBefore }) => {
       const text = `No progress for ${duration(ms)} after ${track.where(after)}. The longest ordinary pause before was ${duration(longestBefore)}.`
-      return subject.at(track, after, 'stall', text)
+      return input.at(track, after, 'stall', text)
     })
-    return track === tracks.at(-1) ? [...past, ...silenceNow(subject, track, rhythm)] : past
+    return track === tracks.at(-1) ? [...past, ...silenceNow(input, track, rhythm)] : past
   })
 }

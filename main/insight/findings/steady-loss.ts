@@ -3,7 +3,7 @@ import { LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
 import { wordsOf } from '../../model/roles'
 import type { Metric } from '../series/metrics'
-import type { Subject } from './findings-input'
+import type { FindingsInput } from './findings-input'
 
 const UNSTEADY =
   /\b(policy|pg|actor|critic|value function|vf|qf?\d?|td|surrogate|entropy|kld?|aux|z|reg|balanc\w+|[dg]|gen|generator|disc?|discriminator|adv|adversarial|gan|gp|fake|real)\b|\b(value loss|loss[dg]|[dg]loss)\b/
@@ -17,9 +17,9 @@ function isSteady(metric: Metric): boolean {
   return !isSigned && !UNSTEADY.test(words(metric))
 }
 
-export function steadyLoss(subject: Subject): Metric | undefined {
-  const rewards = subject.withRole('reward')
+export function steadyLoss(input: FindingsInput): Metric | undefined {
+  const rewards = input.withRole('reward')
   const isReinforcement =
     rewards.length > 0 && !rewards.some((reward) => OF_PREFERENCES.test(words(reward)))
-  return isReinforcement ? undefined : subject.withRole('train_loss').find(isSteady)
+  return isReinforcement ? undefined : input.withRole('train_loss').find(isSteady)
 }

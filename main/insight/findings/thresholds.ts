@@ -6,28 +6,28 @@ import { groupBy } from '../../model/group-by'
 import { SYSTEM_LANE } from '../../model/stream'
 import type { Metric } from '../series/metrics'
 import { above, below, episodesOf } from './episodes'
-import type { Subject } from './findings-input'
+import type { FindingsInput } from './findings-input'
 import { metricsOfRule } from './rule-metrics'
 
-function breachesOf(subject: Subject, rule: ThresholdRule, metric: Metric): Finding[] {
+function breachesOf(input: FindingsInput, rule: ThresholdRule, metric: Metric): Finding[] {
   const test = rule.side === 'above' ? above(rule.value) : below(rule.value)
-  return subject.attemptsOf(metric).flatMap((track) =>
+  return input.attemptsOf(metric).flatMap((track) =>
     episodesOf(track, test, rule.points).map(({ first }) => {
       const reading = `${metric.key} was ${formatValue(toValue(track.value(first)))}`
       const ofRule = `(${describeRule(rule)}).`
       const finding =
         metric.lane === SYSTEM_LANE
-          ? subject.atSample(track, first, 'threshold', `${reading} ${ofRule}`)
-          : subject.at(track, first, 'threshold', `${reading} at ${track.where(first)} ${ofRule}`)
+          ? input.atSample(track, first, 'threshold', `${reading} ${ofRule}`)
+          : input.at(track, first, 'threshold', `${reading} at ${track.where(first)} ${ofRule}`)
       return { ...finding, id: `${finding.id}:rule-${rule.id}` }
     }),
   )
 }
 
 /** The series of a wildcard that pass the limit at the same step are one finding. */
-function findingsOfRule(subject: Subject, rule: ThresholdRule): Finding[] {
-  const breaches = metricsOfRule(subject.view, rule.metric).flatMap((metric) =>
-    breachesOf(subject, rule, metric),
+function findingsOfRule(input: FindingsInput, rule: ThresholdRule): Finding[] {
+  const breaches = metricsOfRule(input.view, rule.metric).flatMap((metric) =>
+    breachesOf(input, rule, metric),
   )
   return [...groupBy(breaches, ({ id }) => id).values()].map(([first, ...others]) => {
     const more = ` ${formatCount(others.length)} more series passed the limit then.`
@@ -35,5 +35,5 @@ function findingsOfRule(subject: Subject, rule: ThresholdRule): Finding[] {
   })
 }
 
-export const thresholds = (subject: Subject): Finding[] =>
-  subject.view.stored.rules().flatMap((rule) => findingsOfRule(subject, rule))
+export const thresholds = (input: FindingsInput): Finding[] =>
+  input.view.stored.rules().flatMap((rule) => findingsOfRule(input, rule))

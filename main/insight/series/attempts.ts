@@ -10,14 +10,14 @@ import { known, stepAt, stepOfPosition } from '../../model/steps'
 import type { Stream } from '../../model/stream'
 
 /** The points that one stream holds of one attempt. */
-export interface Stretch {
+export interface StreamAttempt {
   stream: Stream
   series: StoredSeries[]
   /** Counted from 0 within the stream. */
   number: number
   /** Counted from 1 through the lane. */
   attempt: number
-  /** Set where this stretch opens an attempt after the first. */
+  /** Set where it opens an attempt after the first. */
   restart: Restart | null
   /** The step from which the restart replaces earlier points; NaN if there is none. */
   restartStep: number
@@ -44,7 +44,7 @@ function resumeIn(series: StoredSeries[], earlierKeys: Set<string>): Restart | n
 }
 
 /** A run that logs every 100 steps shows a restart from zero at step 100. */
-function loggingInterval({ stream, series }: Stretch): number {
+function loggingInterval({ stream, series }: StreamAttempt): number {
   const outline = densest(series)?.outline
   if (!outline) return 1
   const { clock } = stream.digest
@@ -53,12 +53,12 @@ function loggingInterval({ stream, series }: Stretch): number {
   return Math.max(1, Math.ceil(known(interval) ?? 1))
 }
 
-export function stretchesOfLane(
+export function attemptsOfLane(
   streams: Stream[],
   seriesOf: (stream: Stream) => StoredSeries[],
   splitOff: NonNullable<Choices['splitOff']>,
-): Stretch[] {
-  const stretches: Stretch[] = []
+): StreamAttempt[] {
+  const streamAttempts: StreamAttempt[] = []
   const earlierKeys = new Set<string>()
   for (const stream of streams) {
     const { clock, restarts } = stream.digest
@@ -66,10 +66,10 @@ export function stretchesOfLane(
       const series = seriesOf(stream).filter((one) => one.attempt === number)
       const isGone = splitOff.some((one) => one.stream === stream.id && one.attempt === number)
       if (isGone || (series.length === 0 && !stated)) continue
-      const previous = stretches.at(-1)
+      const previous = streamAttempts.at(-1)
       const restart = previous ? (stated ?? resumeIn(series, earlierKeys)) : null
       const restartStep = restart ? stepOfPosition(clock, restart) : NaN
-      stretches.push({
+      streamAttempts.push({
         stream,
         series,
         number,
@@ -81,26 +81,28 @@ export function stretchesOfLane(
       for (const { key } of series) earlierKeys.add(key)
     }
   }
-  return stretches
+  return streamAttempts
 }
 
 /**
  * A later attempt replaces a series from the step at which it took up. A restart from zero is
  * another training altogether: it hides nothing, and shields what came before from later restarts.
  */
-export function supersededFrom(series: StoredSeries, later: Stretch[]): number {
+export function supersededFrom(series: StoredSeries, later: StreamAttempt[]): number {
   let cut = Infinity
-  for (const stretch of later) {
-    if (stretch.fromZero) break
-    const again = stretch.series.find(({ key, rank }) => key === series.key && rank === series.rank)
-    const firstStep = again ? stepAt(stretch.stream.digest.clock, again.outline, FIRST) : NaN
-    for (const step of [stretch.restartStep, firstStep]) if (step < cut) cut = step
+  for (const streamAttempt of later) {
+    if (streamAttempt.fromZero) break
+    const again = streamAttempt.series.find(
+      ({ key, rank }) => key === series.key && rank === series.rank,
+    )
+    const firstStep = again ? stepAt(streamAttempt.stream.digest.clock, again.outline, FIRST) : NaN
+    for (const step of [streamAttempt.restartStep, firstStep]) if (step < cut) cut = step
   }
   return cut
 }
 
-/** The stretches of each attempt. A lane that shows fewer attempts cannot say which it belongs to. */
-export function stretchesByAttempt(lanes: Stretch[][]): Stretch[][] {
+/** What each stream holds of each attempt. A lane that shows fewer attempts cannot say which it belongs to. */
+export function groupByAttempt(lanes: StreamAttempt[][]): StreamAttempt[][] {
   const count = Math.max(0, ...lanes.map((lane) => lane.at(-1)?.attempt ?? 0))
   const telling = lanes.filter((lane) => lane.at(-1)?.attempt === count).flat()
   return Array.from({ length: count }, (_, index) =>
@@ -108,11 +110,11 @@ export function stretchesByAttempt(lanes: Stretch[][]): Stretch[][] {
   )
 }
 
-export function stepsOfStretches(
-  stretches: Stretch[],
+export function stepsOfAttempts(
+  streamAttempts: StreamAttempt[],
 ): Pick<AttemptInfo, 'firstStep' | 'lastStep'> {
   const steps = (slot: number) =>
-    stretches.flatMap(({ stream, series }) =>
+    streamAttempts.flatMap(({ stream, series }) =>
       series.flatMap(({ outline }) => known(stepAt(stream.digest.clock, outline, slot)) ?? []),
     )
   return { firstStep: known(Math.min(...steps(FIRST))), lastStep: known(Math.max(...steps(LAST))) }

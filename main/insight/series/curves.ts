@@ -23,7 +23,7 @@ interface PlacedChunk {
   to: number
 }
 
-interface Line {
+interface PartLine {
   part: Part
   superseded: boolean
   chunks: PlacedChunk[]
@@ -35,7 +35,7 @@ export interface CurveRequest {
   chunksOf: ChunksOf
 }
 
-function linesOf(metric: Metric, { axis, place, chunksOf }: CurveRequest): Line[] {
+function linesOf(metric: Metric, { axis, place, chunksOf }: CurveRequest): PartLine[] {
   // Another series may rise and fall within a chunk, so its ends say nothing about the rest.
   const isOrdered = !axis.startsWith('series:')
   let before = 0
@@ -70,7 +70,7 @@ function forEachPoint(
   }
 }
 
-function extentOf(lines: Line[], place: PlaceOnAxis): [number, number] {
+function extentOf(lines: PartLine[], place: PlaceOnAxis): [number, number] {
   let [low, high] = [Infinity, -Infinity]
   const include = (x: number) => {
     if (!Number.isFinite(x)) return
@@ -105,7 +105,7 @@ function addPoints(
 
 /** A narrow chunk is drawn from its outline, without reading its points. */
 function reduceLine(
-  { part, chunks }: Line,
+  { part, chunks }: PartLine,
   place: PlaceOnAxis,
   [low, high]: [number, number],
   columns: number,

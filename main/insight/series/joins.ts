@@ -4,13 +4,13 @@ import { metricIdentity } from '../../model/roles'
 import type { StoredSeries } from '../../model/series'
 import { SYSTEM_LANE, type Stream } from '../../model/stream'
 
-export interface Contents {
+export interface RunContents {
   streams: Stream[]
   series: StoredSeries[]
 }
 
 /** For each lane, its keys by what they measure. */
-function keysByLane({ streams, series }: Contents): Map<string, Map<string, string>> {
+function keysByLane({ streams, series }: RunContents): Map<string, Map<string, string>> {
   const laneOf = new Map(streams.map(({ id, lane }) => [id, lane]))
   const lanes = groupBy(series, ({ streamId }) => laneOf.get(streamId))
   lanes.delete(undefined)
@@ -23,7 +23,7 @@ function keysByLane({ streams, series }: Contents): Map<string, Map<string, stri
 }
 
 /** Each earlier lane goes before the later lane with which it shares the most metrics. */
-export function putBefore(earlier: Contents, later: Contents): Contents {
+export function putBefore(earlier: RunContents, later: RunContents): RunContents {
   const laterKeys = keysByLane(later)
   const successors = new Map<string, string>([[SYSTEM_LANE, SYSTEM_LANE]])
   for (const [lane, keys] of keysByLane(earlier)) {

@@ -10,7 +10,7 @@ import type { Choices } from '../../model/run'
 import type { StoredSeries } from '../../model/series'
 import { known, stepAt } from '../../model/steps'
 import { SYSTEM_LANE, type Stream } from '../../model/stream'
-import { stretchesOfLane, supersededFrom, type Stretch } from './attempts'
+import { attemptsOfLane, supersededFrom, type StreamAttempt } from './attempts'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import { currentOutline, type ChunksOf, type Part } from './parts'
 import { repeatsValues } from './rank-duplicates'
@@ -33,20 +33,24 @@ export interface Metric {
 export interface RunMetrics {
   metrics: Metric[]
   system: Metric[]
-  stretches: Map<string, Stretch[]>
+  streamAttempts: Map<string, StreamAttempt[]>
   /** Say what is not shown by itself. */
   warnings: string[]
 }
 
-function metricsOfLane(lane: string, stretches: Stretch[], chunksOf: ChunksOf): Metric[] {
-  const parts = stretches.flatMap(({ stream, series, attempt }, index) =>
+function metricsOfLane(
+  lane: string,
+  streamAttempts: StreamAttempt[],
+  chunksOf: ChunksOf,
+): Metric[] {
+  const parts = streamAttempts.flatMap(({ stream, series, attempt }, index) =>
     series.map((one): Part => ({
       series: one,
       stream,
       clock: stream.digest.clock,
       attempt,
       after: -Infinity,
-      supersededFrom: supersededFrom(one, stretches.slice(index + 1)),
+      supersededFrom: supersededFrom(one, streamAttempts.slice(index + 1)),
     })),
   )
   return [...groupBy(parts, (part) => part.series.key).values()].flatMap((ofKey) => {
@@ -162,17 +166,17 @@ export function resolveMetrics(
   chunksOf: ChunksOf,
 ): RunMetrics {
   const seriesByStream = groupBy(series, (one) => one.streamId)
-  const stretches = new Map<string, Stretch[]>()
+  const streamAttempts = new Map<string, StreamAttempt[]>()
   for (const [lane, own] of groupBy(streams, (stream) => stream.lane)) {
-    stretches.set(
+    streamAttempts.set(
       lane,
-      stretchesOfLane(own, (stream) => seriesByStream.get(stream.id) ?? [], choices.splitOff ?? []),
+      attemptsOfLane(own, (stream) => seriesByStream.get(stream.id) ?? [], choices.splitOff ?? []),
     )
   }
-  const all = [...stretches].flatMap(([lane, own]) => metricsOfLane(lane, own, chunksOf))
+  const all = [...streamAttempts].flatMap(([lane, own]) => metricsOfLane(lane, own, chunksOf))
   const metrics = mergeLanes(
     all.filter((metric) => metric.lane !== SYSTEM_LANE),
-    (lane) => stretches.get(lane)!.at(-1)!.attempt,
+    (lane) => streamAttempts.get(lane)!.at(-1)!.attempt,
   )
   makeKeysUnique(metrics)
   for (const { key, role, hidden } of choices.series) {
@@ -182,7 +186,7 @@ export function resolveMetrics(
   return {
     metrics: sortLeadersFirst(metrics),
     system: all.filter((metric) => metric.lane === SYSTEM_LANE),
-    stretches,
+    streamAttempts,
     warnings: aboutFoldedRanks(all),
   }
 }

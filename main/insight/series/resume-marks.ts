@@ -7,7 +7,7 @@ import { NO_POINTS, OFFSET, STRIDE } from '../../model/points'
 import { roleOf } from '../../model/roles'
 import type { StoredSeries } from '../../model/series'
 import { known, stepAt } from '../../model/steps'
-import type { Stretch } from './attempts'
+import type { StreamAttempt } from './attempts'
 import type { PlaceOnAxis } from './axes'
 import type { ChunksOf } from './parts'
 
@@ -29,7 +29,7 @@ const isLoss = ({ key, split }: StoredSeries) => Number(roleOf(key, split) === '
  * The first step of the attempt's training loss, and the steps between its points. A denser series,
  * such as the epoch, may be logged at evaluations too, so it serves only where there is no loss.
  */
-function cadenceOf({ stream, series }: Stretch, { chunksOf }: Stored) {
+function cadenceOf({ stream, series }: StreamAttempt, { chunksOf }: Stored) {
   const [lead] = series
     .filter(({ split }) => split !== 'eval' && split !== 'test')
     .sort((a, b) => isLoss(b) - isLoss(a) || b.outline[COUNT]! - a.outline[COUNT]!)
@@ -42,7 +42,7 @@ function cadenceOf({ stream, series }: Stretch, { chunksOf }: Stored) {
 }
 
 /** The steps that the lines before an attempt's first point say it resumes from. */
-function statedSteps({ stream, series }: Stretch, { logText }: Stored): number[] {
+function statedSteps({ stream, series }: StreamAttempt, { logText }: Stored): number[] {
   if (!stream.keepsText || series.length === 0) return []
   const end = Math.min(...series.map(({ outline }) => outline[FIRST + OFFSET]!))
   return logText(stream.id, Math.max(0, end - TEXT_READ), end)
@@ -57,28 +57,32 @@ function statedSteps({ stream, series }: Stretch, { logText }: Stored): number[]
  * Unless the log names it, it is taken to be a logging step. A trainer that counts from zero logs
  * the checkpoint's own step again. Null where the points are too few to tell.
  */
-function resumedFrom(stretches: Stretch[], index: number, stored: Stored): number | null {
-  const stretch = stretches[index]!
-  const { restartStep } = stretch
-  const own = cadenceOf(stretch, stored)
-  const interval = own.interval ?? cadenceOf(stretches[index - 1]!, stored).interval
+function resumedFrom(
+  streamAttempts: StreamAttempt[],
+  index: number,
+  stored: Stored,
+): number | null {
+  const streamAttempt = streamAttempts[index]!
+  const { restartStep } = streamAttempt
+  const own = cadenceOf(streamAttempt, stored)
+  const interval = own.interval ?? cadenceOf(streamAttempts[index - 1]!, stored).interval
   const stated = (
-    stretches.length <= MOST_ATTEMPTS_READ ? statedSteps(stretch, stored) : []
+    streamAttempts.length <= MOST_ATTEMPTS_READ ? statedSteps(streamAttempt, stored) : []
   ).filter((step) => step <= restartStep && step >= restartStep - (interval ?? 1))
   if (stated.length > 0) return Math.min(...stated)
-  if (stretches[0]!.stream.digest.progress.countsFromZero) return restartStep
+  if (streamAttempts[0]!.stream.digest.progress.countsFromZero) return restartStep
   if (interval === null) return null
   const inferred = own.first - (own.isFirstInTurn ? interval : 1)
   if (!(inferred < restartStep)) return restartStep
-  return inferred < cadenceOf(stretches[0]!, stored).first ? null : inferred
+  return inferred < cadenceOf(streamAttempts[0]!, stored).first ? null : inferred
 }
 
 export function resumeMarks(
-  stretches: Stretch[],
+  streamAttempts: StreamAttempt[],
   place: PlaceOnAxis,
   stored: Stored,
 ): Curve['restarts'] {
-  return stretches.flatMap(({ restart, restartStep, fromZero, stream }, index) => {
+  return streamAttempts.flatMap(({ restart, restartStep, fromZero, stream }, index) => {
     if (!restart) return []
     const { clock } = stream.digest
     const xOf = ({ step, epoch, index, time }: Restart) => {
@@ -88,7 +92,7 @@ export function resumeMarks(
     const mark = (x: number | null, label: string) => (x === null ? [] : [{ x, label }])
     if (fromZero || Number.isNaN(restartStep)) return mark(xOf(restart), 'restarted')
 
-    const step = resumedFrom(stretches, index, stored)
+    const step = resumedFrom(streamAttempts, index, stored)
     if (step === null) return mark(xOf(restart), 'resumed')
     const checkpoint = {
       step,

@@ -6,7 +6,7 @@ import type { Claim, Evidence } from '../../model/digest'
 import type { Observation, ProcessState } from '../../model/run'
 import type { Stream } from '../../model/stream'
 
-export interface Verdict {
+export interface RunEnding {
   state: RunState
   ending: Ending | null
   cause: string | null
@@ -14,7 +14,7 @@ export interface Verdict {
   evidence: { stream: Stream; found: Evidence } | null
 }
 
-export interface Circumstances {
+export interface EndingInput {
   observation: Observation
   streams: Stream[]
   trainLoss: SeriesSummary | undefined
@@ -36,21 +36,21 @@ const SIGNALS_BY_STATUS = new Map([
 function ended(
   ending: Ending,
   cause: string | null,
-  evidence: Verdict['evidence'] = null,
-): Verdict {
+  evidence: RunEnding['evidence'] = null,
+): RunEnding {
   const state =
     ending === 'completed' ? 'succeeded' : ending === 'cancelled' ? 'cancelled' : 'failed'
   return { state, ending, cause, evidence }
 }
 
-const shownBy = (evidence: NonNullable<Verdict['evidence']>): Verdict =>
+const shownBy = (evidence: NonNullable<RunEnding['evidence']>): RunEnding =>
   ended(
     evidence.found.ending,
     evidence.found.ending === 'completed' ? null : evidence.found.cause,
     evidence,
   )
 
-const going = (state: RunState, ending: Ending | null): Verdict => ({
+const going = (state: RunState, ending: Ending | null): RunEnding => ({
   state,
   ending,
   cause: null,
@@ -60,7 +60,7 @@ const going = (state: RunState, ending: Ending | null): Verdict => ({
 function weightiest(
   streams: Stream[],
   kind: 'failure' | 'outlived' | 'completion',
-): Verdict['evidence'] {
+): RunEnding['evidence'] {
   const latestOfLane = [...new Map(streams.map((stream) => [stream.lane, stream])).values()]
   const all = latestOfLane.flatMap((stream) =>
     stream.digest[kind] ? [{ stream, found: stream.digest[kind] }] : [],
@@ -68,7 +68,7 @@ function weightiest(
   return all.sort((a, b) => b.found.weight - a.found.weight)[0] ?? null
 }
 
-function lostToNaN(loss: SeriesSummary | undefined): Verdict | null {
+function lostToNaN(loss: SeriesSummary | undefined): RunEnding | null {
   if (!loss || typeof loss.last === 'number') return null
   const where =
     loss.lastStep === null
@@ -79,8 +79,8 @@ function lostToNaN(loss: SeriesSummary | undefined): Verdict | null {
 
 function verdictOfExit(
   exit: Extract<ProcessState, { kind: 'exited' }>,
-  { streams, trainLoss }: Circumstances,
-): Verdict {
+  { streams, trainLoss }: EndingInput,
+): RunEnding {
   const failure = weightiest(streams, 'failure')
   if (exit.problem) return ended('exception', exit.problem)
   if (exit.status === 0) {
@@ -99,7 +99,7 @@ function verdictOfExit(
 export const claimOf = (streams: Stream[]): Claim | null =>
   streams.map((stream) => stream.digest.claim).find(Boolean) ?? null
 
-function verdictOfClaim(claim: Claim, { streams, trainLoss }: Circumstances): Verdict | null {
+function verdictOfClaim(claim: Claim, { streams, trainLoss }: EndingInput): RunEnding | null {
   const failure = weightiest(streams, 'failure')
   if (claim.state === 'cancelled') return ended('cancelled', 'Stopped on request')
   if (claim.state === 'failed')
@@ -111,7 +111,7 @@ function verdictOfClaim(claim: Claim, { streams, trainLoss }: Circumstances): Ve
   return claim.state === 'queued' ? going('queued', 'unknown') : null
 }
 
-function verdictOfFiles({ streams, trainLoss, reachedEnd, isGrowing }: Circumstances): Verdict {
+function verdictOfFiles({ streams, trainLoss, reachedEnd, isGrowing }: EndingInput): RunEnding {
   const failure = weightiest(streams, 'failure')
   if (failure) return shownBy(failure)
   const completion = weightiest(streams, 'completion')
@@ -146,7 +146,7 @@ function withoutEarlierFailure(stream: Stream, job: JobReport): Stream {
  * A batch script's status is that of its last command, so a job that completed may hide a crash.
  * And a trainer that hung after its crash was not ended by the time limit that came later.
  */
-function verdictOfJob(job: JobReport, circumstances: Circumstances): Verdict {
+function verdictOfJob(job: JobReport, circumstances: EndingInput): RunEnding {
   if (isLive(job.runState)) return going(job.runState, null)
   if (job.runState === 'unknown') return verdictOfFiles({ ...circumstances, isGrowing: false })
   const failure = weightiest(circumstances.streams, 'failure')
@@ -171,7 +171,7 @@ function verdictOfJob(job: JobReport, circumstances: Circumstances): Verdict {
   )
 }
 
-export function judge(circumstances: Circumstances): Verdict {
+export function judge(circumstances: EndingInput): RunEnding {
   const { process, stopRequested, job } = circumstances.observation
   if (job) {
     const streams = circumstances.streams.map((stream) => withoutEarlierFailure(stream, job))

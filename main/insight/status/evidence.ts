@@ -1,14 +1,14 @@
 import { isLive, type RunDetail } from '@shared/model'
 import type { Stream } from '../../model/stream'
-import type { StoredRun } from '../run-view'
-import type { Verdict } from './ending'
+import type { StoredRun } from '../stored-run'
+import type { RunEnding } from './ending'
 
 const LAST_LINES = 30
 
 /** Where no line names the cause of a failure, the log's last lines are all there is. */
 export function evidenceOf(
   stored: StoredRun,
-  verdict: () => Verdict,
+  verdict: () => RunEnding,
   log: Stream | undefined,
 ): RunDetail['evidence'] {
   const { state } = stored.record.summary

@@ -3,7 +3,7 @@ import { isLive, type Phase, type RunStatus, type SeriesSummary } from '@shared/
 import { isDate } from '../../model/points'
 import type { Observation } from '../../model/run'
 import type { Stream } from '../../model/stream'
-import { claimOf, judge, type Verdict } from './ending'
+import { claimOf, judge, type RunEnding } from './ending'
 import { progressOfRun, type Planned } from './progress'
 
 /** A log counts as growing for this long after its last write, or longer if it has paused longer. */
@@ -13,7 +13,7 @@ const QUIET_EVENTS_MS = 300_000
 const LONGEST_QUIET_MS = 3_600_000
 const LEAST_PROGRESS = 0.05
 
-interface Standing {
+interface StatusInput {
   observation: Observation
   streams: Stream[]
   planned: Planned
@@ -43,7 +43,7 @@ const words = (text: string): Phase => ({
 })
 const latest = (times: (number | null)[]) => times.filter(isDate).sort((a, b) => b - a)[0] ?? null
 
-function phaseOf({ observation: { job }, streams }: Standing, hasBegun: boolean): Phase | null {
+function phaseOf({ observation: { job }, streams }: StatusInput, hasBegun: boolean): Phase | null {
   const waiting = job && job.runState !== 'running' ? (job.reason ?? job.state) : null
   const claimed = waiting ?? claimOf(streams)?.phase
   if (claimed) return words(claimed)
@@ -53,7 +53,7 @@ function phaseOf({ observation: { job }, streams }: Standing, hasBegun: boolean)
   )
 }
 
-function elapsedSeconds(run: Standing, until: number | null): number | null {
+function elapsedSeconds(run: StatusInput, until: number | null): number | null {
   const { startedAt, streams, observation } = run
   // A few stamped lines in the middle of a log do not say how long it ran.
   if (!run.hasTimedPoints && run.hasMetrics && !observation.process && !observation.job) return null
@@ -69,7 +69,7 @@ function elapsedSeconds(run: Standing, until: number | null): number | null {
  * began at the first step. It counts the start-up as training, so it waits for some progress.
  */
 function secondsLeftOfJob(
-  { observation: { job }, streams, attempts, firstStep }: Standing,
+  { observation: { job }, streams, attempts, firstStep }: StatusInput,
   position: Pick<RunStatus, 'progress' | 'step'>,
 ): number | null {
   const { progress, step } = position
@@ -89,7 +89,7 @@ function lossToJudge(headline: SeriesSummary[]): SeriesSummary | undefined {
   return (loss?.last === 0 && others.find((one) => one && typeof one.last !== 'number')) || loss
 }
 
-export function assess(run: Standing, now: number): { status: RunStatus; verdict: Verdict } {
+export function assess(run: StatusInput, now: number): { status: RunStatus; verdict: RunEnding } {
   const { observation, streams, headline, startedAt } = run
   const { reachedEnd, secondsLeft, ...position } = progressOfRun(streams, run.planned)
   const verdict = judge({

@@ -4,7 +4,7 @@ import type { FilterProblem } from '@shared/run-table'
 
 export type Operator = ':' | '=' | '!=' | '<' | '<=' | '>' | '>='
 
-export interface Span {
+export interface FilterToken {
   text: string
   from: number
   to: number
@@ -13,15 +13,15 @@ export interface Span {
 export interface Term {
   isNegated: boolean
   /** Null for a bare word. */
-  name: Span | null
+  name: FilterToken | null
   operator: Operator
-  value: Span
+  value: FilterToken
 }
 
 export class FilterError extends UsageError {
   readonly problem: FilterProblem
 
-  constructor(text: string, { from, to }: Pick<Span, 'from' | 'to'>) {
+  constructor(text: string, { from, to }: Pick<FilterToken, 'from' | 'to'>) {
     super(text)
     this.problem = { text, from, to }
   }
@@ -39,7 +39,7 @@ export function parseFilter(filter: string): Term[] {
     if (found) at = pattern.lastIndex
     return found
   }
-  const takeText = (pattern: RegExp, wanted: string): Span => {
+  const takeText = (pattern: RegExp, wanted: string): FilterToken => {
     const from = at
     const text = take(pattern)?.[0]
     if (text !== undefined) return { text: text.replace(/^"|"$/g, ''), from, to: at }

@@ -3,7 +3,7 @@ import { closest, distance } from 'fastest-levenshtein'
 import type { Directions } from '@shared/comparison'
 import { ENDING_WORDS, STATE_WORDS } from '@shared/display'
 import { isLive, ROLES, type RunSummary, type Setting } from '@shared/model'
-import { FilterError, parseFilter, type Span, type Term } from './filter-syntax'
+import { FilterError, parseFilter, type FilterToken, type Term } from './filter-syntax'
 import { metricIn, resultIn, settingIn } from './profile'
 import { bestOf, type ListedRun } from './run-cells'
 
@@ -57,7 +57,7 @@ function numberOf(text: string, suffixes: Record<string, number>): number {
 }
 
 /** A setting comes first, so `lr` is the rate that was asked for and not where its schedule ended. */
-function readerOf(name: Span, runs: ListedRun[], directions: Directions): Reader {
+function readerOf(name: FilterToken, runs: ListedRun[], directions: Directions): Reader {
   const field = own(NUMBERS, name.text.toLowerCase())
   if (field) return (run) => field(run.summary)
   const [, which, key = name.text] = /^(best|last|min|max)\.(.+)$/.exec(name.text) ?? []
@@ -132,7 +132,7 @@ function labelTest({ name, operator, value }: Term): Test | null {
   }
 }
 
-function wordTest({ text }: Span): Test {
+function wordTest({ text }: FilterToken): Test {
   const word = text.toLowerCase()
   return ({ summary: { name, id, state, ending, host, cause, notes, tags } }) =>
     id.startsWith(word) ||

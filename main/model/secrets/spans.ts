@@ -3,7 +3,7 @@
 import { isSecretAfterWord, looksGenerated } from './names'
 
 /** `quote` is the length of the quotation mark on either side of it. */
-export interface Span {
+export interface SecretSpan {
   from: number
   to: number
   quote: number
@@ -87,7 +87,7 @@ const CUE =
 /** A statement goes on after a backslash or a comma, and in the lines that are indented under it. */
 const STATEMENT_END = /(?<![\\,]|[\\,]\r)(?:\r\n|\n|\r(?!\n))(?![ \t-])|$/g
 
-function spanOf(from: number, value: string): Span {
+function spanOf(from: number, value: string): SecretSpan {
   const quote = /^(\\?["']).*\1$/s.exec(value)?.[1]?.length ?? 0
   return { from: from + quote, to: from + value.length - quote, quote }
 }
@@ -109,13 +109,13 @@ function* valuesOf(text: string, pattern: RegExp) {
   }
 }
 
-const moved = (span: Span, by: number): Span => ({
+const moved = (span: SecretSpan, by: number): SecretSpan => ({
   ...span,
   from: span.from + by,
   to: span.to + by,
 })
 
-function* namedSecrets(text: string, isSecret: Judge): Generator<Span> {
+function* namedSecrets(text: string, isSecret: Judge): Generator<SecretSpan> {
   for (const pattern of NAMED_VALUES)
     for (const { name, value, span } of valuesOf(text, pattern))
       if (!value.startsWith('{') && isSecret(name, value)) yield span
@@ -128,7 +128,7 @@ function* namedSecrets(text: string, isSecret: Judge): Generator<Span> {
 }
 
 /** In no order, and they may overlap. */
-export function* secretSpans(text: string, isSecret: Judge): Generator<Span> {
+export function* secretSpans(text: string, isSecret: Judge): Generator<SecretSpan> {
   for (const pattern of [KNOWN_TOKENS, PRIVATE_KEY])
     for (const found of text.matchAll(pattern))
       yield { from: found.index, to: found.index + found[0].length, quote: 0 }

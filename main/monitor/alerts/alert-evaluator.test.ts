@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { expect, onTestFinished, test } from 'vitest'
 import { range, stepLines, Workspace } from '../../testing/workspace'
 import { Monitor } from '../monitor'
-import { Lookout } from './alert-evaluator'
+import { AlertEvaluator } from './alert-evaluator'
 import { noteWatchedEnd } from './end-claims'
 
 const CRASH = 'Traceback (most recent call last):\n  File "t.py", line 1\nValueError: bad batch\n'
@@ -14,11 +14,11 @@ const lossesOver100 = (view) =>
     .points.filter(([, loss]) => loss > 100)
     .map(([step, loss]) => ({ id: `high ${step}`, kind: 'high', step, text: `Loss is ${loss}.` }))
 
-/** A lookout with a clock that the test winds. */
-function lookoutOf(monitor, reader = {}) {
+/** An evaluator with a clock that the test sets. */
+function evaluatorOf(monitor, reader = {}) {
   const reads = []
   const state = { now: Date.now() - 60_000, looks: 0, pass }
-  const lookout = new Lookout(monitor.catalog, {
+  const evaluator = new AlertEvaluator(monitor.catalog, {
     findingsOf: (view) => (state.looks++, lossesOver100(view)),
     findLaunched: () => monitor.findLaunched(),
     catchUp: (id) => reads[reads.push(monitor.catchUp(id)) - 1],
@@ -26,7 +26,7 @@ function lookoutOf(monitor, reader = {}) {
   })
   async function pass(seconds) {
     for (const _ of range(1, seconds)) {
-      await lookout.tick((state.now += 1000))
+      await evaluator.tick((state.now += 1000))
       await Promise.all(reads)
       await nextTurn()
     }
@@ -59,7 +59,7 @@ test('a finding and an end are each told once, with two processes and a restart'
   const runs = new Runs()
   const other = new Monitor({ home: runs.home })
   onTestFinished(() => other.close())
-  const both = [lookoutOf(runs.monitor), lookoutOf(other)]
+  const both = [evaluatorOf(runs.monitor), evaluatorOf(other)]
   async function pass(seconds) {
     for (const _ of range(1, seconds)) for (const one of both) await one.pass(1)
   }
@@ -70,7 +70,7 @@ test('a finding and an end are each told once, with two processes and a restart'
   await run.print(CRASH)
   await pass(5)
   runs.restart()
-  await lookoutOf(runs.monitor).pass(40)
+  await evaluatorOf(runs.monitor).pass(40)
   expect(runs.alerts).toMatchObject([
     { title: 'gpt met trouble', body: 'Loss is 500.', run: run.id, isDigest: false },
     { title: 'gpt failed', body: 'ValueError: bad batch · step 11' },
@@ -79,31 +79,31 @@ test('a finding and an end are each told once, with two processes and a restart'
 
 test('imports, the past of a live log and muted kinds raise nothing', async () => {
   const runs = new Runs()
-  const lookout = lookoutOf(runs.monitor)
-  await lookout.pass(1)
+  const evaluator = evaluatorOf(runs.monitor)
+  await evaluator.pass(1)
   await runs.add(runs.write('old.log', `${stepLines(1, 5, () => 200)}${CRASH}`))
   const run = await runs.live(
     'midway',
     stepLines(1, 5, (step) => (step === 3 ? 200 : 1)),
   )
-  await lookout.pass(5)
+  await evaluator.pass(5)
   runs.ask('settings.change', { mutedAlerts: ['failed'] })
   await run.print(CRASH)
-  await lookout.pass(5)
+  await evaluator.pass(5)
   expect(runs.alerts).toEqual([])
 })
 
 test('fifty ends make one message', async () => {
   const runs = new Runs()
-  const lookout = lookoutOf(runs.monitor)
-  await lookout.pass(1)
+  const evaluator = evaluatorOf(runs.monitor)
+  await evaluator.pass(1)
   const array = []
   for (const task of range(1, 50)) array.push(await runs.live(`task-${task}`))
   for (const [index, run] of array.entries()) {
     await run.print(CRASH)
-    if (index % 10 === 0) await lookout.pass(1)
+    if (index % 10 === 0) await evaluator.pass(1)
   }
-  await lookout.pass(5)
+  await evaluator.pass(5)
   expect(runs.alerts).toMatchObject([{ title: '50 runs failed', run: null }])
   expect(runs.alerts[0].body).toMatch(/and 45 more$/)
 })
@@ -119,7 +119,7 @@ test('what happened while closed is one digest, whoever read it first', async ()
   runs.restart()
   unread.write(CRASH)
   troubled.write('step 10 loss 500\nstep 11 loss 1\n')
-  await lookoutOf(runs.monitor).pass(10)
+  await evaluatorOf(runs.monitor).pass(10)
   expect(runs.titles).toEqual(['While Stepwatch was away: 1 run met trouble, 2 runs failed'])
 })
 
@@ -127,18 +127,18 @@ test('after a sleep, the digest waits for a run that is slow to be read', async 
   const runs = new Runs()
   const [near, far] = [await runs.live('near'), await runs.live('far')]
   let link = Promise.resolve()
-  const lookout = lookoutOf(runs.monitor, { catchUp: async (id) => id === far.id && link })
-  await lookout.pass(5)
+  const evaluator = evaluatorOf(runs.monitor, { catchUp: async (id) => id === far.id && link })
+  await evaluator.pass(5)
 
   let reconnect
   link = new Promise((resolve) => (reconnect = resolve))
   await near.print(CRASH)
-  lookout.now += 3_600_000
-  await lookout.pass(20)
+  evaluator.now += 3_600_000
+  await evaluator.pass(20)
   expect(runs.alerts).toEqual([])
   await far.print(CRASH)
   reconnect()
-  await lookout.pass(5)
+  await evaluator.pass(5)
   expect(runs.titles).toEqual(['While Stepwatch was away: 2 runs failed'])
 })
 
@@ -148,9 +148,9 @@ test('the digest leaves out a run whose end a terminal showed', async () => {
   noteWatchedEnd(runs.monitor.catalog, left.id)
   for (const run of [watched, left]) await run.print(CRASH)
   noteWatchedEnd(runs.monitor.catalog, watched.id)
-  const lookout = lookoutOf(runs.monitor)
-  lookout.now = Date.now()
-  await lookout.pass(10)
+  const evaluator = evaluatorOf(runs.monitor)
+  evaluator.now = Date.now()
+  await evaluator.pass(10)
   expect(runs.titles).toEqual(['While Stepwatch was away: left failed'])
 })
 
@@ -158,30 +158,30 @@ test('a stall is told only if it is still there once the run has been read again
   const runs = new Runs()
   const stalled = new Set()
   let link = Promise.resolve()
-  const lookout = lookoutOf(runs.monitor, {
+  const evaluator = evaluatorOf(runs.monitor, {
     findingsOf: ({ stored }) =>
       stalled.has(stored.record.summary.id)
         ? [{ id: 'stall', kind: 'stall', step: 99, text: 'No output.' }]
         : [],
     catchUp: () => link,
   })
-  await lookout.pass(1)
+  await evaluator.pass(1)
   const [healthy, stuck] = [await runs.live('healthy'), await runs.live('stuck')]
   let reconnect
   link = new Promise((resolve) => (reconnect = resolve))
   stalled.add(healthy.id).add(stuck.id)
-  await lookout.pass(100)
+  await evaluator.pass(100)
   expect(runs.alerts).toEqual([])
   stalled.delete(healthy.id)
   reconnect()
-  await lookout.pass(5)
+  await evaluator.pass(5)
   expect(runs.titles).toEqual(['stuck met trouble'])
 })
 
 test('a cancelled job is news only if others cancelled it', async () => {
   const runs = new Runs()
-  const lookout = lookoutOf(runs.monitor)
-  await lookout.pass(1)
+  const evaluator = evaluatorOf(runs.monitor)
+  await evaluator.pass(1)
   for (const name of ['own', 'evicted']) {
     const { id } = await runs.live(name)
     const { summary, observation } = runs.monitor.catalog.runs.get(id)
@@ -189,7 +189,7 @@ test('a cancelled job is news only if others cancelled it', async () => {
     const status = { ...summary, state: 'cancelled', cause: 'CANCELLED by 0' }
     runs.monitor.catalog.runs.saveStatus(id, status, { ...observation, job }, true)
   }
-  await lookout.pass(5)
+  await evaluator.pass(5)
   expect(runs.alerts).toMatchObject([
     { title: 'evicted got cancelled', body: 'CANCELLED by 0 · step 9' },
   ])
@@ -197,9 +197,9 @@ test('a cancelled job is news only if others cancelled it', async () => {
 
 test('a silent run is looked at every 30 seconds', async () => {
   const runs = new Runs()
-  const lookout = lookoutOf(runs.monitor)
-  await lookout.pass(1)
+  const evaluator = evaluatorOf(runs.monitor)
+  await evaluator.pass(1)
   await runs.live('still')
-  await lookout.pass(65)
-  expect(lookout.looks).toBe(3)
+  await evaluator.pass(65)
+  expect(evaluator.looks).toBe(3)
 })

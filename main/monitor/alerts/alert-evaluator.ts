@@ -19,7 +19,7 @@ const LONGEST_GATHER_MS = 30_000
 /** Such a gap between two ticks means that the machine slept. */
 const SLEEP_MS = 30_000
 /** How long a digest waits for hosts to come back. */
-const DIGEST_PATIENCE_MS = 90_000
+const DIGEST_TIMEOUT_MS = 90_000
 
 export interface RunReader {
   findingsOf(view: RunView, now: number): Finding[]
@@ -27,7 +27,7 @@ export interface RunReader {
   catchUp(run: string): Promise<void>
 }
 
-export class Lookout {
+export class AlertEvaluator {
   private readonly looks = new Map<string, { at: number; ms: number; updatedAt: number | null }>()
   /** The runs that have not been read since Stepwatch woke. */
   private readonly behind = new Map<string, 'unread' | 'reading' | 'read'>()
@@ -46,7 +46,7 @@ export class Lookout {
     const hasSlept = now - this.tickedAt > SLEEP_MS
     this.tickedAt = now
     if (hasSlept) await this.wake(now)
-    if (now - this.wokeAt > DIGEST_PATIENCE_MS) this.behind.clear()
+    if (now - this.wokeAt > DIGEST_TIMEOUT_MS) this.behind.clear()
 
     const watches = this.catalog.alerts.watches()
     const watched = new Set(watches.map(({ run }) => run))

@@ -1,12 +1,12 @@
 import type { PushedEvent } from '@shared/contract'
 import { messageOf } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
-import { Lookout, type RunReader } from './alert-evaluator'
+import { AlertEvaluator, type RunReader } from './alert-evaluator'
 import type { Webhooks } from './webhooks'
 
 /** Raises alerts, and passes on those of every process to this one's screens and webhooks. */
 export class Alerter {
-  private readonly lookout: Lookout
+  private readonly evaluator: AlertEvaluator
   private passedOn: number
 
   constructor(
@@ -15,13 +15,13 @@ export class Alerter {
     private readonly webhooks: Webhooks,
     private readonly emit: (event: PushedEvent) => void,
   ) {
-    this.lookout = new Lookout(catalog, reader)
+    this.evaluator = new AlertEvaluator(catalog, reader)
     this.passedOn = catalog.alerts.lastId()
   }
 
   async tick(now: number): Promise<void> {
     try {
-      await this.lookout.tick(now)
+      await this.evaluator.tick(now)
     } finally {
       this.passOn()
     }

@@ -26,8 +26,8 @@ async function setUp(kind, statuses = []) {
   onTestFinished(server.close)
   const { catalog } = workspace.monitor
   const warnings = []
-  const patience = { timeoutMs: 1000, retryPausesMs: [1, 1] }
-  const webhooks = new Webhooks(catalog, workspace.home, (text) => warnings.push(text), patience)
+  const timing = { timeoutMs: 1000, retryPausesMs: [1, 1] }
+  const webhooks = new Webhooks(catalog, workspace.home, (text) => warnings.push(text), timing)
   workspace.ask('webhooks.add', { url: server.url, kind })
   const { id } = await workspace.add(workspace.write('a.log', 'step 1 loss 1\n'))
   catalog.alerts.claim(id, 'end', NEWS, false, 0)

@@ -10,7 +10,7 @@ import { readWebhooks, webhookAt, writeWebhooks, type Webhook } from './webhook-
 import { post } from './webhook-post'
 
 /** The last pause is long enough for a network to come back after a sleep. */
-const PATIENCE = { timeoutMs: 10_000, retryPausesMs: [2000, 10_000, 45_000] }
+const TIMING = { timeoutMs: 10_000, retryPausesMs: [2000, 10_000, 45_000] }
 const LONGEST_PAUSE_MS = 120_000
 
 const TEST_ALERT = {
@@ -67,7 +67,7 @@ export class Webhooks {
     private readonly catalog: Catalog,
     home: Home,
     private readonly warn: (text: string) => void,
-    private readonly patience = PATIENCE,
+    private readonly timing = TIMING,
   ) {
     this.path = join(home.folder, 'webhooks.json')
   }
@@ -76,7 +76,7 @@ export class Webhooks {
   async send(alert: Alert): Promise<void> {
     const sendTo = async (webhook: Webhook) => {
       if (!this.catalog.alerts.claimDelivery(alert.id, webhook.id)) return
-      const failure = await this.deliver(webhook, alert, this.patience.retryPausesMs)
+      const failure = await this.deliver(webhook, alert, this.timing.retryPausesMs)
       if (failure) this.warn(`An alert did not reach ${webhook.url.origin}. ${failure}`)
     }
     // A damaged file does not hold up the variable's webhook, nor a wrong variable the file's.
@@ -92,7 +92,7 @@ export class Webhooks {
   private async deliver(webhook: Webhook, alert: Alert, pauses: number[]): Promise<string | null> {
     const { signal } = this.closing
     for (let attempt = 0; !signal.aborted; attempt++) {
-      const failure = await post(webhook, maskData(alert), this.patience.timeoutMs)
+      const failure = await post(webhook, maskData(alert), this.timing.timeoutMs)
       if (signal.aborted) break
       const kept = failure && { at: Date.now(), text: failure.text }
       this.catalog.preferences.set(failureKey(webhook.id), kept)

@@ -14,7 +14,7 @@ import {
   type RunRecord,
 } from '../../model/run'
 import type { Stream } from '../../model/stream'
-import type { Progress } from '../../sources/files/zip'
+import type { OnProgress } from '../../sources/files/zip'
 import { viewOf } from '../runs/stored-run'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
 import {
@@ -23,12 +23,12 @@ import {
   mergeLabels,
   withOrigin,
   withoutOrigin,
-  type Origin,
+  type BundleOrigin,
   type PortableChoices,
 } from './bundle-origin'
 import { Bundle } from './bundle-reader'
 import type { BundledRun } from './bundle-schema'
-import { Stage } from './bundle-stage'
+import { BundleStage } from './bundle-stage'
 
 /** The part of the wait that goes into inflating; the rest goes into storing. */
 const INFLATING_SHARE = 0.25
@@ -66,11 +66,11 @@ function local(choices: PortableChoices, streams: Stream[]): Choices {
   return { ...choices, splitOff }
 }
 
-class Import {
+class BundleImport {
   constructor(
     private readonly catalog: Catalog,
     private readonly bundle: Bundle,
-    private readonly stage: Stage,
+    private readonly stage: BundleStage,
   ) {}
 
   /** The bundled runs that would change the catalog as it is now, with those joined to them. */
@@ -118,7 +118,7 @@ class Import {
       return earlierId
     })
     const sent = withoutOrigin(run.choices as Choices).choices
-    const origin: Origin = {
+    const origin: BundleOrigin = {
       seenAt: run.seenAt,
       createdAt: this.bundle.manifest.createdAt,
       path: run.path,
@@ -181,16 +181,16 @@ export async function importBundle(
   catalog: Catalog,
   file: { host: Host; path: string; size: number },
   facts: FactValues,
-  progress: Progress,
+  progress: OnProgress,
 ): Promise<string[]> {
-  let stage: Stage | undefined
+  let stage: BundleStage | undefined
   try {
     if (file.size > MAX_BUNDLE_BYTES)
       throw new Error(`it is larger than ${formatBytes(MAX_BUNDLE_BYTES)}`)
     const packed = await file.host.read(file.path, 0, file.size)
     const bundle = await Bundle.open(packed, (share) => progress(share * INFLATING_SHARE))
-    stage = new Stage(catalog, bundle)
-    const importer = new Import(catalog, bundle, stage)
+    stage = new BundleStage(catalog, bundle)
+    const importer = new BundleImport(catalog, bundle, stage)
     await stage.fill(importer.news(), (share) =>
       progress(INFLATING_SHARE + share * (1 - INFLATING_SHARE)),
     )

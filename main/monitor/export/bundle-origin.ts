@@ -12,7 +12,7 @@ export type PortableChoices = Omit<Choices, 'splitOff'> & {
   splitOff: { path: string | undefined; attempt: number }[]
 }
 
-export interface Origin {
+export interface BundleOrigin {
   seenAt: number
   createdAt: number
   path: string
@@ -20,13 +20,16 @@ export interface Origin {
   choices: PortableChoices
 }
 
-export const withOrigin = (choices: Choices, origin: Origin): Choices & { origin: Origin } => ({
+export const withOrigin = (
+  choices: Choices,
+  origin: BundleOrigin,
+): Choices & { origin: BundleOrigin } => ({
   ...choices,
   origin,
 })
 
-export function withoutOrigin(stored: Choices): { choices: Choices; origin?: Origin } {
-  const { origin, ...choices } = stored as Choices & { origin?: Origin }
+export function withoutOrigin(stored: Choices): { choices: Choices; origin?: BundleOrigin } {
+  const { origin, ...choices } = stored as Choices & { origin?: BundleOrigin }
   return { choices, origin }
 }
 

@@ -5,7 +5,7 @@ import { decodePoints } from '../../catalog/columns'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
 import { STRIDE } from '../../model/points'
 import type { Mark } from '../../model/stream'
-import { entriesOf, totalSize, unpackAll, type Progress } from '../../sources/files/zip'
+import { entriesOf, totalSize, unpackAll, type OnProgress } from '../../sources/files/zip'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
@@ -23,7 +23,7 @@ import {
   versionSchema,
   type BundledRun,
   type BundledStream,
-  type Manifest,
+  type BundleManifest,
 } from './bundle-schema'
 
 const MAX_BLOCK_POINTS = 65_536
@@ -47,7 +47,7 @@ function parsed<Data>(name: string, bytes: Buffer | undefined, schema: z.ZodType
   throw damaged(`${name} has no valid ${result.error.issues[0]!.path.join('.') || 'contents'}`)
 }
 
-async function unpack(packed: Buffer, progress: Progress): Promise<Map<string, Buffer>> {
+async function unpack(packed: Buffer, progress: OnProgress): Promise<Map<string, Buffer>> {
   const entries = await entriesOf(packed).catch(cutShort)
   const plausible = Math.max(MAX_DOCUMENT_BYTES, packed.length * MAX_PACKING_RATIO)
   const limit = Math.min(MAX_BUNDLE_BYTES, plausible)
@@ -75,7 +75,7 @@ async function unpack(packed: Buffer, progress: Progress): Promise<Map<string, B
 }
 
 export class Bundle {
-  readonly manifest: Manifest
+  readonly manifest: BundleManifest
   /** The manifest's runs, and those that were joined to them. */
   readonly runs = new Map<string, BundledRun>()
 
@@ -84,7 +84,7 @@ export class Bundle {
     for (const id of this.manifest.runs) this.readRun(id)
   }
 
-  static async open(packed: Buffer, progress: Progress): Promise<Bundle> {
+  static async open(packed: Buffer, progress: OnProgress): Promise<Bundle> {
     return new Bundle(await unpack(packed, progress))
   }
 

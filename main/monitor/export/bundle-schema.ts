@@ -151,4 +151,4 @@ export const checksumsSchema = z.record(text, text)
 
 export type BundledRun = z.infer<typeof runSchema>
 export type BundledStream = BundledRun['streams'][number]
-export type Manifest = z.infer<typeof manifestSchema>
+export type BundleManifest = z.infer<typeof manifestSchema>

@@ -9,7 +9,7 @@ import { emptyDigest, type Digest } from '../../model/digest'
 import { NO_POINTS, STRIDE } from '../../model/points'
 import { UNREAD } from '../../model/run'
 import { UNREAD_FILE } from '../../model/stream'
-import type { Progress } from '../../sources/files/zip'
+import type { OnProgress } from '../../sources/files/zip'
 import { damaged, type Bundle } from './bundle-reader'
 import type { BundledRun, BundledStream } from './bundle-schema'
 
@@ -35,7 +35,7 @@ function digestOf({ digest }: BundledStream): Digest {
 const workOf = ({ series, keepsText, length }: BundledStream) =>
   series.reduce((work, { count }) => work + count, keepsText ? length : 0)
 
-export class Stage {
+export class BundleStage {
   private readonly id = newRunId()
   private readonly streamIds = new Map<BundledStream, number>()
 
@@ -44,7 +44,7 @@ export class Stage {
     private readonly bundle: Bundle,
   ) {}
 
-  async fill(runs: BundledRun[], progress: Progress): Promise<void> {
+  async fill(runs: BundledRun[], progress: OnProgress): Promise<void> {
     const total = runs.flatMap((run) => run.streams).reduce((sum, one) => sum + workOf(one), 1)
     const steps = this.steps(runs)
     let done = 0

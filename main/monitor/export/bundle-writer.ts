@@ -22,10 +22,10 @@ import {
   streamFile,
 } from './bundle-layout'
 import { labelsOf, withoutOrigin } from './bundle-origin'
-import type { Manifest } from './bundle-schema'
+import type { BundleManifest } from './bundle-schema'
 
 /** Counts points and bytes of logs. */
-export interface Work {
+export interface WorkCount {
   done: number
   total: number
 }
@@ -36,7 +36,7 @@ export const LOG_SLICE_BYTES = 256 * 1024
 
 const json = (data: object) => [Buffer.from(`${JSON.stringify(data, null, 2)}\n`)]
 
-function* maskedLog({ logs }: Catalog, { id, length }: Stream, work: Work): Generator<Buffer> {
+function* maskedLog({ logs }: Catalog, { id, length }: Stream, work: WorkCount): Generator<Buffer> {
   for (let at = 0; at < length; at += LOG_SLICE_BYTES) {
     const end = Math.min(length, at + LOG_SLICE_BYTES)
     const from = Math.max(0, at - MASK_CONTEXT_BYTES)
@@ -60,7 +60,7 @@ function* marksOf({ streams }: Catalog, { id, length }: Stream): Generator<Buffe
   }
 }
 
-function* blocksOf(snapshots: Iterable<Float64Array>[], work: Work): Generator<Buffer> {
+function* blocksOf(snapshots: Iterable<Float64Array>[], work: WorkCount): Generator<Buffer> {
   for (const snapshot of snapshots) {
     for (const points of snapshot) {
       const block = encodePoints(points)
@@ -73,7 +73,7 @@ function* blocksOf(snapshots: Iterable<Float64Array>[], work: Work): Generator<B
 }
 
 /** A reader's state is left out: it holds raw text, and a stored run never reads on. */
-function filesOfRun(catalog: Catalog, record: RunRecord, now: number, work: Work): File[] {
+function filesOfRun(catalog: Catalog, record: RunRecord, now: number, work: WorkCount): File[] {
   const { streams, series, earlier } = contentsOf(catalog, record)
   const { summary, locator, observation } = record
   const { choices, origin } = withoutOrigin(record.choices)
@@ -154,9 +154,9 @@ function* zipped(files: File[]): Generator<Uint8Array> {
 export function writeBundle(
   catalog: Catalog,
   records: RunRecord[],
-  work: Work,
+  work: WorkCount,
 ): Generator<Uint8Array> {
-  const manifest: Manifest = {
+  const manifest: BundleManifest = {
     format: 'stepwatch-bundle',
     version: BUNDLE_VERSION,
     createdAt: Date.now(),

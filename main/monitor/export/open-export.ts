@@ -12,7 +12,7 @@ import { COUNT } from '../../model/outline'
 import type { RunRecord } from '../../model/run'
 import { maskData, maskText } from '../../model/secrets/masking'
 import { viewOf } from '../runs/stored-run'
-import { writeBundle, type Work } from './bundle-writer'
+import { writeBundle, type WorkCount } from './bundle-writer'
 import { makePassport } from './passports'
 import { PrintedDicts } from './printed-dicts'
 
@@ -24,12 +24,12 @@ export interface Export {
   share(): number
 }
 
-type Writer = (catalog: Catalog, records: RunRecord[], work: Work) => Generator<Uint8Array>
+type Writer = (catalog: Catalog, records: RunRecord[], work: WorkCount) => Generator<Uint8Array>
 
 const PIECE_LENGTH = 64 * 1024
 const LINES_PER_PIECE = 1000
 
-function exportedRun(catalog: Catalog, record: RunRecord, work: Work): ExportedRun {
+function exportedRun(catalog: Catalog, record: RunRecord, work: WorkCount): ExportedRun {
   const view = viewOf(catalog, record)
   const { metrics } = view
   const parts = metrics.flatMap((metric) => metric.parts)

@@ -4,7 +4,7 @@ import { UsageError } from '@shared/errors'
 import { parseFact } from '@shared/facts'
 import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
-import { stepsOfStretches } from '../../insight/series/attempts'
+import { stepsOfAttempts } from '../../insight/series/attempts'
 import type { RunRecord } from '../../model/run'
 import { changeChoices, viewOf } from '../runs/stored-run'
 
@@ -13,7 +13,7 @@ type Curating = Pick<
   'runs.label' | 'runs.stateFact' | 'runs.join' | 'runs.unjoin' | 'runs.split'
 >
 
-export function curatingHandlers(
+export function editingHandlers(
   catalog: Catalog,
   catchUp: (id: string) => Promise<void>,
 ): Curating {
@@ -23,7 +23,7 @@ export function curatingHandlers(
   function inOrderOfTraining(records: RunRecord[], last?: string): RunRecord[] {
     const placed = records.map((record) => ({
       record,
-      step: stepsOfStretches(viewOf(catalog, record).attempts()[0] ?? []).firstStep ?? 0,
+      step: stepsOfAttempts(viewOf(catalog, record).attempts()[0] ?? []).firstStep ?? 0,
       time: record.summary.startedAt ?? record.summary.updatedAt ?? record.summary.addedAt,
       lateness: record.summary.id === last ? 2 : Number(record.summary.canStop),
     }))

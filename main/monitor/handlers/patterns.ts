@@ -37,7 +37,7 @@ function preview(catalog: Catalog, log: number, template: string): Replies['patt
   return reply
 }
 
-export function teachingHandlers(catalog: Catalog, refollow: (id: string) => void): Teaching {
+export function patternHandlers(catalog: Catalog, refollow: (id: string) => void): Teaching {
   /** Other runs keep what they have; the new patterns apply to whatever they print from now on. */
   function readAgainWith(reference: string, patterns: Pattern[]): null {
     const { id } = catalog.runs.resolve(reference).summary

@@ -8,7 +8,7 @@ import { thinPoints } from '../../insight/series/curves'
 import { viewOf, withView } from '../runs/stored-run'
 import { searchLogs } from './log-search'
 
-type Reading = Pick<
+type QueryHandlers = Pick<
   Handlers,
   | 'runs.list'
   | 'runs.get'
@@ -24,7 +24,7 @@ type Reading = Pick<
   | 'runs.compare'
 >
 
-export function readingHandlers(catalog: Catalog): Reading {
+export function queryHandlers(catalog: Catalog): QueryHandlers {
   const { database, runs, logs } = catalog
   return {
     'runs.list': ({ afterRevision }) =>

@@ -10,12 +10,12 @@ type RuleHandlers = Pick<Handlers, 'rules.list' | 'rules.add' | 'rules.remove' |
 const CHECKED_RUNS = 50
 const NAMED_KEYS = 4
 
-interface Scope {
+interface RuleScope {
   views: RunView[]
   isPartial: boolean
 }
 
-function matchIn({ views, isPartial }: Scope, metric: string): RuleMatch {
+function matchIn({ views, isPartial }: RuleScope, metric: string): RuleMatch {
   const matches = views.map((view) => metricsOfRule(view, metric))
   const keys = [...new Set(matches.flat().map(({ key }) => key))]
   const similar = keys.length > 0 ? [] : views.flatMap((view) => similarKeys(view, metric))
@@ -33,7 +33,7 @@ export function ruleHandlers(catalog: Catalog): RuleHandlers {
   const { database, rules, runs } = catalog
 
   /** One run, or without one, the newest. */
-  function scopeOf(run: string | null | undefined): Scope {
+  function scopeOf(run: string | null | undefined): RuleScope {
     const ids = run ? [run] : runs.changedAfter(-1).map(({ id }) => id)
     const views = ids.slice(0, CHECKED_RUNS).map((id) => viewOf(catalog, runs.resolve(id)))
     return { views, isPartial: ids.length > CHECKED_RUNS }
@@ -41,7 +41,7 @@ export function ruleHandlers(catalog: Catalog): RuleHandlers {
 
   const nameOf = (run: string | null) =>
     run === null ? null : (runs.get(run)?.summary.name ?? null)
-  const listed = (rule: ThresholdRule, scope: Scope): ListedRule => ({
+  const listed = (rule: ThresholdRule, scope: RuleScope): ListedRule => ({
     ...rule,
     runName: nameOf(rule.run),
     match: matchIn(scope, rule.metric),
@@ -51,7 +51,7 @@ export function ruleHandlers(catalog: Catalog): RuleHandlers {
     'rules.list': ({ run }) =>
       database.read(() => {
         const all = run === undefined ? rules.all() : rules.ofRun(runs.resolve(run).summary.id)
-        let common: Scope | undefined
+        let common: RuleScope | undefined
         return all
           .filter((rule) => rule.run === null || nameOf(rule.run) !== null)
           .map((rule) => listed(rule, rule.run ? scopeOf(rule.run) : (common ??= scopeOf(run))))

@@ -24,7 +24,7 @@ function checkIdentityFile(path: string): string {
 const targetOf = ({ host, node, port }: TunnelSpec) =>
   JSON.stringify([host, node?.toLowerCase() ?? 'localhost', port])
 
-export class HostDesk {
+export class HostService {
   readonly handlers: Pick<Handlers, HostRequest>
   private readonly tunnels = new Map<number, Tunnel>()
   private lastOpening: Promise<unknown> = Promise.resolve()
@@ -77,9 +77,9 @@ export class HostDesk {
   }
 
   /** Another process may have added, changed, reached or removed a host. */
-  heedOthers(): void {
+  applyChangesOfOthers(): void {
     const { hosts } = this.catalog
-    for (const link of this.hosts.links()) link.heedOthers()
+    for (const link of this.hosts.links()) link.applyChangesOfOthers()
     for (const [localPort, { spec }] of this.tunnels)
       if (!hosts.get(spec.host)) this.closeTunnel(localPort)
     const saved = JSON.stringify(hosts.names().map((name) => hosts.get(name)?.settings))

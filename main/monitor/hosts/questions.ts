@@ -2,7 +2,7 @@ import type { Question } from '@shared/model'
 import type { Answer, AskUser } from '../../hosts/ssh/answers'
 
 /** A server gives up on a login after two minutes. */
-const PATIENCE_MS = 120_000
+const TIMEOUT_MS = 120_000
 
 /** The login questions that wait for a page to answer them. */
 export class Questions {
@@ -17,7 +17,7 @@ export class Questions {
   readonly ask: AskUser = (question, signal) =>
     new Promise((resolve) => {
       const id = ++this.lastId
-      const timer = setTimeout(() => this.answer(id, null), PATIENCE_MS).unref()
+      const timer = setTimeout(() => this.answer(id, null), TIMEOUT_MS).unref()
       const settle = (answer: Answer | null) => {
         clearTimeout(timer)
         resolve(answer)

@@ -8,7 +8,7 @@ import { HostUnreachable, type Host } from '../../hosts/host'
 import type { Locator, Observation } from '../../model/run'
 import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
 import { revisedZone } from '../../sources/io/log-zone'
-import type { Sight, Source } from '../../sources/source'
+import type { Source, SourceSnapshot } from '../../sources/source'
 import { viewOf } from '../runs/stored-run'
 import { StreamFollower } from './stream-follower'
 
@@ -63,24 +63,25 @@ export class Follower {
 
   private async round(mayConclude: () => boolean): Promise<void> {
     const known = [...this.streams.values()].map(({ stream }) => stream)
-    const sight = await this.source.look(known, this.observation)
-    const mayHaveMore = sight.mayHaveMore ?? false
+    const snapshot = await this.source.look(known, this.observation)
+    const mayHaveMore = snapshot.mayHaveMore ?? false
     if (mayHaveMore !== this.mayHaveMore) this.statedAt = -Infinity
     this.mayHaveMore = mayHaveMore
-    this.addStreams(sight.streams)
+    this.addStreams(snapshot.streams)
     const followers = [...this.streams.values()]
     await Promise.all(followers.map((follower) => follower.measure()))
     // A rerun truncates all its logs or none, so one that has not grown gives away the others.
     const reopened = followers.filter(
-      (one) => sight.rerun && one.stream.lane !== SYSTEM_LANE && one.isFirstWriteOf(sight.rerun),
+      (one) =>
+        snapshot.rerun && one.stream.lane !== SYSTEM_LANE && one.isFirstWriteOf(snapshot.rerun),
     )
     if (reopened.some((one) => !one.hasGrown)) for (const one of reopened) one.noteTruncation()
 
-    const warnings = [...sight.observation.warnings]
+    const warnings = [...snapshot.observation.warnings]
     let hasRead = false
     for (const follower of followers) {
       try {
-        hasRead = (await this.read(follower, sight)) || hasRead
+        hasRead = (await this.read(follower, snapshot)) || hasRead
       } catch (error) {
         if (
           error instanceof HostUnreachable ||
@@ -98,15 +99,15 @@ export class Follower {
           `${this.host.paths.basename(follower.stream.path)}: The gzip data is cut short, so its end is missing.`,
         )
     }
-    if (mayConclude()) this.conclude({ ...sight.observation, warnings }, hasRead)
+    if (mayConclude()) this.conclude({ ...snapshot.observation, warnings }, hasRead)
   }
 
   /** Takes what is new, and reads it all again if that shows its stamps to be of another zone. */
-  private async read(follower: StreamFollower, sight: Sight): Promise<boolean> {
+  private async read(follower: StreamFollower, snapshot: SourceSnapshot): Promise<boolean> {
     const before = follower.stream
-    if (!(await this.drain(follower, sight))) return false
+    if (!(await this.drain(follower, snapshot))) return false
     const { stream, createdAt } = follower
-    const { job } = sight.observation
+    const { job } = snapshot.observation
     const jobsStart = job?.restarts === 0 ? job.startedAt : null
     const zone = revisedZone(stream, {
       isOriginal: stream.file.grows || !!job,
@@ -115,21 +116,21 @@ export class Follower {
     })
     if (zone) {
       this.catalog.leases.commit(this.lease, () => follower.setZone(zone))
-      await this.drain(follower, sight)
+      await this.drain(follower, snapshot)
     }
     return true
   }
 
-  private async drain(follower: StreamFollower, sight: Sight): Promise<boolean> {
+  private async drain(follower: StreamFollower, snapshot: SourceSnapshot): Promise<boolean> {
     let hasRead = false
     for (;;) {
-      const commit = await follower.next(sight.marks?.get(follower.stream.path))
+      const commit = await follower.next(snapshot.marks?.get(follower.stream.path))
       if (this.isClosed) throw new LeaseLostError()
       if (!commit) return hasRead
       hasRead = true
       this.catalog.leases.commit(this.lease, () => {
         commit()
-        this.showImport(sight.observation)
+        this.showImport(snapshot.observation)
       })
       await nextTurn()
     }

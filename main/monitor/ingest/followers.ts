@@ -12,7 +12,7 @@ import { viewOf } from '../runs/stored-run'
 import type { Follower } from './follower'
 
 /** How long to wait for another process's follower to read what is there now. */
-const OTHERS_PATIENCE_MS = 3000
+const OTHERS_TIMEOUT_MS = 3000
 const OTHERS_POLL_MS = 50
 
 interface Entry {
@@ -68,7 +68,7 @@ export class Followers {
 
   /** Returns once the catalog holds what the source holds now, whoever reads it. */
   async settle(id: string): Promise<void> {
-    let deadline = performance.now() + OTHERS_PATIENCE_MS
+    let deadline = performance.now() + OTHERS_TIMEOUT_MS
     let wanted: Map<string, number> | undefined
     while (!this.isClosed && !(await this.catchUp(id))) {
       const record = this.catalog.runs.get(id)
@@ -77,7 +77,7 @@ export class Followers {
       wanted ??= await this.sizes(record, streams)
       const isRead = ({ path, file, readTo, length }: Stream) =>
         file.size >= (wanted!.get(path) ?? 0) && readTo === length
-      if (record.summary.importing !== null) deadline = performance.now() + OTHERS_PATIENCE_MS
+      if (record.summary.importing !== null) deadline = performance.now() + OTHERS_TIMEOUT_MS
       else if (streams.every(isRead) || performance.now() > deadline) return
       await pause(OTHERS_POLL_MS)
     }

@@ -11,7 +11,7 @@ import type { Home } from '../../hosts/local/home'
 import { newRunId } from '../../hosts/run-folder'
 import { UNREAD } from '../../model/run'
 import type { SearchOptions } from '../../sources/files/find-runs'
-import type { Progress } from '../../sources/files/zip'
+import type { OnProgress } from '../../sources/files/zip'
 import type { FoundRun } from '../../sources/source'
 import { BUNDLE_HEAD_BYTES, startsLikeBundle } from '../export/bundle-layout'
 import { RemoteLaunches } from '../runs/remote-launches'
@@ -39,7 +39,7 @@ function requireWanted(options: AddOptions): void {
 /** Being stopped is no fault of the file, whatever the unpacking made of it. */
 async function unpacking<Result>(
   options: AddOptions,
-  unpack: (progress: Progress) => Promise<Result>,
+  unpack: (progress: OnProgress) => Promise<Result>,
 ): Promise<Result> {
   try {
     return await unpack((share) => {
@@ -52,7 +52,7 @@ async function unpacking<Result>(
   }
 }
 
-export class Intake {
+export class Importer {
   /** What this process has added that may gain runs: patterns, and folders that are not one run. */
   readonly addedFolders: { host: Host; path: string }[] = []
   private readonly remoteLaunches: RemoteLaunches
@@ -182,7 +182,7 @@ export class Intake {
     host: Host,
     file: BundleFile,
     facts: FactValues,
-    progress: Progress,
+    progress: OnProgress,
   ): Promise<string[]> {
     const { importBundle } = await import('../export/bundle-import')
     try {

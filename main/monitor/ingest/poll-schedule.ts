@@ -1,5 +1,5 @@
 /** Spaces out the looks at things that rarely change: the longer one has been still, the rarer. */
-export class LookSchedule {
+export class PollSchedule {
   private readonly dueAt = new Map<string, number>()
 
   /** The pause is `share` of the time for which a thing has been still, up to `longestMs`. */

@@ -1,12 +1,12 @@
 import picomatch from 'picomatch'
 import type { Host } from '../../hosts/host'
-import { LookSchedule } from './poll-schedule'
+import { PollSchedule } from './poll-schedule'
 
 const SHARE_OF_STILLNESS = 1 / 10
 const LONGEST_PAUSE_MS = 5 * 60_000
 const MAX_PARENTS = 20
 
-interface Search {
+interface FolderSearch {
   runs: string[]
   /** When the runs last differed from those of the search before. */
   changedAt: number
@@ -18,8 +18,8 @@ interface Search {
  * between, the times of the folders that hold its runs show most new ones.
  */
 export class RemoteSearches {
-  private readonly schedule = new LookSchedule(SHARE_OF_STILLNESS, LONGEST_PAUSE_MS)
-  private readonly last = new Map<string, Search>()
+  private readonly schedule = new PollSchedule(SHARE_OF_STILLNESS, LONGEST_PAUSE_MS)
+  private readonly last = new Map<string, FolderSearch>()
 
   /** `search` returns the paths of the runs under the folder or pattern. */
   async searchIfDue(host: Host, pattern: string, search: () => Promise<string[]>): Promise<void> {

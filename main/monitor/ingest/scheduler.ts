@@ -10,8 +10,8 @@ import { RUN_FILES } from '../../hosts/run-folder'
 import type { SniffCache } from '../../sources/files/layout'
 import { isCaughtUp } from '../../sources/io/file-cursor'
 import type { Followers } from './followers'
-import type { Intake } from './importer'
-import { LookSchedule } from './poll-schedule'
+import type { Importer } from './importer'
+import { PollSchedule } from './poll-schedule'
 import { RemoteSearches } from './remote-searches'
 
 const NEWS_MS = 100
@@ -41,13 +41,13 @@ const DORMANT_PER_POLL = 40
 const REMOTE_LOOKS = { share: 1 / 60, longestMs: 60_000 }
 const REMOTE_RELISTS = { share: 1 / 10, longestMs: 30 * 60_000 }
 
-export class Supervisor {
+export class IngestScheduler {
   private readonly timers = new Set<NodeJS.Timeout>()
   private readonly firstRounds = new Set<string>()
   private readonly slowRounds = new Set<string>()
   private readonly listed = new Map<string, { modifiedAt: number | undefined; at: number }>()
-  private readonly looks = new LookSchedule(REMOTE_LOOKS.share, REMOTE_LOOKS.longestMs)
-  private readonly relists = new LookSchedule(REMOTE_RELISTS.share, REMOTE_RELISTS.longestMs)
+  private readonly looks = new PollSchedule(REMOTE_LOOKS.share, REMOTE_LOOKS.longestMs)
+  private readonly relists = new PollSchedule(REMOTE_RELISTS.share, REMOTE_RELISTS.longestMs)
   private readonly searches = new RemoteSearches()
   private rescans = 0
   private readonly watched = new Set<string>()
@@ -65,7 +65,7 @@ export class Supervisor {
     private readonly catalog: Catalog,
     private readonly hosts: Hosts,
     private readonly followers: Followers,
-    private readonly intake: Intake,
+    private readonly importer: Importer,
     private readonly emit: (event: PushedEvent) => void,
   ) {
     this.repeat(
@@ -178,7 +178,7 @@ export class Supervisor {
         .remote(name)
         .link.session()
         .catch(() => {})
-    await this.intake.findLaunched()
+    await this.importer.findLaunched()
     this.adopt()
   }
 
@@ -276,7 +276,7 @@ export class Supervisor {
       if (!this.hosts.isOnline(host) || (host !== LOCAL && !isRemotesTurn)) continue
       const search = async () => {
         const options = { cache: this.sniffed, isCancelled: () => this.isClosed }
-        const ids = await this.intake.rescan(this.hosts.get(host), path, options)
+        const ids = await this.importer.rescan(this.hosts.get(host), path, options)
         return ids.flatMap((id) => this.catalog.runs.get(id)?.locator.path ?? [])
       }
       await this.guarded(

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Catalog } from '../../catalog/catalog'
-import type { Format, Surroundings } from '../../formats/format'
+import type { Format } from '../../formats/format'
+import type { ReadContext } from '../../formats/read-context'
 import { formatById } from '../../formats/registry'
 import { READER_VERSION, StreamReader } from '../../formats/stream-reader'
 import { readSmallFile, type FileInfo, type Files } from '../../hosts/host'
@@ -270,11 +271,7 @@ export class StreamFollower {
       this.reader.reopen()
     }
     const end = stream.readTo + bytes.length
-    const { updates, digest, saved } = this.reader.read(
-      bytes,
-      stream.readTo,
-      this.surroundings(end),
-    )
+    const { updates, digest, saved } = this.reader.read(bytes, stream.readTo, this.context(end))
     const holes = this.format.id === 'events' ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
     this.stream = { ...stream, readTo: end, digest, readerVersion: READER_VERSION }
@@ -282,7 +279,7 @@ export class StreamFollower {
     catalog.streams.save(this.stream, saved)
   }
 
-  private surroundings(end: number): Surroundings {
+  private context(end: number): ReadContext {
     const { catalog, stream } = this
     const unfinished = this.reader!.unfinishedBytes
     return {

@@ -8,7 +8,7 @@ import { trackedAs, type KnownJob } from '../../catalog/jobs'
 import type { Hosts } from '../../hosts/hosts'
 import type { JobBoard } from '../../sources/jobs/job-board'
 import type { JobBoards } from '../../sources/jobs/job-boards'
-import type { Intake } from '../ingest/importer'
+import type { Importer } from '../ingest/importer'
 import { batchNameFor, nameRuns, namesOfJob } from './batches'
 
 const JUST_SUBMITTED_MS = 120_000
@@ -30,14 +30,14 @@ export function jobReference(source: string): { scheduler: string; id: string | 
 const isMereId = (job: KnownJob, { scheduler }: JobBoard) =>
   job.runState === 'unknown' && job.submittedAt === null && !scheduler.isWorthFollowing(job)
 
-export class JobDesk {
+export class JobService {
   readonly handlers: Pick<Handlers, JobRequest>
 
   constructor(
     private readonly catalog: Catalog,
     private readonly hosts: Hosts,
     private readonly boards: JobBoards,
-    private readonly intake: Intake,
+    private readonly importer: Importer,
     private readonly onChange: () => void,
   ) {
     const { jobs } = catalog
@@ -210,7 +210,7 @@ export class JobDesk {
       }
       return { locator: job.locator, name: names.get(job.id)!, streams, hasNews }
     })
-    return this.intake.addJobs(found, facts, asked !== null)
+    return this.importer.addJobs(found, facts, asked !== null)
   }
 
   private listOf(scheduler: string): JobList {

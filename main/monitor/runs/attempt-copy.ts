@@ -1,7 +1,7 @@
 // Makes a run of its own out of some of a run's attempts.
 import type { Catalog } from '../../catalog/catalog'
 import { newRunId } from '../../hosts/run-folder'
-import { stepsOfStretches, type Stretch } from '../../insight/series/attempts'
+import { stepsOfAttempts, type StreamAttempt } from '../../insight/series/attempts'
 import { emptyDigest } from '../../model/digest'
 import { groupBy } from '../../model/group-by'
 import { FIRST, LAST } from '../../model/outline'
@@ -22,11 +22,16 @@ function emptyCopy(catalog: Catalog, runId: string, stream: Stream): Stream {
  * The text between two attempts holds the end of one and the settings of the next, so each gets all
  * of it. The copy is then read like any log.
  */
-function copyText(catalog: Catalog, fromRun: string, copy: Stream, stretches: Stretch[]): void {
-  const { stream, number: first } = stretches[0]!
+function copyText(
+  catalog: Catalog,
+  fromRun: string,
+  copy: Stream,
+  streamAttempts: StreamAttempt[],
+): void {
+  const { stream, number: first } = streamAttempts[0]!
   const series = catalog.series.ofRun(fromRun).filter(({ streamId }) => streamId === stream.id)
   const before = series.filter(({ attempt }) => attempt < first)
-  const after = series.filter(({ attempt }) => attempt > stretches.at(-1)!.number)
+  const after = series.filter(({ attempt }) => attempt > streamAttempts.at(-1)!.number)
   const lastPoint = Math.max(-1, ...before.map(({ outline }) => outline[LAST + OFFSET]!))
   const end = Math.min(stream.length, ...after.map(({ outline }) => outline[FIRST + OFFSET]!))
   const lastLine =
@@ -51,8 +56,8 @@ function copyText(catalog: Catalog, fromRun: string, copy: Stream, stretches: St
   )
 }
 
-function copyPoints(catalog: Catalog, copy: Stream, stretches: Stretch[]): void {
-  stretches.forEach(({ series }, attempt) => {
+function copyPoints(catalog: Catalog, copy: Stream, streamAttempts: StreamAttempt[]): void {
+  streamAttempts.forEach(({ series }, attempt) => {
     for (const one of series) {
       for (const chunk of catalog.series.chunks(one.id))
         catalog.series.commit(copy.id, [
@@ -61,9 +66,9 @@ function copyPoints(catalog: Catalog, copy: Stream, stretches: Stretch[]): void 
     }
   })
   const { clock, settings, facts, restarts, progress } = copy.digest
-  const ownRestarts = stretches.slice(1).map(({ number }) => restarts[number - 1]!)
-  const step = stepsOfStretches(stretches.slice(-1)).lastStep
-  const isStreamsEnd = stretches.at(-1)!.number === restarts.length
+  const ownRestarts = streamAttempts.slice(1).map(({ number }) => restarts[number - 1]!)
+  const step = stepsOfAttempts(streamAttempts.slice(-1)).lastStep
+  const isStreamsEnd = streamAttempts.at(-1)!.number === restarts.length
   const digest = isStreamsEnd
     ? copy.digest
     : {
@@ -81,7 +86,7 @@ function copyPoints(catalog: Catalog, copy: Stream, stretches: Stretch[]): void 
 export function copyAttempts(
   catalog: Catalog,
   from: RunRecord,
-  stretches: Stretch[],
+  streamAttempts: StreamAttempt[],
   name: string,
 ): string {
   const id = newRunId()
@@ -98,7 +103,7 @@ export function copyAttempts(
   catalog.runs.saveChoices(id, { facts: choices.facts, series: choices.series })
   catalog.runs.saveStatus(id, UNREAD, { ...NOTHING_OBSERVED, launch: observation.launch }, true)
 
-  for (const [stream, own] of groupBy(stretches, (stretch) => stretch.stream)) {
+  for (const [stream, own] of groupBy(streamAttempts, (streamAttempt) => streamAttempt.stream)) {
     const copy = emptyCopy(catalog, id, stream)
     if (stream.keepsText) copyText(catalog, summary.id, copy, own)
     else copyPoints(catalog, copy, own)

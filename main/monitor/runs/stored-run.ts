@@ -1,6 +1,7 @@
 import { plainText } from '@shared/ansi'
 import type { Catalog } from '../../catalog/catalog'
-import { RunView, type StoredContents } from '../../insight/run-view'
+import { RunView } from '../../insight/run-view'
+import type { StoredContents } from '../../insight/stored-run'
 import type { Choices, RunRecord } from '../../model/run'
 import { secondsBetween } from './line-times'
 

@@ -1,6 +1,6 @@
 // Keeps a monitor open for an app, and answers for a catalog that no monitor can work on.
 import type { CatalogTrouble, Replacement } from '@shared/catalog-trouble'
-import type { Handlers, KeeperRequest, PushedEvent, RequestName } from '@shared/contract'
+import type { Handlers, LifecycleRequest, PushedEvent, RequestName } from '@shared/contract'
 import { messageOf } from '@shared/errors'
 import { usableBackups } from '../../catalog/backups'
 import { isCatalogError } from '../../catalog/database'
@@ -11,10 +11,10 @@ import { restoreCatalog } from './restoring'
 
 const RETRY_MS = 2000
 
-export class Keeper {
+export class MonitorLifecycle {
   private monitor: Monitor | undefined
   private retry: NodeJS.Timeout | undefined
-  private readonly handlers: Pick<Handlers, KeeperRequest> = {
+  private readonly handlers: Pick<Handlers, LifecycleRequest> = {
     'catalog.trouble': () => this.trouble(),
     'catalog.replace': ({ backup }) => this.replace(backup),
   }
@@ -33,8 +33,8 @@ export class Keeper {
 
   handlerOf(name: RequestName): Handlers[RequestName] {
     return name in this.handlers
-      ? this.handlers[name as KeeperRequest]
-      : this.open().handlers[name as Exclude<RequestName, KeeperRequest>]
+      ? this.handlers[name as LifecycleRequest]
+      : this.open().handlers[name as Exclude<RequestName, LifecycleRequest>]
   }
 
   close(): void {

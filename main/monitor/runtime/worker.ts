@@ -3,7 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads'
 import { messageOf } from '@shared/errors'
 import type { Keychain } from '../../hosts/ssh/answers'
 import { dispatch } from './dispatch'
-import { Keeper } from './lifecycle'
+import { MonitorLifecycle } from './lifecycle'
 import { failure, type FromWorker, type ToWorker, type WorkerData } from './monitor-thread'
 
 const port = parentPort!
@@ -22,7 +22,7 @@ const keychain: Keychain = {
   set: async (name, secret) => void (await callKeychain(name, secret)),
 }
 
-const keeper = new Keeper({
+const lifecycle = new MonitorLifecycle({
   home,
   keychain: hasKeychain ? keychain : undefined,
   onEvent: (event) => post({ event }),
@@ -30,14 +30,14 @@ const keeper = new Keeper({
 
 port.on('message', async (message: ToWorker) => {
   if (message === 'close') {
-    keeper.close()
+    lifecycle.close()
     return process.exit()
   }
   if ('keychainCall' in message) {
     keychainCalls.get(message.keychainCall)?.(message.secret)
     return void keychainCalls.delete(message.keychainCall)
   }
-  const outcome = await dispatch((name) => keeper.handlerOf(name), message.name, message.payload)
+  const outcome = await dispatch((name) => lifecycle.handlerOf(name), message.name, message.payload)
   try {
     post({ id: message.id, json: JSON.stringify(outcome) })
   } catch (error) {
@@ -45,4 +45,4 @@ port.on('message', async (message: ToWorker) => {
   }
 })
 
-keeper.start()
+lifecycle.start()

@@ -6,7 +6,7 @@ import { messageOf } from '@shared/errors'
 import { MAX_DOCUMENT_BYTES } from '../../formats/limits'
 import type { Host } from '../../hosts/host'
 import { kindOfFile } from './file-kinds'
-import { entriesOf, totalSize, unpackAll, type Progress } from './zip'
+import { entriesOf, totalSize, unpackAll, type OnProgress } from './zip'
 
 const MAX_ARCHIVE_BYTES = 2 * 1024 ** 3 - 1
 const MAX_UNPACKED_BYTES = 4 * MAX_DOCUMENT_BYTES
@@ -24,7 +24,7 @@ export async function unpackArchive(
   path: string,
   size: number,
   target: string,
-  progress: Progress,
+  progress: OnProgress,
 ): Promise<void> {
   if (size > MAX_ARCHIVE_BYTES)
     throw new Error(

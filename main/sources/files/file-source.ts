@@ -5,7 +5,7 @@ import type { ProcessIdentity } from '../../model/process-identity'
 import { NOTHING_OBSERVED, type Locator } from '../../model/run'
 import type { Stream, StreamSpec } from '../../model/stream'
 import { enforceDeadline } from '../io/stop-request'
-import type { Sight, Source } from '../source'
+import type { Source, SourceSnapshot } from '../source'
 import { Layouts } from './layout'
 
 /** dragonfarm's trainer ignores signals; this file asks it to save and stop. */
@@ -26,7 +26,7 @@ export class FileSource implements Source {
     this.layouts = new Layouts(host)
   }
 
-  async look(known: Stream[]): Promise<Sight> {
+  async look(known: Stream[]): Promise<SourceSnapshot> {
     const streams = await this.streams()
     const status = known.find((stream) => stream.format === 'status')
     const pid = status?.digest.claim?.state === 'running' ? status.digest.claim.pid : null

@@ -11,7 +11,7 @@ export interface ZipEntry {
 }
 
 /** Tells how much of the work is done, and throws if the user has stopped it. */
-export type Progress = (share: number) => void
+export type OnProgress = (share: number) => void
 
 export async function entriesOf(packed: Buffer): Promise<ZipEntry[]> {
   // Decoding would refuse the whole zip for one name that leads out of it.
@@ -41,7 +41,7 @@ export const totalSize = (entries: ZipEntry[]): number =>
 /** Gives the files by their names. */
 export async function unpackAll(
   entries: ZipEntry[],
-  progress: Progress,
+  progress: OnProgress,
   onPiece?: (name: string, piece: Buffer) => void,
 ): Promise<Map<string, Buffer>> {
   const total = totalSize(entries)

@@ -6,7 +6,7 @@ import { REDACTED } from '@shared/model'
 import { isObject, parseJson } from '../../formats/structured/json'
 import { fetchByProxy } from '../../hosts/proxy'
 import { endpointOf, findToken, type Environment } from './account'
-import type { Memo } from './memo'
+import type { AnswerCache } from './answer-cache'
 
 const ANSWER_MS = 10_000
 const RETRY_DELAYS_MS = [500, 1500]
@@ -62,7 +62,7 @@ export class HubClient {
 
   constructor(
     private readonly env: Environment,
-    private readonly memo: Memo,
+    private readonly memo: AnswerCache,
   ) {
     this.endpoint = endpointOf(env)
     setMaxListeners(0, this.closing.signal)

@@ -45,10 +45,7 @@ export const parseJob = (value: unknown): WireJob | null => wireJob.safeParse(va
 
 export const idOf = (job: WireJob): string => `${job.owner.name}/${job.id}`
 
-type Outcome = Pick<
-  JobReport,
-  'runState' | 'ending' | 'reason' | 'exitStatus' | 'cancelledByOthers'
->
+type JobEnd = Pick<JobReport, 'runState' | 'ending' | 'reason' | 'exitStatus' | 'cancelledByOthers'>
 
 const CANCEL_REASONS = new Map([
   ['NO_CREDITS', 'the account has no credits left'],
@@ -57,12 +54,12 @@ const CANCEL_REASONS = new Map([
 ])
 
 /** A cancel by the job's owner has no reason. */
-function cancelledByHub(code: string): Pick<Outcome, 'reason' | 'cancelledByOthers'> {
+function cancelledByHub(code: string): Pick<JobEnd, 'reason' | 'cancelledByOthers'> {
   const why = CANCEL_REASONS.get(code) ?? redactText(code)
   return { reason: `Hugging Face cancelled the job: ${why}`, cancelledByOthers: true }
 }
 
-export function outcomeOf({ status, finishedAt }: WireJob): Outcome {
+export function outcomeOf({ status, finishedAt }: WireJob): JobEnd {
   const reason = status.message ? redactText(status.message) : null
   const code = /exit code:? (\d+)/i.exec(reason ?? '')?.[1]
   const plain = { ending: null, reason, exitStatus: code ? Number(code) : null }

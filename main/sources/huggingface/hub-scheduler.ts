@@ -5,14 +5,13 @@ import type { KnownJob } from '../../catalog/jobs'
 import type { Home } from '../../hosts/local/home'
 import { LocalHost } from '../../hosts/local/local-host'
 import type { Locator } from '../../model/run'
-import type { JobBoard } from '../jobs/job-board'
-import type { Scheduler } from '../jobs/scheduler'
+import type { JobAnswers, Scheduler } from '../jobs/scheduler'
 import type { Source } from '../source'
 import type { Environment } from './account'
+import { AnswerCache } from './answer-cache'
 import { HubClient, isRefusal } from './hub-client'
 import { describeJob, idOf, isAt, NAME, outcomeOf, parseJob, type WireJob } from './hub-job'
 import { HubSource } from './hub-source'
-import { Memo } from './memo'
 
 const LIVE_QUERY = '?stage=SCHEDULING&stage=RUNNING'
 const MAX_PAGES = 50
@@ -30,7 +29,7 @@ const isWireLive = (job: WireJob) => isLive(outcomeOf(job).runState)
 /** Hugging Face Jobs. A job's id is `NAMESPACE/JOB`. */
 export class HubScheduler implements Scheduler {
   readonly intervalMs = 10_000
-  private readonly memo: Memo
+  private readonly memo: AnswerCache
   private readonly client: HubClient
   private readonly missedAt = new Map<string, number>()
   private stageCheck = { at: -Infinity, done: Promise.resolve() }
@@ -39,7 +38,7 @@ export class HubScheduler implements Scheduler {
     private readonly home: Home,
     private readonly env: Environment = process.env,
   ) {
-    this.memo = new Memo(join(home.folder, 'hub'))
+    this.memo = new AnswerCache(join(home.folder, 'hub'))
     this.client = new HubClient(env, this.memo)
   }
 
@@ -118,7 +117,7 @@ export class HubScheduler implements Scheduler {
     if (failures.length > 0) throw failures[0]
   }
 
-  source(board: JobBoard, locator: Locator): Source {
+  source(board: JobAnswers, locator: Locator): Source {
     const { client, home } = this
     const checkStages = () => {
       if (performance.now() - this.stageCheck.at > STAGE_CHECK_GAP_MS)

@@ -6,8 +6,8 @@ import type { Files } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
 import { NOTHING_OBSERVED, type Locator, type Observation } from '../../model/run'
 import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
-import type { JobBoard } from '../jobs/job-board'
-import type { Sight, Source } from '../source'
+import type { JobAnswers } from '../jobs/scheduler'
+import type { Source, SourceSnapshot } from '../source'
 import { HubUnreachable, type HubClient } from './hub-client'
 import { isAt, type HubJob } from './hub-job'
 import { LogFeed } from './log-feed'
@@ -16,7 +16,7 @@ import { Spool } from './spool'
 
 export interface HubSurroundings {
   client: HubClient
-  board: JobBoard
+  board: JobAnswers
   /** This machine's files, and the folder among them that holds the spools. */
   local: Files
   spools: string
@@ -55,7 +55,7 @@ export class HubSource implements Source {
     }
   }
 
-  async look(known: Stream[], previous: Observation): Promise<Sight> {
+  async look(known: Stream[], previous: Observation): Promise<SourceSnapshot> {
     const { logPath, locator } = this
     this.bytesInCatalog = known.find(({ path }) => path === logPath)?.file.offset ?? 0
     const samplesPath = posix.join(locator.path, RUN_FILES.samples)

@@ -11,7 +11,7 @@ const LONG_QUIET_MS = 5000
 const LONGEST_HISTORY_MS = 20_000
 const RETRY_DELAYS_MS = [250, 1000, 2000, 4000, 8000, 15_000, 30_000]
 /** After so many failures in a row, nobody is kept waiting for the next try. */
-const PATIENT_TRIES = 3
+const QUICK_TRIES = 3
 
 /** Copies a job's log to its spool, connecting again after each break, until it is closed. */
 export class LogFeed {
@@ -59,12 +59,12 @@ export class LogFeed {
         if (this.hasEnded && isRefusal(error, 404, 410)) this.noteHistory()
         const isLasting = error instanceof HubRefusal && error.status < 500
         const wasSlow = performance.now() - startedAt > LONG_QUIET_MS
-        if (isLasting || (!hasNews && (wasSlow || fruitless + 1 >= PATIENT_TRIES))) this.settle()
+        if (isLasting || (!hasNews && (wasSlow || fruitless + 1 >= QUICK_TRIES))) this.settle()
       }
       // Every connection costs a request and a whole replay, so a job that keeps closing is not chased.
       const hasLasted = performance.now() - startedAt > RETRY_DELAYS_MS.at(-1)!
       if (hasLasted || (hasNews && !this.hasHistory)) fruitless = 0
-      else if (hasNews) fruitless = Math.min(fruitless, PATIENT_TRIES)
+      else if (hasNews) fruitless = Math.min(fruitless, QUICK_TRIES)
       const delayMs = RETRY_DELAYS_MS[fruitless] ?? RETRY_DELAYS_MS.at(-1)
       await pause(delayMs, null, { signal }).catch(() => {})
     }

@@ -30,7 +30,7 @@ export interface Slice {
 }
 
 /** What a file held at one moment, unpacked if it is gzipped. */
-interface Contents {
+interface FileContents {
   path: string
   info: FileInfo
   head: Buffer
@@ -43,7 +43,7 @@ const hash = (bytes: Buffer) => createHash('sha1').update(bytes).digest('base64u
 
 export class FileCopier {
   /** The gzipped file that gave the last slice, so that the next need not unpack it from its start. */
-  private unpacking: Contents | null = null
+  private unpacking: FileContents | null = null
   private wasMissing = false
   /** The file as it was when its middle was last compared. */
   private compared: FileInfo | null = null
@@ -70,7 +70,7 @@ export class FileCopier {
     return (await this.fromRotated(cursor, info)) ?? { bytes: NOTHING, cursor: restarted(cursor) }
   }
 
-  private async isEdited(cursor: FileCursor, { path, info, gzip }: Contents): Promise<boolean> {
+  private async isEdited(cursor: FileCursor, { path, info, gzip }: FileContents): Promise<boolean> {
     if (gzip || this.compared === info) return false
     // Logs are appended to, where other files are often written anew in place.
     const isDoubtful = this.compared === null || this.format.rewriteHolds !== 'news'
@@ -80,7 +80,7 @@ export class FileCopier {
     return hasChanged
   }
 
-  private async open(path: string, info: FileInfo): Promise<Contents> {
+  private async open(path: string, info: FileInfo): Promise<FileContents> {
     const { unpacking } = this
     const isUnchanged =
       unpacking?.info.size === info.size && unpacking.info.modifiedAt === info.modifiedAt
@@ -93,7 +93,7 @@ export class FileCopier {
   }
 
   private async read(
-    { path, info, gzip }: Contents,
+    { path, info, gzip }: FileContents,
     from: number,
     length: number,
   ): Promise<Buffer> {
@@ -104,7 +104,10 @@ export class FileCopier {
   }
 
   /** Null if the file is not the one that the cursor points into. */
-  private async continuation(cursor: FileCursor, contents: Contents): Promise<Continuation | null> {
+  private async continuation(
+    cursor: FileCursor,
+    contents: FileContents,
+  ): Promise<Continuation | null> {
     const { offset } = cursor
     const { head, gzip } = contents
     if (offset > 0 && hash(head.subarray(0, offset)) !== cursor.headHash) return null
@@ -191,7 +194,7 @@ export class FileCopier {
     }
   }
 
-  private async wholeFile(cursor: FileCursor, contents: Contents): Promise<Slice> {
+  private async wholeFile(cursor: FileCursor, contents: FileContents): Promise<Slice> {
     const { info, gzip } = contents
     const bytes =
       info.size > MAX_DOCUMENT_BYTES ? null : await this.read(contents, 0, MAX_DOCUMENT_BYTES + 1)

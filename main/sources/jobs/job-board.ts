@@ -4,17 +4,17 @@ import { isLive } from '@shared/model'
 import { isCatalogError } from '../../catalog/database'
 import type { Jobs, KnownJob } from '../../catalog/jobs'
 import { NOTHING_OBSERVED, type Locator, type Observation } from '../../model/run'
-import type { Scheduler } from './scheduler'
+import type { JobAnswers, ObservedJob, Scheduler } from './scheduler'
 import { asUnwatched } from './unwatched'
 
 /** How long to wait for the answer to a question that another process has just asked. */
-const OTHERS_PATIENCE_MS = 3000
+const OTHERS_TIMEOUT_MS = 3000
 const OTHERS_POLL_MS = 50
 /** While a job that was just cancelled is still ending, the next question comes this soon. */
 const SOON_MS = 5000
 
 /** One scheduler's jobs. However many runs and processes look at it, the scheduler is asked once per interval. */
-export class JobBoard {
+export class JobBoard implements JobAnswers {
   private asking: Promise<void> | null = null
   private askedAt = 0
   private ending: { jobs: Locator[]; until: number } = { jobs: [], until: 0 }
@@ -36,15 +36,13 @@ export class JobBoard {
     return this.asking ?? this.ask(maxAgeMs, [])
   }
 
-  /** Waits only until the question is this old. A later answer is kept all the same. */
-  async refreshWithin(patienceMs: number): Promise<void> {
+  async refreshWithin(timeoutMs: number): Promise<void> {
     const answer = this.refresh()
     answer.catch(() => {})
-    const leftMs = this.askedAt + patienceMs - performance.now()
+    const leftMs = this.askedAt + timeoutMs - performance.now()
     if (leftMs > 0) await Promise.race([answer, pause(leftMs, undefined, { ref: false })])
   }
 
-  /** On the user's word, asks at once, also about these ids. */
   async refreshNow(wanted: string[] = []): Promise<void> {
     while (this.asking) await this.asking.catch(() => {})
     await this.ask(0, wanted)
@@ -64,21 +62,13 @@ export class JobBoard {
     return this.jobs.all(this.name).some((job) => job.id === id)
   }
 
-  /** Like `recall`, but first asks about a live job if that is due. */
-  async observe<Details>(
-    locator: Locator,
-    previous: Observation,
-  ): Promise<{ job: KnownJob<Details> | undefined; observation: Observation }> {
+  async observe<Details>(locator: Locator, previous: Observation): Promise<ObservedJob<Details>> {
     const known = this.jobs.at(locator)
     if (known && isLive(known.runState)) await this.refresh()
     return this.recall(locator, previous)
   }
 
-  /** The job as last reported, and what that says of its run. */
-  recall<Details>(
-    locator: Locator,
-    previous: Observation,
-  ): { job: KnownJob<Details> | undefined; observation: Observation } {
+  recall<Details>(locator: Locator, previous: Observation): ObservedJob<Details> {
     const job = this.jobs.at(locator) as KnownJob<Details> | undefined
     if (!job) {
       const isReplaced = previous.job && this.knows(previous.job.id)
@@ -129,7 +119,7 @@ export class JobBoard {
         problem = null,
       } = this.jobs.scheduler(this.name) ?? {}
       const isAnswered = problem !== null || (answeredAt ?? 0) >= (askedAt ?? 0)
-      if (isAnswered || Math.abs(Date.now() - askedAt!) > OTHERS_PATIENCE_MS) return
+      if (isAnswered || Math.abs(Date.now() - askedAt!) > OTHERS_TIMEOUT_MS) return
       await pause(OTHERS_POLL_MS)
     }
   }

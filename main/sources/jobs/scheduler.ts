@@ -1,6 +1,26 @@
 import type { KnownJob } from '../../catalog/jobs'
+import type { Locator, Observation } from '../../model/run'
 import type { Source } from '../source'
-import type { JobBoard } from './job-board'
+
+/** A job as last reported, and what that says of its run. */
+export interface ObservedJob<Details> {
+  job: KnownJob<Details> | undefined
+  observation: Observation
+}
+
+/** The scheduler's answers, which the sources of all its jobs share. */
+export interface JobAnswers {
+  jobAt(locator: Locator): KnownJob | undefined
+  knows(id: string): boolean
+  recall<Details>(locator: Locator, previous: Observation): ObservedJob<Details>
+  /** Like `recall`, but first asks about a live job if that is due. */
+  observe<Details>(locator: Locator, previous: Observation): Promise<ObservedJob<Details>>
+  /** Asks if that is due, and waits until the question is this old. A later answer is still kept. */
+  refreshWithin(timeoutMs: number): Promise<void>
+  /** Asks at once, also about these ids. */
+  refreshNow(wanted?: string[]): Promise<void>
+  cancel(jobs: KnownJob[]): Promise<void>
+}
 
 /** Slurm on one host, or Hugging Face Jobs. A job's locator has the scheduler's name as its host. */
 export interface Scheduler {
@@ -19,6 +39,6 @@ export interface Scheduler {
   logsOf?(job: KnownJob): string[]
   cancel(jobs: KnownJob[]): Promise<void>
   /** Reads the run of one job. */
-  source(board: JobBoard, locator: KnownJob['locator']): Source
+  source(board: JobAnswers, locator: Locator): Source
   close(): void
 }

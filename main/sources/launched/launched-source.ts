@@ -11,7 +11,7 @@ import {
 import { NOTHING_OBSERVED, type Observation, type ProcessState } from '../../model/run'
 import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
 import { enforceDeadline } from '../io/stop-request'
-import type { FoundRun, Sight, Source } from '../source'
+import type { FoundRun, Source, SourceSnapshot } from '../source'
 
 /** A wrapper that has not shown itself by then never will. */
 const STARTUP_MS = 60_000
@@ -83,7 +83,7 @@ export class LaunchedSource implements Source {
     private readonly folder: string,
   ) {}
 
-  async look(_known: Stream[], previous: Observation): Promise<Sight> {
+  async look(_known: Stream[], previous: Observation): Promise<SourceSnapshot> {
     const { host, folder } = this
     this.manifest ??= await readManifest(host, folder)
     this.processes ??= await readJson<Processes>(host, folder, RUN_FILES.processes)

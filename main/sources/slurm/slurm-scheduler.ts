@@ -2,8 +2,7 @@ import { isLive } from '@shared/model'
 import type { KnownJob } from '../../catalog/jobs'
 import type { Host } from '../../hosts/host'
 import type { Locator } from '../../model/run'
-import type { JobBoard } from '../jobs/job-board'
-import type { Scheduler } from '../jobs/scheduler'
+import type { JobAnswers, Scheduler } from '../jobs/scheduler'
 import type { Source } from '../source'
 import { lacksCanceller, sameCancellation } from './cancellation'
 import { failureOf, runSlurm } from './commands'
@@ -115,7 +114,7 @@ export class SlurmScheduler implements Scheduler {
       if (runState === 'queued' && complaints.length === 0) this.cancelled.add(locator.path)
   }
 
-  source(board: JobBoard, locator: Locator): Source {
+  source(board: JobAnswers, locator: Locator): Source {
     return new SlurmSource(this.host, board, locator, this.keepsFollowing)
   }
 

@@ -3,15 +3,15 @@ import type { Files, Host } from '../../hosts/host'
 import type { Locator, Observation } from '../../model/run'
 import type { Stream, StreamSpec } from '../../model/stream'
 import { isErrorLog } from '../files/file-kinds'
-import type { JobBoard } from '../jobs/job-board'
-import type { Sight, Source } from '../source'
+import type { JobAnswers } from '../jobs/scheduler'
+import type { Source, SourceSnapshot } from '../source'
 import { JobSampling } from './job-sampling'
 import { LogFinder } from './log-finder'
 import type { SlurmDetails, SlurmJob } from './slurm-job'
 import { meaningOf, UNKNOWN } from './states'
 
 /** A command that looks only once should show a fresh state. Later looks never wait for squeue. */
-const FIRST_PATIENCE_MS = 5000
+const FIRST_TIMEOUT_MS = 5000
 /** A shared file system may show a log's last lines this long after the job's end. */
 const LATE_LOG_MS = 90_000
 /** While the controller has a job that ended, it may be requeued. Some keep jobs for days. */
@@ -31,13 +31,13 @@ export class SlurmSource implements Source {
   readonly rewritesAreAttempts = true
   readonly files: Files
   private readonly sampling: JobSampling
-  private patienceMs = FIRST_PATIENCE_MS
+  private timeoutMs = FIRST_TIMEOUT_MS
   private soughtAt = -Infinity
   private takenOverAt = Infinity
 
   constructor(
     private readonly host: () => Host,
-    private readonly board: JobBoard,
+    private readonly board: JobAnswers,
     private readonly locator: Locator,
     private readonly keepsFollowing: () => boolean,
   ) {
@@ -56,13 +56,13 @@ export class SlurmSource implements Source {
     }
   }
 
-  async look(known: Stream[], previous: Observation): Promise<Sight> {
+  async look(known: Stream[], previous: Observation): Promise<SourceSnapshot> {
     const { board, locator } = this
     const before = board.recall<SlurmDetails>(locator, previous).job
     // One whose end was seen long ago, by a command that looked once, may have been requeued since.
-    const isDue = before && (mayChange(before) || (this.patienceMs > 0 && before.details.isInQueue))
-    if (isDue) await board.refreshWithin(this.patienceMs)
-    this.patienceMs = 0
+    const isDue = before && (mayChange(before) || (this.timeoutMs > 0 && before.details.isInQueue))
+    if (isDue) await board.refreshWithin(this.timeoutMs)
+    this.timeoutMs = 0
 
     const { job, observation } = board.recall<SlurmDetails>(locator, previous)
     if (!job) return this.withoutJob(observation)
@@ -95,7 +95,7 @@ export class SlurmSource implements Source {
   }
 
   /** If its id has come round, this job is over, and a log of the same name is the new job's. */
-  private withoutJob(observation: Observation): Sight {
+  private withoutJob(observation: Observation): SourceSnapshot {
     const { job } = observation
     if (!job || !this.board.knows(job.id)) return { observation, streams: [] }
     this.takenOverAt = -Infinity

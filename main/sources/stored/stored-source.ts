@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import type { Files } from '../../hosts/host'
 import type { Observation } from '../../model/run'
 import type { Stream } from '../../model/stream'
-import type { Sight, Source } from '../source'
+import type { Source, SourceSnapshot } from '../source'
 
 /**
  * A run that exists only in the catalog. Its paths were those of another run or another machine, so
@@ -16,7 +16,7 @@ export class StoredSource implements Source {
     list: async () => [],
   }
 
-  async look(_known: Stream[], previous: Observation): Promise<Sight> {
+  async look(_known: Stream[], previous: Observation): Promise<SourceSnapshot> {
     return { observation: previous, streams: [] }
   }
 

@@ -2,7 +2,7 @@
 # folder $1, each line behind a tag, and ends when nobody has written `wanted` there for a minute.
 
 cd "$1" || exit
-patience=10
+timeout_ticks=10
 me="$$ $(sw_started $$)"
 
 holds_lock() { [ "$(readlink lock)" = "$me" ]; }
@@ -75,7 +75,7 @@ while holds_lock; do
   [ $idle -ge 60 ] && [ -z "$reader$counter" ] && break
 
   if [ -n "$reader" ]; then
-    if [ $((tick - read_at)) -ge $patience ]; then
+    if [ $((tick - read_at)) -ge $timeout_ticks ]; then
       printf 'time %s\nstatus 137\n' "$(date +%s)" >hung && mv -f hung latest
       kill_programs_of "$reader"
     fi
@@ -87,7 +87,7 @@ while holds_lock; do
   # A host that gave no counters is asked again only now and then.
   [ -e counters ] || gap=300
   if [ -n "$counter" ]; then
-    if [ $((tick - counted_at)) -ge $patience ]; then
+    if [ $((tick - counted_at)) -ge $timeout_ticks ]; then
       rm -f counters
       kill_programs_of "$counter"
     fi

@@ -1,6 +1,5 @@
 // Starts the command, and learns how it ended.
-import type { ChildProcess, SpawnOptions } from 'node:child_process'
-import { execFileSync } from 'node:child_process'
+import { execFileSync, type ChildProcess, type SpawnOptions } from 'node:child_process'
 import { on } from 'node:events'
 import { constants } from 'node:os'
 import { Worker } from 'node:worker_threads'
@@ -10,14 +9,14 @@ import type { Exit } from '../../run-folder'
 import { waitStatusOf } from '../processes'
 import { nameOf } from './signals'
 
-export type Outcome = Pick<Exit, 'status' | 'signal' | 'problem'>
+export type CommandEnd = Pick<Exit, 'status' | 'signal' | 'problem'>
 
-export interface Command {
+export interface StartedCommand {
   /** Missing if the command could not be started. */
   pid?: number
   /** Node's own pipes, where the options asked for any. */
   pipes?: ChildProcess['stdio']
-  ending: Promise<Outcome>
+  ending: Promise<CommandEnd>
 }
 
 /** In a wait status, the signal that ended the process. */
@@ -34,7 +33,7 @@ if (child.pid) {
   child.on('exit', (...how) => parentPort.postMessage(how))
 }`
 
-function failureToStart(program: string, error: unknown): Outcome {
+function failureToStart(program: string, error: unknown): CommandEnd {
   if (codeOf(error) === 'ENOENT')
     return { status: 127, signal: null, problem: `${program}: command not found` }
   return {
@@ -44,18 +43,18 @@ function failureToStart(program: string, error: unknown): Outcome {
   }
 }
 
-const deathBy = (signal: number): Outcome => ({
+const deathBy = (signal: number): CommandEnd => ({
   status: 128 + signal,
   signal: nameOf(signal),
   problem: null,
 })
 
-const outcomeOf = (code: number | null, signal: NodeJS.Signals | null): Outcome =>
+const outcomeOf = (code: number | null, signal: NodeJS.Signals | null): CommandEnd =>
   signal ? deathBy(constants.signals[signal]) : { status: code!, signal: null, problem: null }
 
-function startDirectly([program, ...words]: string[], options: SpawnOptions): Command {
+function startDirectly([program, ...words]: string[], options: SpawnOptions): StartedCommand {
   const child = spawn(program!, words, options)
-  const ending = new Promise<Outcome>((resolve) => {
+  const ending = new Promise<CommandEnd>((resolve) => {
     child.on('error', (error) => {
       // On Windows it is cmd that finds a command missing, so there is a pid.
       if (child.pid === undefined || codeOf(error) === 'ENOENT')
@@ -84,7 +83,7 @@ function waitStatus(pid: number): Promise<number> {
  * Node reports death by a real-time signal as exit status 0. Linux shows the truth until the process
  * is collected, which the main thread would do at once.
  */
-async function startInThread(words: string[], options: SpawnOptions): Promise<Command> {
+async function startInThread(words: string[], options: SpawnOptions): Promise<StartedCommand> {
   const mayCollect = new Int32Array(new SharedArrayBuffer(4))
   const thread = new Worker(STARTER, {
     eval: true,
@@ -107,7 +106,10 @@ async function startInThread(words: string[], options: SpawnOptions): Promise<Co
   return { pid, ending }
 }
 
-export async function startCommand(words: string[], options: SpawnOptions): Promise<Command> {
+export async function startCommand(
+  words: string[],
+  options: SpawnOptions,
+): Promise<StartedCommand> {
   // A pipe of Node's own cannot leave its thread.
   const usesThread = process.platform === 'linux' && !options.stdio?.includes('pipe')
   try {

@@ -11,7 +11,7 @@ import { callersDescriptors } from '../descriptors'
 import { carrying, identify, signalTree } from '../processes'
 import { cleanStdio } from '../spawn-clean'
 import { openChannel, type Channel, type TerminalSize } from './channels'
-import { limitOpenFiles, startCommand, type Command, type Outcome } from './command'
+import { limitOpenFiles, startCommand, type CommandEnd, type StartedCommand } from './command'
 import { reserveExitFile } from './exit-file'
 import { LogWriter } from './log-writer'
 import { Pacer } from './pacer'
@@ -20,7 +20,7 @@ import { startSampling } from './sampler'
 import { SignalForwarder } from './signal-forwarder'
 import { Stopper } from './stopper'
 
-export interface Job {
+export interface WrappedRun {
   id: string
   command: string[]
   cwd: string
@@ -66,11 +66,11 @@ function openChannels(mode: WrapOptions['mode']): [Channel | null, Channel | nul
 }
 
 function start(
-  job: Job,
+  job: WrappedRun,
   mode: WrapOptions['mode'],
   channels: (Channel | null)[],
   { hasOwnGroup, descriptors }: { hasOwnGroup: boolean; descriptors: number[] },
-): Promise<Command> {
+): Promise<StartedCommand> {
   const isDetached = mode === 'detached'
   const outputs =
     mode === 'uncaptured'
@@ -131,9 +131,9 @@ function note(folder: string | null, name: string, text: string): void {
 }
 
 export async function wrap(
-  job: Job,
+  job: WrappedRun,
   { mode: wanted, onStart, onWarning, onOutputError }: WrapOptions,
-): Promise<Outcome> {
+): Promise<CommandEnd> {
   const { folder } = job
   const mode = folder === null && wanted === 'foreground' ? 'uncaptured' : wanted
   const descriptors = mode === 'detached' ? [] : callersDescriptors()

@@ -9,7 +9,7 @@ export interface Note {
 }
 
 /** Answers of the Hub that hold for a while, shared by all processes. One small file per topic. */
-export class Memo {
+export class AnswerCache {
   /** For where the folder cannot be written. */
   private readonly own = new Map<string, Note>()
 

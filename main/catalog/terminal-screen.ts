@@ -46,7 +46,7 @@ interface Row {
   kept: string
 }
 
-export class Screen {
+export class TerminalScreen {
   private readonly rows = new Map<number, Row>()
   private atRowStart = false
 

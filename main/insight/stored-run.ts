@@ -1,0 +1,26 @@
+// What insight is given of a run. The monitor fills it from the catalog.
+import type { ThresholdRule } from '@shared/findings'
+import type { FactValues } from '@shared/model'
+import type { RunRecord } from '../model/run'
+import type { Stream } from '../model/stream'
+import type { RunContents } from './series/joins'
+import type { ChunksOf } from './series/parts'
+
+export interface StoredContents extends RunContents {
+  record: RunRecord
+  /** The runs that were joined to it, in order. */
+  earlier: StoredContents[]
+}
+
+export interface StoredRun extends StoredContents {
+  /** Facts that hold for any run that has no word on them. */
+  defaults: FactValues
+  chunksOf: ChunksOf
+  rules(): ThresholdRule[]
+  /** When the scheduler last said that the run's job is running; null if it says otherwise now. */
+  jobSeenRunningAt?(): number | null
+  /** From the line at one offset to the line at another. NaN if nothing tells. */
+  secondsBetween?(log: Stream, from: number, to: number): number
+  lastLines(log: number, count: number): string[]
+  logText(log: number, from: number, to: number): string
+}
