@@ -81,7 +81,7 @@ export class Monitor {
   private readonly addedSchedulers: string[] = []
   private readonly sniffed: SniffCache = new Map()
   private ingest: IngestScheduler | undefined
-  private searchesStopped = 0
+  private adding = new AbortController()
 
   constructor({ home, onEvent = () => {}, askUser, keychain, timeoutMs }: MonitorOptions) {
     this.emit = onEvent
@@ -158,7 +158,8 @@ export class Monitor {
         return this.add(await this.hosts.connected(hostName), path, facts)
       },
       'runs.stopSearching': () => {
-        this.searchesStopped++
+        this.adding.abort(new Error('It was stopped, and nothing was added.'))
+        this.adding = new AbortController()
         return null
       },
       'runs.stop': ({ run, graceSeconds = DEFAULT_GRACE_SECONDS }) => this.stop(run, graceSeconds),
@@ -304,11 +305,10 @@ export class Monitor {
       toldAt = performance.now()
       this.emit(event)
     }
-    const { searchesStopped } = this
     const ids = await this.importer.add(host, source, facts, {
       onProgress: (folders, runs) => tell({ type: 'scanning', path: source, folders, runs }),
       onUnpacking: (share) => tell({ type: 'unpacking', path: source, share }),
-      isCancelled: () => this.searchesStopped !== searchesStopped,
+      signal: this.adding.signal,
     })
     this.ingest?.adopt()
     return ids.map((id) => this.catalog.runs.get(id)!.summary)

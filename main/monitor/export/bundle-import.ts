@@ -14,7 +14,7 @@ import {
   type RunRecord,
 } from '../../model/run'
 import type { Stream } from '../../model/stream'
-import type { OnProgress } from '../../sources/files/zip'
+import type { UnpackOptions } from '../../sources/files/zip'
 import { viewOf } from '../runs/stored-run'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
 import {
@@ -181,21 +181,24 @@ export async function importBundle(
   catalog: Catalog,
   file: { host: Host; path: string; size: number },
   facts: FactValues,
-  progress: OnProgress,
+  { signal, onUnpacking }: UnpackOptions,
 ): Promise<string[]> {
+  const phase = (from: number, to: number): UnpackOptions => ({
+    signal,
+    onUnpacking: (share) => onUnpacking?.(from + share * (to - from)),
+  })
   let stage: BundleStage | undefined
   try {
     if (file.size > MAX_BUNDLE_BYTES)
       throw new Error(`it is larger than ${formatBytes(MAX_BUNDLE_BYTES)}`)
     const packed = await file.host.read(file.path, 0, file.size)
-    const bundle = await Bundle.open(packed, (share) => progress(share * INFLATING_SHARE))
+    const bundle = await Bundle.open(packed, phase(0, INFLATING_SHARE))
     stage = new BundleStage(catalog, bundle)
     const importer = new BundleImport(catalog, bundle, stage)
-    await stage.fill(importer.news(), (share) =>
-      progress(INFLATING_SHARE + share * (1 - INFLATING_SHARE)),
-    )
+    await stage.fill(importer.news(), phase(INFLATING_SHARE, 1))
     return catalog.database.write(() => importer.storeAll(facts))
   } catch (error) {
+    signal?.throwIfAborted()
     if (isCatalogError(error)) throw error
     const reason = messageOf(error).replace(/\.$/, '')
     const name = file.host.paths.basename(file.path)

@@ -5,7 +5,7 @@ import { decodePoints } from '../../catalog/columns'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
 import { STRIDE } from '../../model/points'
 import type { Mark } from '../../model/stream'
-import { entriesOf, totalSize, unpackAll, type OnProgress } from '../../sources/files/zip'
+import { entriesOf, totalSize, unpackAll, type UnpackOptions } from '../../sources/files/zip'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
@@ -47,7 +47,7 @@ function parsed<Data>(name: string, bytes: Buffer | undefined, schema: z.ZodType
   throw damaged(`${name} has no valid ${result.error.issues[0]!.path.join('.') || 'contents'}`)
 }
 
-async function unpack(packed: Buffer, progress: OnProgress): Promise<Map<string, Buffer>> {
+async function unpack(packed: Buffer, options: UnpackOptions): Promise<Map<string, Buffer>> {
   const entries = await entriesOf(packed).catch(cutShort)
   const plausible = Math.max(MAX_DOCUMENT_BYTES, packed.length * MAX_PACKING_RATIO)
   const limit = Math.min(MAX_BUNDLE_BYTES, plausible)
@@ -67,7 +67,7 @@ async function unpack(packed: Buffer, progress: OnProgress): Promise<Map<string,
   const covered = entries.filter(({ name }) => name !== CHECKSUMS)
   const sums = new Map(covered.map(({ name }) => [name, newChecksum()]))
   const addToSum = (name: string, piece: Buffer) => sums.get(name)!.update(piece)
-  const files = await unpackAll(covered, progress, addToSum).catch(cutShort)
+  const files = await unpackAll(covered, options, addToSum).catch(cutShort)
   for (const [name, sum] of sums) {
     if (sum.digest('hex') !== checksums[name]) throw damaged(`${name} does not match its checksum`)
   }
@@ -84,8 +84,8 @@ export class Bundle {
     for (const id of this.manifest.runs) this.readRun(id)
   }
 
-  static async open(packed: Buffer, progress: OnProgress): Promise<Bundle> {
-    return new Bundle(await unpack(packed, progress))
+  static async open(packed: Buffer, options: UnpackOptions): Promise<Bundle> {
+    return new Bundle(await unpack(packed, options))
   }
 
   log(run: BundledRun, stream: BundledStream): Buffer {

@@ -9,7 +9,7 @@ import { emptyDigest, type Digest } from '../../model/digest'
 import { NO_POINTS, STRIDE } from '../../model/points'
 import { UNREAD } from '../../model/run'
 import { UNREAD_FILE } from '../../model/stream'
-import type { OnProgress } from '../../sources/files/zip'
+import type { UnpackOptions } from '../../sources/files/zip'
 import { damaged, type Bundle } from './bundle-reader'
 import type { BundledRun, BundledStream } from './bundle-schema'
 
@@ -44,7 +44,7 @@ export class BundleStage {
     private readonly bundle: Bundle,
   ) {}
 
-  async fill(runs: BundledRun[], progress: OnProgress): Promise<void> {
+  async fill(runs: BundledRun[], { signal, onUnpacking }: UnpackOptions): Promise<void> {
     const total = runs.flatMap((run) => run.streams).reduce((sum, one) => sum + workOf(one), 1)
     const steps = this.steps(runs)
     let done = 0
@@ -58,7 +58,8 @@ export class BundleStage {
     }
     while (this.catalog.database.write(takeSomeSteps) === 'more') {
       await nextTurn()
-      progress(done / total)
+      onUnpacking?.(done / total)
+      signal?.throwIfAborted()
     }
   }
 

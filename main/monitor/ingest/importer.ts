@@ -11,14 +11,12 @@ import type { Home } from '../../hosts/local/home'
 import { newRunId } from '../../hosts/run-folder'
 import { UNREAD } from '../../model/run'
 import type { SearchOptions } from '../../sources/files/find-runs'
-import type { OnProgress } from '../../sources/files/zip'
+import type { UnpackOptions } from '../../sources/files/zip'
 import type { FoundRun } from '../../sources/source'
 import { BUNDLE_HEAD_BYTES, startsLikeBundle } from '../export/bundle-layout'
 import { RemoteLaunches } from '../runs/remote-launches'
 
-interface AddOptions extends SearchOptions {
-  onUnpacking?(share: number): void
-}
+type AddOptions = SearchOptions & UnpackOptions
 
 interface BundleFile {
   path: string
@@ -30,26 +28,6 @@ const REFUSALS: Record<string, string> = {
   ENOTDIR: 'does not exist',
   EACCES: 'may not be read',
   ELOOP: 'is a link that leads in a circle',
-}
-
-function requireWanted(options: AddOptions): void {
-  if (options.isCancelled?.()) throw new Error('It was stopped, and nothing was added.')
-}
-
-/** Being stopped is no fault of the file, whatever the unpacking made of it. */
-async function unpacking<Result>(
-  options: AddOptions,
-  unpack: (progress: OnProgress) => Promise<Result>,
-): Promise<Result> {
-  try {
-    return await unpack((share) => {
-      options.onUnpacking?.(share)
-      requireWanted(options)
-    })
-  } catch (error) {
-    requireWanted(options)
-    throw error
-  }
 }
 
 export class Importer {
@@ -75,9 +53,8 @@ export class Importer {
           })
         : error
     })
-    requireWanted(options)
-    if ('bundle' in found)
-      return unpacking(options, (progress) => this.addBundle(host, found.bundle, facts, progress))
+    options.signal?.throwIfAborted()
+    if ('bundle' in found) return this.addBundle(host, found.bundle, facts, options)
     const { runs, watchedPath } = found
     const ids = this.catalog.database.write(() => {
       const isAgain = watchedPath && !this.catalog.preferences.watchFolder(host.name, watchedPath)
@@ -101,7 +78,6 @@ export class Importer {
     const isNew = (run: FoundRun) =>
       !this.catalog.runs.idAt(host.name, run.locator.path) && !this.wasDeleted(run)
     const found = await findRunsMatching(host, folder, options)
-    if (options.isCancelled?.()) return []
     if (found.some(isNew))
       this.catalog.database.write(() =>
         found.filter(isNew).forEach((run) => this.register(run, facts)),
@@ -182,11 +158,11 @@ export class Importer {
     host: Host,
     file: BundleFile,
     facts: FactValues,
-    progress: OnProgress,
+    options: UnpackOptions,
   ): Promise<string[]> {
     const { importBundle } = await import('../export/bundle-import')
     try {
-      return await importBundle(this.catalog, { host, ...file }, facts, progress)
+      return await importBundle(this.catalog, { host, ...file }, facts, options)
     } finally {
       // No run reads from the copy of a dropped bundle, so nothing would remove it later.
       const imports = await this.hosts.local.resolve(this.home.imports).catch(() => null)
@@ -243,7 +219,7 @@ export class Importer {
 
     const id = createHash('sha1').update(`${host.name}:${path}`).digest('hex').slice(0, 16)
     const target = join(this.home.imports, id, host.paths.basename(path, '.zip'))
-    await unpacking(options, (progress) => unpackArchive(host, path, info.size, target, progress))
+    await unpackArchive(host, path, info.size, target, options)
     const runs = await findRuns(this.hosts.local, realpathSync.native(target))
     if (runs.length === 0) throw new Error(`${source} holds no training logs.`)
     return { runs }

@@ -59,7 +59,7 @@ export class IngestScheduler {
   private readonly resting = new Set<string>()
   private revision = -1
   private nextDormant = 0
-  private isClosed = false
+  private readonly closing = new AbortController()
 
   constructor(
     private readonly catalog: Catalog,
@@ -88,7 +88,7 @@ export class IngestScheduler {
 
   /** Takes up the runs that want a follower and have none. */
   adopt(): void {
-    for (const id of this.isClosed ? [] : this.catalog.runs.needingFollower()) {
+    for (const id of this.closing.signal.aborted ? [] : this.catalog.runs.needingFollower()) {
       const waitingOn =
         this.firstRounds.size - Math.min(this.slowRounds.size, FIRST_ROUNDS_AT_ONCE * 2)
       if (waitingOn >= FIRST_ROUNDS_AT_ONCE) return
@@ -120,12 +120,12 @@ export class IngestScheduler {
   }
 
   close(): void {
-    this.isClosed = true
+    this.closing.abort()
     for (const timer of this.timers) clearTimeout(timer)
   }
 
   private later(work: () => void, delayMs: number): void {
-    if (this.isClosed) return
+    if (this.closing.signal.aborted) return
     const timer = setTimeout(() => {
       this.timers.delete(timer)
       work()
@@ -150,7 +150,7 @@ export class IngestScheduler {
     try {
       await work()
     } catch (error) {
-      if (this.isClosed || error instanceof HostUnreachable) return
+      if (this.closing.signal.aborted || error instanceof HostUnreachable) return
       const text = isCatalogError(error)
         ? `${explainCatalogError(error, this.catalog.database.path)} Training is not affected.`
         : messageOf(error)
@@ -234,7 +234,7 @@ export class IngestScheduler {
       ...new Set([...dormant.slice(0, RECENT_DORMANT), ...dormant.slice(start, this.nextDormant)]),
     ].filter((id) => this.looks.isDue(id))
     const news = await Promise.all(due.map((id) => this.hasNews(id).catch(() => false)))
-    for (const id of this.isClosed ? [] : due.filter((_, index) => news[index]))
+    for (const id of this.closing.signal.aborted ? [] : due.filter((_, index) => news[index]))
       this.catalog.runs.setNeedsFollower(id, true)
     this.adopt()
   }
@@ -275,7 +275,7 @@ export class IngestScheduler {
     for (const { host, path } of this.catalog.preferences.watchedFolders()) {
       if (!this.hosts.isOnline(host) || (host !== LOCAL && !isRemotesTurn)) continue
       const search = async () => {
-        const options = { cache: this.sniffed, isCancelled: () => this.isClosed }
+        const options = { cache: this.sniffed, signal: this.closing.signal }
         const ids = await this.importer.rescan(this.hosts.get(host), path, options)
         return ids.flatMap((id) => this.catalog.runs.get(id)?.locator.path ?? [])
       }

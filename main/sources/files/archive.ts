@@ -6,7 +6,7 @@ import { messageOf } from '@shared/errors'
 import { MAX_DOCUMENT_BYTES } from '../../formats/limits'
 import type { Host } from '../../hosts/host'
 import { kindOfFile } from './file-kinds'
-import { entriesOf, totalSize, unpackAll, type OnProgress } from './zip'
+import { entriesOf, totalSize, unpackAll, type UnpackOptions } from './zip'
 
 const MAX_ARCHIVE_BYTES = 2 * 1024 ** 3 - 1
 const MAX_UNPACKED_BYTES = 4 * MAX_DOCUMENT_BYTES
@@ -24,13 +24,14 @@ export async function unpackArchive(
   path: string,
   size: number,
   target: string,
-  progress: OnProgress,
+  options: UnpackOptions,
 ): Promise<void> {
   if (size > MAX_ARCHIVE_BYTES)
     throw new Error(
       `${path} is larger than ${formatBytes(MAX_ARCHIVE_BYTES)}. Unpack it, and add the folder.`,
     )
   const unreadable = (error: unknown): never => {
+    options.signal?.throwIfAborted()
     const reason = messageOf(error).replace(/\.$/, '')
     throw new Error(`${path} cannot be read as a zip file: ${reason}.`, { cause: error })
   }
@@ -41,7 +42,7 @@ export async function unpackArchive(
   if (totalSize(entries) > MAX_UNPACKED_BYTES)
     unreadable(`its logs unpack to more than ${formatBytes(MAX_UNPACKED_BYTES)}`)
 
-  const files = await unpackAll(entries, progress).catch(unreadable)
+  const files = await unpackAll(entries, options).catch(unreadable)
   await mkdir(target, { recursive: true, mode: 0o700 })
   for (const [name, bytes] of files) {
     await mkdir(dirname(join(target, name)), { recursive: true })

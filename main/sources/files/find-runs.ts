@@ -8,7 +8,7 @@ const MAX_DEPTH = 12
 export interface SearchOptions {
   cache?: SniffCache
   onProgress?(folders: number, runs: number): void
-  isCancelled?(): boolean
+  signal?: AbortSignal
 }
 
 /** Finds the runs under a folder, nearest first. */
@@ -23,7 +23,7 @@ export async function findRuns(
   const depths = new Map([[root, 0]])
   let visited = 0
   for (const [folder, depth] of depths) {
-    if (options.isCancelled?.()) break
+    options.signal?.throwIfAborted()
     const layout = await layouts.ofFolder(folder)
     runs.push(...layout.runs)
     options.onProgress?.(++visited, runs.length)
@@ -36,6 +36,7 @@ export async function findRuns(
       if (other !== null && !leadsOutwards && !depths.has(other)) depths.set(other, depth + 1)
     }
   }
+  options.signal?.throwIfAborted()
   return runs
 }
 
@@ -48,7 +49,7 @@ export async function findRunsMatching(
   const layouts = new Layouts(host, options.cache)
   const runs: FoundRun[] = []
   for (const match of (await host.stat(pattern)) ? [pattern] : await expandGlob(host, pattern)) {
-    if (options.isCancelled?.()) break
+    options.signal?.throwIfAborted()
     const path = await host.resolve(match)
     const found = (await host.stat(path))?.isFolder
       ? await findRuns(host, path, options)

@@ -10,8 +10,11 @@ export interface ZipEntry {
   unpack(onPiece?: (piece: Buffer) => void): Promise<Buffer>
 }
 
-/** Tells how much of the work is done, and throws if the user has stopped it. */
-export type OnProgress = (share: number) => void
+export interface UnpackOptions {
+  signal?: AbortSignal
+  /** Called with the share of the work that is done, from 0 to 1. */
+  onUnpacking?(share: number): void
+}
 
 export async function entriesOf(packed: Buffer): Promise<ZipEntry[]> {
   // Decoding would refuse the whole zip for one name that leads out of it.
@@ -41,7 +44,7 @@ export const totalSize = (entries: ZipEntry[]): number =>
 /** Gives the files by their names. */
 export async function unpackAll(
   entries: ZipEntry[],
-  progress: OnProgress,
+  { signal, onUnpacking }: UnpackOptions,
   onPiece?: (name: string, piece: Buffer) => void,
 ): Promise<Map<string, Buffer>> {
   const total = totalSize(entries)
@@ -51,7 +54,8 @@ export async function unpackAll(
     const take = (piece: Buffer) => {
       onPiece?.(name, piece)
       done += piece.length
-      progress(done / total)
+      onUnpacking?.(done / total)
+      signal?.throwIfAborted()
     }
     files.set(name, await unpack(take))
   }
