@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, utimesSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { writeRunFolder } from '../../testing/run-folder'
 import { HOUR, stampedSteps, stampOf } from '../../testing/stamped'
@@ -98,6 +98,7 @@ test.each([
     for (const step of range(backlog + 1, 110)) {
       vi.setSystemTime(Date.now() + 2000)
       appendFileSync(path, stepLines(step, step))
+      utimesSync(path, new Date(), new Date())
       await workspace.monitor.catchUp(id)
     }
     const efficiency = spent(workspace, id)

@@ -24,7 +24,7 @@ function contents({ monitor: { catalog } }, { id }) {
       streamId,
     ),
     digest: JSON.parse(
-      JSON.stringify(digest, (key, value) => (/time$|^since$/i.test(key) ? undefined : value)),
+      JSON.stringify(digest, (key, value) => (/time$|^since$|^silences$/i.test(key) ? undefined : value)),
     ),
   }))
   return { streams, series: series.sort((a, b) => (a.label < b.label ? -1 : 1)) }
