@@ -1,4 +1,5 @@
 import type { FactValues, RunStatus, RunSummary, SourceKind, TrashedRun } from '@shared/model'
+import { FORMAT_TRAITS } from '../model/format-traits'
 import {
   NOTHING_OBSERVED,
   type Choices,
@@ -43,6 +44,10 @@ interface Row {
 
 const SUMMARY_COLUMNS =
   'id, name, kind, host, path, tags, notes, archived, color, added_at, revision, status'
+
+const SHARED_FORMATS = [...FORMAT_TRAITS]
+  .flatMap(([id, { isShared }]) => (isShared ? `'${id}'` : []))
+  .join()
 
 const IS_DORMANT = "NOT needs_follower AND kind IN ('file', 'folder') AND standing = 'listed'"
 
@@ -108,7 +113,7 @@ export class Runs {
   idAt(host: string, path: string): string | undefined {
     const sql = `SELECT id FROM runs WHERE host = :host AND path = :path
       UNION ALL SELECT runs.id FROM streams CROSS JOIN runs ON runs.id = run_id WHERE host = :host AND streams.path = :path
-        AND format != 'config' AND kind != 'stored'`
+        AND format NOT IN (${SHARED_FORMATS}) AND kind != 'stored'`
     return this.ids(sql, { host, path })[0]
   }
 

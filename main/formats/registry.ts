@@ -1,27 +1,35 @@
 // Every format, and how a file is matched with one.
+import { traitsOf, type FormatId } from '../model/format-traits'
 import { decodeWhole } from './encoding'
-import type { Format } from './format'
+import type { Format, FormatReader } from './format'
 import { config, results } from './structured/config'
 import { history } from './structured/history'
 import { statusFile } from './structured/status-file'
-import { startsLikeTable, table } from './structured/table'
+import { table } from './structured/table'
 import { trainmeter } from './structured/trainmeter'
 import { samples } from './system/samples'
-import { events, looksLikeEvents } from './tensorboard/events'
+import { events } from './tensorboard/events'
 import { jsonLines, text } from './text/text'
 
-const FORMATS: Format<any>[] = [
-  text,
-  jsonLines,
+/** A file gets the first that recognizes it. Their traits are in `model/format-traits.ts`. */
+const READERS: Record<FormatId, FormatReader<any>> = {
   events,
-  table,
+  trainmeter,
+  jsonl: jsonLines,
   history,
+  table,
+  text,
   config,
   results,
-  statusFile,
-  trainmeter,
+  status: statusFile,
   samples,
-]
+}
+
+const FORMATS = Object.entries(READERS).map(([id, reader]): Format => ({
+  id,
+  ...traitsOf({ format: id }),
+  ...reader,
+}))
 
 export function formatById(id: string): Format {
   const format = FORMATS.find((one) => one.id === id)
@@ -40,22 +48,13 @@ function isBinary(head: Buffer): boolean {
   return odd > Math.max(2, sample.length * 0.03)
 }
 
-/** `head` is the start of the file, unpacked. Null for a binary file of no known kind. */
-export function detectFormat(fileName: string, head: Buffer): Format | null {
-  const name = fileName.toLowerCase().replace(/\.gz$/, '')
-  if (looksLikeEvents(head) || (name.includes('tfevents') && !name.endsWith('.csv'))) return events
-  const decoded = decodeWhole(head)
-  if (isBinary(decoded)) return null
-  const start = decoded.toString('utf8', 0, 16_384).trimStart()
-  const isOneObjectPerLine = /^\{.*\}\s*\n\s*\{/.test(start)
-
-  if (name === 'events.jsonl' && /^\{.*"kind"\s*:/.test(start)) return trainmeter
-  if (/\.(jsonl|ndjson)$/.test(name)) return jsonLines
-  if (name.endsWith('.json')) {
-    const isOneRow = /^\{[^[\n]*\}\s*$/.test(start)
-    return isOneObjectPerLine || isOneRow ? jsonLines : history
+/** `bytes` is the start of the file, unpacked. Null for a binary file of no known kind. */
+export function detectFormat(fileName: string, bytes: Buffer): Format | null {
+  const decoded = decodeWhole(bytes)
+  const head = {
+    name: fileName.toLowerCase().replace(/\.gz$/, ''),
+    bytes,
+    text: isBinary(decoded) ? null : decoded.toString('utf8', 0, 16_384).trimStart(),
   }
-  if (/\.(csv|tsv)$/.test(name) || (!/\.(log|out|err)$/.test(name) && startsLikeTable(start)))
-    return table
-  return text
+  return FORMATS.find((format) => format.recognizes?.(head)) ?? null
 }

@@ -12,9 +12,6 @@ import {
 } from './placement/recorder'
 import type { ReadContext } from './read-context'
 
-/** Raise it when a format's state or its readings change: older streams are then read again. */
-export const READER_VERSION = 4
-
 interface State {
   recorder: RecorderState
   format: unknown

@@ -3,11 +3,11 @@ import { messageOf } from '@shared/errors'
 import { SETTINGS_NOT_READ } from '../../model/settings/names'
 import { settingsOfTree } from '../../model/settings/tree'
 import { parseSetting } from '../../model/settings/values'
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import { MAX_CONFIG_BYTES } from '../limits'
 import type { Recorder } from '../placement/recorder'
 import { parseQuantity } from './fields'
-import { fieldsOf, isObject, parseJson, WHOLE_FILE } from './json'
+import { fieldsOf, isObject, parseJson } from './json'
 import { TOO_DEEP, YamlDocument } from './yaml'
 
 /** Weights & Biases stores each setting as `{desc, value}`, beside notes of its own. */
@@ -48,9 +48,8 @@ const quoteLongIntegers = (json: string) =>
     found.startsWith('"') || Number.isSafeInteger(Number(found)) ? found : `"${found}"`,
   )
 
-export const config: Format<null> = {
-  ...WHOLE_FILE,
-  id: 'config',
+export const config: FormatReader<null> = {
+  start: () => null,
   read(_state, bytes, _offset, recorder) {
     delete recorder.digest.warnings.config
     try {
@@ -71,9 +70,8 @@ export const config: Format<null> = {
 }
 
 /** Files such as `all_results.json`. */
-export const results: Format<null> = {
-  ...WHOLE_FILE,
-  id: 'results',
+export const results: FormatReader<null> = {
+  start: () => null,
   read(_state, bytes, _offset, recorder) {
     const document = parseJson(bytes.toString())
     for (const [name, text] of isObject(document) ? fieldsOf(document) : []) {

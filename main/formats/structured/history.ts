@@ -1,5 +1,5 @@
 // A whole history in one JSON document: `trainer_state.json`, a list of rows, or a list per metric.
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import { isClosingSummary } from '../placement/field-names'
 import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
@@ -50,10 +50,8 @@ function readTrainerState(document: Record<string, unknown>, recorder: Recorder)
   progress.totalEpochs = number('num_train_epochs') || null
 }
 
-export const history: Format<PlacerState> = {
-  id: 'history',
-  keepsText: false,
-  rewriteHolds: 'document',
+export const history: FormatReader<PlacerState> = {
+  recognizes: ({ name, text }) => text !== null && name.endsWith('.json'),
   start: emptyPlacerState,
 
   read(state, bytes, offset, recorder) {

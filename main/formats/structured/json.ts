@@ -39,6 +39,3 @@ export function fieldsOf(object: Record<string, unknown>): Field[] {
   })
   return fields
 }
-
-/** A format for files that can only be read whole, and need nothing remembered. */
-export const WHOLE_FILE = { keepsText: false, rewriteHolds: 'document', start: () => null } as const

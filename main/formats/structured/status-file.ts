@@ -1,8 +1,8 @@
 // The `status.json` of dragonfarm and of VideoModelStudio.
 import type { RunState } from '@shared/model'
 import { redactText } from '../../model/secrets/redaction'
-import type { Format } from '../format'
-import { isObject, parseJson, WHOLE_FILE } from './json'
+import type { FormatReader } from '../format'
+import { isObject, parseJson } from './json'
 
 const STATES = new Map<string, [RunState, phase?: string]>([
   ['queued', ['queued']],
@@ -19,9 +19,8 @@ const STATES = new Map<string, [RunState, phase?: string]>([
 ])
 const RESULTS = ['eval_loss', 'perplexity', 'pref_accuracy', 'reward_margin', 'reward_mean']
 
-export const statusFile: Format<null> = {
-  ...WHOLE_FILE,
-  id: 'status',
+export const statusFile: FormatReader<null> = {
+  start: () => null,
   read(_state, bytes, _offset, recorder) {
     const status = parseJson(bytes.toString())
     // Caught half written, the file's last word stands until the next read.

@@ -1,7 +1,7 @@
 // CSV and TSV, also as spreadsheets save them: semicolons, decimal commas, titles, blank rows.
 import Papa from 'papaparse'
 import { formatCount, plural } from '@shared/display'
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import { MAX_LINE_BYTES } from '../limits'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
 import { aboutName } from '../placement/field-names'
@@ -74,7 +74,7 @@ function headerIn(line: string, isFirst: boolean): { cells: string[]; delimiter:
   return (isFirst ? names.some(isKnown) : isSure) ? widest : null
 }
 
-export const startsLikeTable = (head: string): boolean => {
+const startsLikeTable = (head: string): boolean => {
   const [first = '', second = ''] = head.split(/\r?\n/, 2)
   const header = headerIn(first, false)
   const cells = header ? cellsOf(second, header.delimiter) : []
@@ -172,10 +172,11 @@ class TableReader {
   }
 }
 
-export const table: Format<TableState> = {
-  id: 'table',
-  keepsText: false,
-  rewriteHolds: 'history',
+export const table: FormatReader<TableState> = {
+  recognizes: ({ name, text }) =>
+    text !== null &&
+    (/\.(csv|tsv)$/.test(name) || (!/\.(log|out|err)$/.test(name) && startsLikeTable(text))),
+
   start: () => ({
     lines: { isSkipping: false },
     placer: emptyPlacerState(),

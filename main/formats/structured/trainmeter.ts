@@ -1,6 +1,6 @@
 // Files with one JSON object per line that are not logs, such as trainmeter's events.
 import { FACT_KEYS, type FactKey } from '@shared/model'
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
 import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
@@ -46,10 +46,8 @@ function readExit(payload: Record<string, unknown>, recorder: Recorder): void {
   }
 }
 
-export const trainmeter: Format<TrainmeterState> = {
-  id: 'trainmeter',
-  keepsText: false,
-  rewriteHolds: 'history',
+export const trainmeter: FormatReader<TrainmeterState> = {
+  recognizes: ({ name, text }) => name === 'events.jsonl' && /^\{.*"kind"\s*:/.test(text ?? ''),
   start: () => ({ lines: { isSkipping: false }, placer: emptyPlacerState(), firstClock: null }),
 
   read(state, bytes, offset, recorder) {

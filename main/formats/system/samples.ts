@@ -1,6 +1,6 @@
 // The samples of a run's processes, disk and GPUs, one JSON object per line.
 import { GPU_MEASURES, gpuKey } from '@shared/gpu-series'
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import type { LineState } from '../lines'
 import { isObject } from '../structured/json'
 import { forEachObject } from '../structured/trainmeter'
@@ -14,10 +14,7 @@ const OF_THE_SYSTEM = {
   'system/disk_total': { field: 'diskTotal', unit: 'GiB', scale: 2 ** -30 },
 }
 
-export const samples: Format<LineState> = {
-  id: 'samples',
-  keepsText: false,
-  rewriteHolds: 'news',
+export const samples: FormatReader<LineState> = {
   start: () => ({ isSkipping: false }),
   read: (state, bytes, offset, recorder) =>
     forEachObject(state, bytes, recorder, (sample, start) => {

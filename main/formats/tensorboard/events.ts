@@ -1,6 +1,6 @@
 // TensorBoard event files: records of a length, its checksum, an Event message, and its checksum.
 import { plural } from '@shared/display'
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import { MAX_EVENT_BYTES } from '../limits'
 import { maskedCrc } from './crc32c'
 import { EventReader, type EventState } from './event-reader'
@@ -30,7 +30,7 @@ function hasGoodHeader(view: DataView, at: number): boolean {
   return checksum === view.getInt32(at + 8, true)
 }
 
-export const looksLikeEvents = (head: Buffer): boolean =>
+const looksLikeEvents = (head: Buffer): boolean =>
   head.length >= HEADER_BYTES && hasGoodHeader(new Wire(head).view, 0)
 
 function readRecord(
@@ -50,11 +50,10 @@ function readRecord(
   }
 }
 
-export const events: Format<State> = {
-  id: 'events',
-  keepsText: false,
+export const events: FormatReader<State> = {
   sliceBytes: 7 * 1024 ** 2,
-  rewriteHolds: 'history',
+  recognizes: ({ name, bytes }) =>
+    looksLikeEvents(bytes) || (name.includes('tfevents') && !name.endsWith('.csv')),
   start: () => ({
     plugins: new Map(),
     skipped: new Map(),

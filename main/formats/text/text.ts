@@ -1,4 +1,4 @@
-import type { Format } from '../format'
+import type { FormatReader } from '../format'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
 import { guarded } from '../placement/recorder'
 import { withoutBinaryNoise } from './binary-noise'
@@ -10,10 +10,8 @@ interface TextState {
 }
 
 /** Whatever a trainer prints. */
-export const text: Format<TextState> = {
-  id: 'text',
-  keepsText: true,
-  rewriteHolds: 'news',
+export const text: FormatReader<TextState> = {
+  recognizes: (head) => head.text !== null,
   start: () => ({ lines: { isSkipping: false }, log: emptyLogState() }),
 
   reopen({ log }) {
@@ -38,9 +36,16 @@ export const text: Format<TextState> = {
 }
 
 /** Read as any log is, but a trainer that resumes may write the file anew with its old rows. */
-export const jsonLines: Format<TextState> = {
+export const jsonLines: FormatReader<TextState> = {
   ...text,
-  id: 'jsonl',
-  rewriteHolds: 'history',
   reopen: undefined,
+
+  recognizes({ name, text: start }) {
+    if (start === null) return false
+    const isOneObjectPerLine = /^\{.*\}\s*\n\s*\{/.test(start)
+    const isOneRow = /^\{[^[\n]*\}\s*$/.test(start)
+    return (
+      /\.(jsonl|ndjson)$/.test(name) || (name.endsWith('.json') && (isOneObjectPerLine || isOneRow))
+    )
+  },
 }

@@ -1,6 +1,7 @@
 // Silences far longer than the run's own rhythm: between two points, or since the last.
 import { formatDuration } from '@shared/display'
 import type { Finding } from '@shared/model'
+import { traitsOf } from '../../model/format-traits'
 import { FIRST } from '../../model/outline'
 import { stepAt } from '../../model/steps'
 import type { AttemptSeries } from './attempt-series'
@@ -9,7 +10,6 @@ import type { FindingsInput } from './findings-input'
 const SHORTEST_MS = 300_000
 /** For a pause whose reason the run has given. */
 const SHORTEST_EXPLAINED_MS = 3_600_000
-const EVENTS_FLUSH_MS = 120_000
 const TIMES_USUAL = 10
 const TIMES_LONGEST = 3
 const LEAST_HISTORY = 5
@@ -151,7 +151,7 @@ function silenceNow(input: FindingsInput, track: AttemptSeries, rhythm: PauseHis
     Math.min(TIMES_LONGEST * buffered, SHORTEST_EXPLAINED_MS),
   )
   const silence = seenAt - updatedAt
-  if (silence <= limit + (format === 'events' ? EVENTS_FLUSH_MS : 0)) return []
+  if (silence <= limit + traitsOf({ format }).flushDelayMs) return []
   if (silence < SHORTEST_EXPLAINED_MS && isExplained(input, track, last)) return []
   const text = `No output for ${duration(silence)}, since ${track.where(last)}. The longest ordinary pause was ${duration(isTimed ? rhythm.longest : buffered)}.`
   return [input.at(track, last, 'stall', text)]

@@ -1,6 +1,7 @@
 // Lines up the attempts of a lane, and decides which points a later attempt replaces.
 import type { AttemptInfo } from '@shared/model'
 import type { Restart } from '../../model/digest'
+import { traitsOf } from '../../model/format-traits'
 import { COUNT, FIRST, LAST } from '../../model/outline'
 import { EPOCH, INDEX, STEP, TIME } from '../../model/points'
 import { metricName } from '../../model/roles'
@@ -124,10 +125,10 @@ export function stepsOfAttempts(
 export function withoutOlderHistories(streams: Stream[]): Stream[] {
   const reach = ({ digest }: Stream) => digest.progress.step ?? -1
   const histories = streams
-    .filter(({ format }) => format === 'history')
+    .filter((stream) => traitsOf(stream).isSnapshot)
     .sort((a, b) => reach(b) - reach(a))
   return streams.filter(
     (stream) =>
-      stream.format !== 'history' || stream === histories.find(({ lane }) => lane === stream.lane),
+      !traitsOf(stream).isSnapshot || stream === histories.find(({ lane }) => lane === stream.lane),
   )
 }

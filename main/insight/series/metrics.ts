@@ -2,6 +2,7 @@
 // ranks folded, and a metric that two files carry shown once.
 import { plural } from '@shared/display'
 import { ROLES, toValue, type Role, type SeriesSummary, type Split } from '@shared/model'
+import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../../model/outline'
 import { EPOCH, VALUE } from '../../model/points'
@@ -14,9 +15,6 @@ import { attemptsOfLane, supersededFrom, type StreamAttempt } from './attempts'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import { currentOutline, type ChunksOf, type Part } from './parts'
 import { repeatsValues } from './rank-duplicates'
-
-/** Logs print rounded values and event files hold 32 bits; other files keep every digit. */
-const precisionOf = (stream: Stream): number => ({ text: 0, events: 1 })[stream.format] ?? 2
 
 export interface Metric {
   key: string
@@ -95,7 +93,7 @@ function mergeCopies(precise: Metric, rough: Metric, attemptsOf: (lane: string) 
 
 /** A metric that several lanes carry gets the steps of all, and the values of the most precise. */
 function mergeLanes(candidates: Metric[], attemptsOf: (lane: string) => number): Metric[] {
-  const precision = (metric: Metric) => precisionOf(metric.parts[0]!.stream)
+  const precision = (metric: Metric) => traitsOf(metric.parts[0]!.stream).precision
   const byPrecision = candidates.toSorted(
     (a, b) => precision(b) - precision(a) || storedCount(b) - storedCount(a),
   )

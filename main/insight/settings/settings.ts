@@ -1,5 +1,6 @@
 // A run's settings, gathered from its log, its config files and its command.
 import type { Setting } from '@shared/model'
+import { traitsOf } from '../../model/format-traits'
 import { wordsOf } from '../../model/roles'
 import { parseSetting, valueKey } from '../../model/settings/values'
 import type { Stream } from '../../model/stream'
@@ -15,9 +16,9 @@ export const configsLast = (streams: Stream[]): Stream[] =>
   streams.toSorted((a, b) => Number(b.keepsText) - Number(a.keepsText))
 
 /** The same for all runs of a sweep, as the names of logs and event files are not. */
-function kindOfSource({ keepsText, path }: Stream): string {
+function kindOfSource({ keepsText, path, format }: Stream): string {
   if (keepsText) return 'log'
-  return path.includes('tfevents') ? 'events' : path.split(/[\\/]/).at(-1)!
+  return traitsOf({ format }).spansFiles ? format : path.split(/[\\/]/).at(-1)!
 }
 
 /** The command beats a config, which beats the log. What another file overrules stays as `lr (log)`. */

@@ -1,5 +1,6 @@
 // Works out where a run stands: its state, position, phase and times.
 import { isLive, type Phase, type RunStatus, type SeriesSummary } from '@shared/model'
+import { traitsOf } from '../../model/format-traits'
 import { isDate } from '../../model/points'
 import type { Observation } from '../../model/run'
 import type { Stream } from '../../model/stream'
@@ -8,8 +9,8 @@ import { progressOfRun, type Planned } from './progress'
 
 /** A log counts as growing for this long after its last write, or longer if it has paused longer. */
 const QUIET_MS = 120_000
-/** Event files are flushed every two minutes. */
-const QUIET_EVENTS_MS = 300_000
+/** A writer that buffers gets this many of its flush delays on top. */
+const FLUSH_ALLOWANCE = 1.5
 const LONGEST_QUIET_MS = 3_600_000
 const LEAST_PROGRESS = 0.05
 
@@ -28,7 +29,7 @@ interface StatusInput {
 
 function isGrowing({ file, format }: Stream, now: number): boolean {
   if (!file.grows || file.modifiedAt === null) return false
-  const usual = format === 'events' ? QUIET_EVENTS_MS : QUIET_MS
+  const usual = QUIET_MS + FLUSH_ALLOWANCE * traitsOf({ format }).flushDelayMs
   return (
     now - file.modifiedAt < Math.max(usual, Math.min(2 * file.longestPauseMs, LONGEST_QUIET_MS))
   )

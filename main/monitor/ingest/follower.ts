@@ -5,6 +5,7 @@ import type { Catalog } from '../../catalog/catalog'
 import { isCatalogError } from '../../catalog/database'
 import { LeaseLostError, type Lease } from '../../catalog/leases'
 import { HostUnreachable, type Host } from '../../hosts/host'
+import { traitsOf } from '../../model/format-traits'
 import type { Locator, Observation } from '../../model/run'
 import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
 import { revisedZone } from '../../sources/io/log-zone'
@@ -195,7 +196,7 @@ export class Follower {
   private addStreams(specs: StreamSpec[]): void {
     const { catalog, lease } = this
     const isFree = ({ path, format }: StreamSpec) =>
-      format === 'config' ||
+      traitsOf({ format }).isShared ||
       // Jobs may write to one path in turn.
       (this.locator.kind === 'slurm' && !catalog.runs.isFileRun(this.host.name, path)) ||
       (catalog.runs.idAt(this.host.name, path) ?? lease.runId) === lease.runId

@@ -9,6 +9,7 @@ import type { Host } from '../../hosts/host'
 import type { Hosts } from '../../hosts/hosts'
 import type { Home } from '../../hosts/local/home'
 import { newRunId } from '../../hosts/run-folder'
+import { traitsOf } from '../../model/format-traits'
 import { UNREAD } from '../../model/run'
 import type { SearchOptions } from '../../sources/files/find-runs'
 import type { UnpackOptions } from '../../sources/files/zip'
@@ -242,7 +243,7 @@ export class Importer {
     const { locator, launched } = found
     const paths = [
       locator.path,
-      ...found.streams.filter(({ format }) => format !== 'config').map(({ path }) => path),
+      ...found.streams.filter((stream) => !traitsOf(stream).isShared).map(({ path }) => path),
     ]
     const [existing, ...others] = new Set(
       paths.flatMap((path) => runs.idAt(locator.host, path) ?? []),
@@ -274,7 +275,7 @@ export class Importer {
     const isNews = launched && launched.startedAt > (this.catalog.preferences.replacedAt() ?? 0)
     if (isNews && this.wasLaunchedHere(locator)) this.catalog.alerts.watchFromStart(id)
     for (const stream of found.streams) {
-      if (stream.format !== 'config') this.catalog.streams.add(id, stream)
+      if (!traitsOf(stream).isShared) this.catalog.streams.add(id, stream)
     }
     return id
   }

@@ -7,6 +7,7 @@ import { explainCatalogError, isCatalogError } from '../../catalog/database'
 import { HostUnreachable } from '../../hosts/host'
 import type { Hosts } from '../../hosts/hosts'
 import { RUN_FILES } from '../../hosts/run-folder'
+import { traitsOf } from '../../model/format-traits'
 import type { SniffCache } from '../../sources/files/layout'
 import { isCaughtUp } from '../../sources/io/file-cursor'
 import type { Followers } from './followers'
@@ -265,7 +266,8 @@ export class IngestScheduler {
     )
     return (
       found?.streams.some(
-        ({ path, format }) => format !== 'config' && !this.catalog.runs.idAt(host.name, path),
+        ({ path, format }) =>
+          !traitsOf({ format }).isShared && !this.catalog.runs.idAt(host.name, path),
       ) ?? false
     )
   }

@@ -3,7 +3,7 @@ import type { Catalog } from '../../catalog/catalog'
 import type { Format } from '../../formats/format'
 import type { ReadContext } from '../../formats/read-context'
 import { formatById } from '../../formats/registry'
-import { READER_VERSION, StreamReader } from '../../formats/stream-reader'
+import { StreamReader } from '../../formats/stream-reader'
 import { readSmallFile, type FileInfo, type Files } from '../../hosts/host'
 import type { Zone } from '../../model/digest'
 import { EPOCH, INDEX, OFFSET, STEP, STRIDE, VALUE } from '../../model/points'
@@ -97,7 +97,7 @@ export class StreamFollower {
   /** Null when there is nothing more to read in this round. */
   async next(marksPath: string | undefined): Promise<Commit | null> {
     const { stream } = this
-    if (stream.readerVersion !== READER_VERSION && stream.readTo > 0)
+    if (stream.readerVersion !== this.format.version && stream.readTo > 0)
       return this.startOver(UNREAD_FILE)
     if (stream.readTo < stream.length) return () => this.readKeptText()
 
@@ -117,7 +117,9 @@ export class StreamFollower {
     if (slice.isEdited && !stream.keepsText && stream.file.generation === 0)
       return this.startOver({ ...slice.cursor, generation: 0 })
     let marks: Mark[] =
-      isWatched && this.format.id !== 'events' ? [{ offset: stream.length, time: Date.now() }] : []
+      isWatched && this.format.flushDelayMs === 0
+        ? [{ offset: stream.length, time: Date.now() }]
+        : []
     if (marksPath)
       [marks, slice.cursor.marksOffset] = await this.newMarks(
         marksPath,
@@ -140,7 +142,7 @@ export class StreamFollower {
   /** Forgets what was read, so that reading begins again at the stream's start. */
   private rewind(): void {
     this.catalog.streams.rewind(this.stream.id)
-    this.stream = { ...this.stream, readTo: 0, readerVersion: READER_VERSION }
+    this.stream = { ...this.stream, readTo: 0, readerVersion: this.format.version }
     this.reader = this.earlierPoints = null
   }
 
@@ -272,9 +274,9 @@ export class StreamFollower {
     }
     const end = stream.readTo + bytes.length
     const { updates, digest, saved } = this.reader.read(bytes, stream.readTo, this.context(end))
-    const holes = this.format.id === 'events' ? null : aboutHoles(stream.file)
+    const holes = this.format.isBinary ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
-    this.stream = { ...stream, readTo: end, digest, readerVersion: READER_VERSION }
+    this.stream = { ...stream, readTo: end, digest, readerVersion: this.format.version }
     catalog.series.commit(stream.id, updates)
     catalog.streams.save(this.stream, saved)
   }

@@ -3,6 +3,7 @@ import type { Catalog } from '../../catalog/catalog'
 import { newRunId } from '../../hosts/run-folder'
 import { stepsOfAttempts, type StreamAttempt } from '../../insight/series/attempts'
 import { emptyDigest } from '../../model/digest'
+import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { FIRST, LAST } from '../../model/outline'
 import { NO_POINTS, OFFSET } from '../../model/points'
@@ -110,7 +111,7 @@ export function copyAttempts(
   }
   for (const config of catalog.streams
     .ofRun(summary.id)
-    .filter(({ format }) => format === 'config'))
+    .filter((stream) => traitsOf(stream).isShared))
     catalog.streams.save(emptyCopy(catalog, id, config), NO_READER)
   return id
 }

@@ -28,9 +28,10 @@ export class FileSource implements Source {
 
   async look(known: Stream[]): Promise<SourceSnapshot> {
     const streams = await this.streams()
-    const status = known.find((stream) => stream.format === 'status')
-    const pid = status?.digest.claim?.state === 'running' ? status.digest.claim.pid : null
-    if (!status || pid === null) return { streams, observation: NOTHING_OBSERVED }
+    const status = known.find(
+      ({ digest: { claim } }) => claim?.state === 'running' && claim.pid !== null,
+    )
+    if (!status) return { streams, observation: NOTHING_OBSERVED }
 
     const trainer = await this.trainer(status)
     const request = await this.host.stat(this.cancelPath())

@@ -3,6 +3,7 @@ import type { Split } from '@shared/model'
 import { formatById } from '../../formats/registry'
 import { HostUnreachable, type FolderEntry, type Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
+import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import type { StreamSpec } from '../../model/stream'
 import { launchedRunIn } from '../launched/launched-source'
@@ -51,7 +52,7 @@ export class Layouts {
     const { logsByStem, configs } = await neighboursIn(this.host, folder, () => this.list(folder))
     const partners = (logsByStem.get(stemOf(name)) ?? []).filter((entry) => entry.name !== name)
     const isPair =
-      own.format === 'text' &&
+      traitsOf(own).isLog &&
       partners.length === 1 &&
       isErrorLog(name) !== isErrorLog(partners[0]!.name)
     const others = await this.streams(folder, [
@@ -71,7 +72,7 @@ export class Layouts {
     const { own, absorbed } = await this.structuredStreams(folder, entries)
     const groups = await this.looseGroups(folder, entries, own.length > 0)
     const configs = await this.streams(folder, entries.filter(isKind('config')))
-    const logs = groups.filter((group) => group[0]!.format === 'text')
+    const logs = groups.filter((group) => traitsOf(group[0]!).isLog)
     // A lone log belongs with the metrics beside it. Of several, each is a run of its own.
     const isOneRun =
       groups.length === 1
@@ -91,7 +92,7 @@ export class Layouts {
         ? await this.streamsIn(folder, '.hydra', 'config')
         : []
       const adopted = hasLoneStatus
-        ? runs.splice(0)[0]!.streams.filter((stream) => stream.format !== 'config')
+        ? runs.splice(0)[0]!.streams.filter((stream) => !traitsOf(stream).isShared)
         : []
       runs.unshift(
         this.run('folder', folder, [
@@ -176,7 +177,7 @@ export class Layouts {
     for (const group of stems.values()) {
       const streams = await this.streams(folder, group)
       const isTheRunsLog =
-        (isRunFolder || hasStatus) && stems.size === 1 && streams[0]?.format === 'text'
+        (isRunFolder || hasStatus) && stems.size === 1 && streams[0] && traitsOf(streams[0]).isLog
       if (isTheRunsLog || (await this.onlyTraining(streams)).length > 0) groups.push(streams)
     }
     return groups
@@ -232,23 +233,17 @@ export class Layouts {
         holdsTraining: null,
       })
     if (format === null) return null
-    if (format === 'events')
-      return { path, format, keepsText: false, lane: `events ${split ?? 'train'}`, split }
+    const { keepsText, spansFiles, isLog } = traitsOf({ format })
+    if (spansFiles) return { path, format, keepsText, lane: `${format} ${split ?? 'train'}`, split }
     const name = this.host.paths.basename(path)
-    return {
-      path,
-      format,
-      keepsText: formatById(format).keepsText,
-      lane: format === 'text' ? `log ${name}` : name,
-      split: null,
-    }
+    return { path, format, keepsText, lane: isLog ? `log ${name}` : name, split: null }
   }
 
   private async onlyTraining(streams: StreamSpec[]): Promise<StreamSpec[]> {
     const kept: StreamSpec[] = []
     for (const stream of streams) {
       const known = this.cache.get(stream.path)!
-      const isSure = ['events', 'history', 'trainmeter'].includes(stream.format)
+      const isSure = traitsOf(stream).provesTraining
       const size =
         isSure || known.holdsTraining
           ? known.size

@@ -46,12 +46,12 @@ function showsTraining(format: Format, sample: Buffer): boolean {
   )
   // A dataset can have a column called `score`, so a table needs a position or a loss as well.
   const isMetric = (key: string) =>
-    format.id === 'text' || hasPosition
+    format.isLog || hasPosition
       ? aboutName(key).isQuality || aboutName(key).hasRole
       : /loss/i.test(key)
   return (
     updates.some(({ key }) => isMetric(key)) ||
-    (format.id === 'text' && (hasPosition || digest.failure !== null))
+    (format.isLog && (hasPosition || digest.failure !== null))
   )
 }
 
@@ -64,7 +64,7 @@ export async function holdsTraining(
 ): Promise<boolean> {
   if (showsTraining(format, decodeWhole(await readStart(host, path, SAMPLE_BYTES)))) return true
   return (
-    format.id === 'text' &&
+    format.isLog &&
     size > SAMPLE_BYTES &&
     showsTraining(format, await host.read(path, size - SAMPLE_BYTES, SAMPLE_BYTES))
   )

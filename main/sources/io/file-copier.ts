@@ -124,7 +124,7 @@ export class FileCopier {
     if (gzip && !isLast) this.unpacking = contents
 
     const sniffed =
-      cursor.encoding || this.format.id === 'events'
+      cursor.encoding || this.format.isBinary
         ? { encoding: cursor.encoding ?? 'utf8', markLength: 0 }
         : sniffEncoding(read)
     const packing = {
@@ -133,13 +133,13 @@ export class FileCopier {
     }
     if (!sniffed) return { bytes: NOTHING, cursor: { ...cursor, ...packing }, isLast: true }
     const { text, used } = toUtf8(read.subarray(overlap + sniffed.markLength), sniffed.encoding)
-    const cut = isLast || this.format.id === 'events' ? text.length : endOfWholeLines(text)
+    const cut = isLast || this.format.isBinary ? text.length : endOfWholeLines(text)
     const left = text.subarray(cut)
     const leftInFile = sniffed.encoding === 'utf8' ? left.length : 2 * left.toString().length
     const end = overlap + sniffed.markLength + used - leftInFile
     const newOffset = offset - overlap + end
     const fingerprints = {
-      ...fingerprintOfMiddle(cursor, read.subarray(0, end), overlap, this.format.id === 'events'),
+      ...fingerprintOfMiddle(cursor, read.subarray(0, end), overlap, this.format.isBinary),
       headHash: hash(
         (offset === overlap ? read : head).subarray(0, Math.min(newOffset, FINGERPRINT_BYTES)),
       ),
