@@ -166,4 +166,10 @@ export const MIGRATIONS: string[] = [
   );
   CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
   `,
+  `
+  -- Set on the series of a stream that is being read again, until they replace the old ones.
+  ALTER TABLE series ADD COLUMN is_draft INTEGER NOT NULL DEFAULT 0;
+  -- The older points of a series' open chunk. Apart from its row, they are not rewritten with each point.
+  CREATE TABLE open_chunks (series_id INTEGER PRIMARY KEY REFERENCES series ON DELETE CASCADE, points BLOB NOT NULL);
+  `,
 ]

@@ -3,6 +3,7 @@ import { STRIDE } from '../model/points'
 import type { StoredSeries } from '../model/series'
 import { decodePoints } from './columns'
 import type { Database } from './database'
+import { SeriesStore } from './series'
 
 export const changedMeanwhile = (): Error =>
   new Error('The run was removed or read anew during the export. Try again.')
@@ -12,10 +13,9 @@ export const changedMeanwhile = (): Error =>
  * time. It holds no lock: sealed chunks never change, and the rest is taken now.
  */
 export function snapshotOfSeries(database: Database, series: StoredSeries): Iterable<Float64Array> {
-  const tail = database.get<{ open: Buffer; provisional: Buffer; lastChunk: number | null }>(
-    `SELECT open_chunk AS open, provisional,
-       (SELECT max(id) FROM chunks WHERE series_id = series.id) AS lastChunk
-     FROM series WHERE id = ?`,
+  const unsealed = new SeriesStore(database).unsealed(series.id)
+  const { lastChunk } = database.get<{ lastChunk: number | null }>(
+    'SELECT max(id) AS lastChunk FROM chunks WHERE series_id = ?',
     series.id,
   )!
   const chunkAfter = (id: number) =>
@@ -23,23 +23,19 @@ export function snapshotOfSeries(database: Database, series: StoredSeries): Iter
       'SELECT id, points FROM chunks WHERE series_id = ? AND id > ? AND id <= ? ORDER BY id LIMIT 1',
       series.id,
       id,
-      tail.lastChunk,
+      lastChunk,
     )
-
-  function* encoded(): Generator<Buffer> {
-    for (let chunk = chunkAfter(-1); chunk; chunk = chunkAfter(chunk.id)) yield chunk.points
-    yield* [tail.open, tail.provisional].filter((bytes) => bytes.length > 0)
-  }
 
   return {
     *[Symbol.iterator]() {
-      let count = 0
-      for (const bytes of encoded()) {
-        const points = decodePoints(bytes)
+      let count = unsealed.length / STRIDE
+      for (let chunk = chunkAfter(-1); chunk; chunk = chunkAfter(chunk.id)) {
+        const points = decodePoints(chunk.points)
         count += points.length / STRIDE
         yield points
       }
       if (count !== series.outline[COUNT]) throw changedMeanwhile()
+      if (unsealed.length > 0) yield unsealed
     },
   }
 }

@@ -8,7 +8,7 @@ import {
   joinOutlines,
   outlineOf,
 } from '../model/outline'
-import { joinPoints, NO_POINTS } from '../model/points'
+import { joinPoints, NO_POINTS, STRIDE } from '../model/points'
 import {
   CHUNK_LENGTH,
   seriesIdentity,
@@ -34,9 +34,14 @@ interface Row {
 
 interface Tail {
   sealed_outline: Buffer
-  provisional: Buffer
+  /** The open chunk is these two: whole batches, and the points since. */
+  batches: Buffer
   open_chunk: Buffer
+  provisional: Buffer
 }
+
+/** Points leave the series' row in batches of this size, so that a new point rewrites few bytes. */
+const BATCH_LENGTH = 16 * STRIDE
 
 const LABEL_COLUMNS = 'series.id, stream_id, attempt, key, rank, series.split, unit, by_epoch'
 
@@ -45,17 +50,35 @@ function toLabel(row: Row): SeriesLabel {
   return { attempt, key, rank, split, unit, byEpoch: row.by_epoch === 1 }
 }
 
+const toSeries = (row: Row): StoredSeries => ({
+  ...toLabel(row),
+  id: row.id,
+  streamId: row.stream_id,
+  outline: decodeOutline(row.outline),
+})
+
 export class SeriesStore {
   constructor(private readonly database: Database) {}
 
   ofRun(runId: string): StoredSeries[] {
-    const sql = `SELECT ${LABEL_COLUMNS}, outline FROM streams JOIN series ON stream_id = streams.id WHERE run_id = ?`
-    return this.database.all<Row>(sql, runId).map((row) => ({
-      ...toLabel(row),
-      id: row.id,
-      streamId: row.stream_id,
-      outline: decodeOutline(row.outline),
-    }))
+    const sql = `SELECT ${LABEL_COLUMNS}, outline FROM streams JOIN series ON stream_id = streams.id
+      WHERE run_id = ? AND NOT is_draft`
+    return this.database.all<Row>(sql, runId).map(toSeries)
+  }
+
+  ofStream(streamId: number, isDraft = false): StoredSeries[] {
+    const sql = `SELECT ${LABEL_COLUMNS}, outline FROM series WHERE stream_id = ? AND is_draft = ?`
+    return this.database.all<Row>(sql, streamId, Number(isDraft)).map(toSeries)
+  }
+
+  provisional(seriesId: number): Float64Array {
+    return decodePoints(this.tail(seriesId).provisional)
+  }
+
+  /** The points after the series' last sealed chunk. */
+  unsealed(seriesId: number): Float64Array {
+    const { batches, open_chunk, provisional } = this.tail(seriesId)
+    return [batches, open_chunk, provisional].map((bytes) => decodePoints(bytes)).reduce(joinPoints)
   }
 
   /** The series in order. A chunk's points are fetched only when asked for. */
@@ -71,16 +94,15 @@ export class SeriesStore {
         points: (into) => decodePoints(this.storedPoints(ids[index]!), into),
       }),
     )
-    const tail = this.tail(seriesId)
-    const newest = joinPoints(decodePoints(tail.open_chunk), decodePoints(tail.provisional))
+    const newest = this.unsealed(seriesId)
     if (newest.length > 0) chunks.push({ outline: outlineOf(newest), points: () => newest })
     return chunks
   }
 
   /** Any series of the stream that `updates` leaves out loses its provisional points. */
-  commit(streamId: number, updates: SeriesUpdate[]): void {
-    const sql = `SELECT ${LABEL_COLUMNS}, provisional FROM series WHERE stream_id = ?`
-    const rows = this.database.all<Row & Pick<Tail, 'provisional'>>(sql, streamId)
+  commit(streamId: number, updates: SeriesUpdate[], isDraft = false): void {
+    const sql = `SELECT ${LABEL_COLUMNS}, provisional FROM series WHERE stream_id = ? AND is_draft = ?`
+    const rows = this.database.all<Row & Pick<Tail, 'provisional'>>(sql, streamId, Number(isDraft))
     const unmentioned = new Map(rows.map((row) => [seriesIdentity(row), row]))
 
     for (const update of updates) {
@@ -92,12 +114,22 @@ export class SeriesStore {
         row.by_epoch === Number(update.byEpoch) &&
         row.unit === update.unit &&
         row.provisional.equals(encodePoints(update.provisional))
-      if (!isUnchanged) this.append(row?.id ?? this.create(streamId, update), update)
+      if (!isUnchanged) this.append(row?.id ?? this.create(streamId, update, isDraft), update)
     }
     for (const row of unmentioned.values()) {
       if (row.provisional.length === 0) continue
       this.append(row.id, { ...toLabel(row), points: NO_POINTS, provisional: NO_POINTS })
     }
+  }
+
+  discardDrafts(streamId: number): void {
+    this.database.run('DELETE FROM series WHERE stream_id = ? AND is_draft', streamId)
+  }
+
+  /** The drafts replace the stream's other series. */
+  publishDrafts(streamId: number): void {
+    this.database.run('DELETE FROM series WHERE stream_id = ? AND NOT is_draft', streamId)
+    this.database.run('UPDATE series SET is_draft = 0 WHERE stream_id = ?', streamId)
   }
 
   private storedPoints(chunkId: number): Buffer {
@@ -107,19 +139,21 @@ export class SeriesStore {
 
   private tail(id: number): Tail {
     return this.database.get(
-      'SELECT sealed_outline, provisional, open_chunk FROM series WHERE id = ?',
+      `SELECT sealed_outline, coalesce(points, x'') AS batches, open_chunk, provisional
+       FROM series LEFT JOIN open_chunks ON series_id = id WHERE id = ?`,
       id,
     )!
   }
 
-  private create(streamId: number, { attempt, key, rank }: SeriesLabel): number {
-    const sql = `INSERT INTO series (stream_id, attempt, key, rank, by_epoch, outline, sealed_outline, provisional, open_chunk)
-      VALUES (:streamId, :attempt, :key, :rank, 0, :empty, :empty, x'', x'')`
+  private create(streamId: number, { attempt, key, rank }: SeriesLabel, isDraft: boolean): number {
+    const sql = `INSERT INTO series (stream_id, attempt, key, rank, by_epoch, outline, sealed_outline, provisional, open_chunk, is_draft)
+      VALUES (:streamId, :attempt, :key, :rank, 0, :empty, :empty, x'', x'', :isDraft)`
     return this.database.run(sql, {
       streamId,
       attempt,
       key,
       rank,
+      isDraft: Number(isDraft),
       empty: encodeOutline(emptyOutline()),
     }).id
   }
@@ -127,7 +161,8 @@ export class SeriesStore {
   private append(id: number, update: SeriesUpdate): void {
     const tail = this.tail(id)
     let sealed = decodeOutline(tail.sealed_outline)
-    let open = decodePoints(tail.open_chunk)
+    const batches = decodePoints(tail.batches)
+    let open = joinPoints(batches, decodePoints(tail.open_chunk))
     let rest = update.points
     while (open.length + rest.length >= CHUNK_LENGTH) {
       const points = joinPoints(open, rest.subarray(0, CHUNK_LENGTH - open.length))
@@ -145,6 +180,12 @@ export class SeriesStore {
       this.database.run('DELETE FROM series WHERE id = ?', id)
       return
     }
+    const batched = open.length - (open.length % BATCH_LENGTH)
+    const hasSealed = rest.length < update.points.length
+    if (hasSealed || batched !== batches.length) {
+      const sql = 'INSERT OR REPLACE INTO open_chunks VALUES (?, ?)'
+      this.database.run(sql, id, encodePoints(open.subarray(0, batched)))
+    }
     this.database.run(
       `UPDATE series SET split = ?, unit = ?, by_epoch = ?, outline = ?, sealed_outline = ?, provisional = ?, open_chunk = ?
        WHERE id = ?`,
@@ -154,7 +195,7 @@ export class SeriesStore {
       encodeOutline(outline),
       encodeOutline(sealed),
       encodePoints(update.provisional),
-      encodePoints(open),
+      encodePoints(open.subarray(batched)),
       id,
     )
   }

@@ -1,4 +1,5 @@
 import { emptyDigest } from '../model/digest'
+import { FORMAT_TRAITS } from '../model/format-traits'
 import {
   UNREAD_FILE,
   type Mark,
@@ -18,6 +19,9 @@ interface Row extends Omit<StreamSpec, 'keepsText'> {
   digest: string
   reader_version: number
 }
+
+/** The version of this Stepwatch's reader for a row's format; NULL for a format that it lacks. */
+const CURRENT_VERSION = `CASE format ${[...FORMAT_TRAITS].map(([id, { version }]) => `WHEN '${id}' THEN ${version}`).join(' ')} END`
 
 export class Streams {
   constructor(private readonly database: Database) {}
@@ -86,12 +90,9 @@ export class Streams {
   }
 
   save(stream: Stream, reader: SavedReader): void {
+    this.saveCursor(stream)
     this.database.run(
-      `UPDATE streams SET file = ?, length = ?, rewrites = ?, read_to = ?, digest = ?, reader_version = ?,
-       reader_state = ?, remainder = ? WHERE id = ?`,
-      JSON.stringify(stream.file),
-      stream.length,
-      JSON.stringify(stream.rewrites),
+      'UPDATE streams SET read_to = ?, digest = ?, reader_version = ?, reader_state = ?, remainder = ? WHERE id = ?',
       stream.readTo,
       JSON.stringify(stream.digest),
       stream.readerVersion,
@@ -101,13 +102,27 @@ export class Streams {
     )
   }
 
-  /** Forgets what was read from a kept log, so that its follower reads the kept text again. */
-  rewind(id: number): void {
-    this.database.run('DELETE FROM series WHERE stream_id = ?', id)
-    this.database.run(
-      "UPDATE streams SET read_to = 0, reader_state = NULL, remainder = x'' WHERE id = ?",
-      id,
-    )
+  /** Saves how far the source has been copied, and leaves the reading as it is. */
+  saveCursor({ id, file, length, rewrites }: Stream): void {
+    const sql = 'UPDATE streams SET file = ?, length = ?, rewrites = ? WHERE id = ?'
+    this.database.run(sql, JSON.stringify(file), length, JSON.stringify(rewrites), id)
+  }
+
+  /** Has its next follower read the stream again, unless a newer Stepwatch has read it. */
+  markOutdated(id: number): void {
+    const sql = `UPDATE streams SET reader_version = 0 WHERE id = ? AND reader_version <= ${CURRENT_VERSION}`
+    this.database.run(sql, id)
+  }
+
+  /**
+   * The runs with a stream that an older reader has read, the last added first. Following such a
+   * run reads it again. It stays listed if the file that this needs is gone or was rewritten.
+   */
+  outdatedRuns(): string[] {
+    const sql = `SELECT id FROM runs WHERE standing != 'deleted' AND EXISTS (
+        SELECT 1 FROM streams WHERE run_id = runs.id AND read_to > 0 AND reader_version < ${CURRENT_VERSION})
+      ORDER BY added_at DESC`
+    return this.database.all<{ id: string }>(sql).map(({ id }) => id)
   }
 
   /** Of several marks for one offset the last counts, since it was the last before that byte. */

@@ -8,6 +8,8 @@ import {
   guarded,
   Recorder,
   reopenRecorder,
+  resumedRecorderState,
+  type HeldPoint,
   type RecorderState,
 } from './placement/recorder'
 import type { ReadContext } from './read-context'
@@ -40,6 +42,10 @@ function deserialize(text: string): State {
       : value
   })
 }
+
+/** A state that goes on from an older reader's results, since that reader's own state is of no use. */
+export const resumedState = (format: Format, digest: Digest, held: HeldPoint[]): string =>
+  serialize({ recorder: resumedRecorderState(digest, held), format: format.start() })
 
 const MAX_JOIN_BYTES = 8 * 1024 ** 2
 const spareBuffers: PointBuffer[] = []

@@ -45,6 +45,8 @@ export interface FileCursor {
   longestPauseMs: number
   /** How much of the wrapper's marks file has been copied; null where marks are arrival times. */
   marksOffset: number | null
+  /** For a store that is read by rows instead of bytes: the last row taken. */
+  row?: number
   /** Set once the file's times have shown the zone of its stamps. */
   zone?: Zone
 }
@@ -76,9 +78,10 @@ export interface Stream extends StreamSpec {
   length: number
   /** Offsets at which the file was written anew. */
   rewrites: number[]
-  /** Behind `length` only while a kept log is being read again. */
+  /** Behind `length` while kept text waits to be read. */
   readTo: number
   digest: Digest
+  /** The version of the format's reader that read it; 0 if it is to be read again. */
   readerVersion: number
 }
 
@@ -86,6 +89,8 @@ export interface SavedReader {
   state: string | null
   remainder: Buffer
 }
+
+export const NO_READER: SavedReader = { state: null, remainder: Buffer.alloc(0) }
 
 /** Says when the log's byte at `offset` was printed. */
 export interface Mark {

@@ -24,10 +24,14 @@ export const crcOf = (bytes) =>
 
 const withCrc = (bytes) => Buffer.concat([bytes, bytesOf(Uint32Array, crcOf(bytes))])
 
-export function event(step, ...fields) {
-  const message = Buffer.concat([double(1, 1_900_000_000 + step), integer(2, step), ...fields])
-  return Buffer.concat([withCrc(bytesOf(BigUint64Array, BigInt(message.length))), withCrc(message)])
-}
+/** A record: the message with its length and both checksums. */
+export const framed = (message) =>
+  Buffer.concat([withCrc(bytesOf(BigUint64Array, BigInt(message.length))), withCrc(message)])
+
+export const messageOf = (record) => record.subarray(12, -4)
+
+export const event = (step, ...fields) =>
+  framed(Buffer.concat([double(1, 1_900_000_000 + step), integer(2, step), ...fields]))
 
 export const summary = (step, tag, ...fields) =>
   event(step, nested(5, nested(1, nested(1, tag), ...fields)))

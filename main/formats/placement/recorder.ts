@@ -5,7 +5,7 @@ import { toValue, type FactKey, type Setting, type Split } from '@shared/model'
 import { emptyDigest, type Digest } from '../../model/digest'
 import { isDate, NO_POINTS, overwrite, PointBuffer, type Point } from '../../model/points'
 import { redactSetting } from '../../model/secrets/redaction'
-import { seriesIdentity, type SeriesUpdate } from '../../model/series'
+import { seriesIdentity, type SeriesLabel, type SeriesUpdate } from '../../model/series'
 import { SETTINGS_NOT_READ } from '../../model/settings/names'
 import { shorten } from '../../model/shorten'
 import { known } from '../../model/steps'
@@ -52,6 +52,21 @@ export const emptyRecorderState = (): RecorderState => ({
   isReplaying: false,
   outdated: null,
 })
+
+/** A series' newest point, which the catalog holds only provisionally. */
+export interface HeldPoint extends SeriesLabel {
+  point: Point
+}
+
+/** Rebuilds the state from what an older reader has stored. */
+export function resumedRecorderState(digest: Digest, held: HeldPoint[]): RecorderState {
+  const state = { ...emptyRecorderState(), digest }
+  for (const { key, rank, split, unit, byEpoch, point } of held) {
+    const series = { key, rank, split, unit, byEpoch, isCounted: !byEpoch, held: point }
+    state.tracks.set(trackIdentity(key, rank), { ...series, ifAlone: 'curve' })
+  }
+  return state
+}
 
 /** The file was written anew: with its old rows again, or else with a preamble of its own. */
 export function reopenRecorder(state: RecorderState, holdsOldRows: boolean): void {

@@ -121,6 +121,6 @@ export class BundleStage {
       yield 0
     }
     // It was bundled while its log was being read anew.
-    if (stream.readTo < stream.length) streams.rewind(id)
+    if (stream.readTo < stream.length) streams.markOutdated(id)
   }
 }

@@ -45,7 +45,7 @@ export function patternHandlers(catalog: Catalog, refollow: (id: string) => void
       catalog.preferences.setPatterns(patterns)
       catalog.leases.revoke(id)
       for (const stream of catalog.streams.ofRun(id))
-        if (stream.keepsText) catalog.streams.rewind(stream.id)
+        if (stream.keepsText) catalog.streams.markOutdated(stream.id)
       catalog.runs.setNeedsFollower(id, true)
     })
     refollow(id)

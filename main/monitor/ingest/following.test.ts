@@ -34,17 +34,6 @@ test('a commit that fails leaves nothing behind, and the next one reads it all',
   expect([whole.series[0].count, workspace.logText(whole)]).toEqual([20_000, stepLines(1, 20_000)])
 })
 
-test('a kept log is read again by a newer reader, with its file gone', async () => {
-  const workspace = new Workspace()
-  const { id } = await workspace.add(workspace.write('a.log', stepLines(1, 5)))
-  workspace.monitor.catalog.database.run(
-    "UPDATE streams SET reader_version = 0, reader_state = 'not today\u2019s state', path = '/gone'",
-  )
-  workspace.monitor.catalog.database.run("UPDATE runs SET path = '/gone'")
-  await workspace.monitor.catchUp(id)
-  expect((await workspace.run(id)).points('loss').map(([step]) => step)).toEqual(range(1, 5))
-})
-
 test('a pattern reads the past of a live run, and its future, and can be removed', async () => {
   const workspace = new Workspace()
   const lines = (from, to) =>

@@ -19,7 +19,6 @@ export class KeptFile {
 
   constructor(
     private readonly catalog: Catalog,
-    private readonly runId: string,
     private readonly stream: Stream,
   ) {
     const { earlier, from } = stream.file.kept
@@ -82,8 +81,7 @@ export class KeptFile {
   private hasPointsBefore(offset: number): boolean {
     const spans = this.spansOf(0, offset)
     return this.catalog.series
-      .ofRun(this.runId)
-      .filter(({ streamId }) => streamId === this.stream.id)
+      .ofStream(this.stream.id)
       .some(({ outline }) =>
         spans.some(
           ([start, end]) => outline[FIRST + OFFSET]! < end && outline[LAST + OFFSET]! >= start,

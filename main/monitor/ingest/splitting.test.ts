@@ -3,6 +3,17 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { STRIDE, TIME } from '../../model/points'
+import {
+  bytesOf,
+  double,
+  float,
+  framed,
+  integer,
+  messageOf,
+  metadata,
+  nested,
+  summary,
+} from '../../testing/event-files'
 import { range, stepLines, Workspace } from '../../testing/workspace'
 
 const FIXTURES = join(__dirname, '../../formats/fixtures')
@@ -24,7 +35,9 @@ function contents({ monitor: { catalog } }, { id }) {
       streamId,
     ),
     digest: JSON.parse(
-      JSON.stringify(digest, (key, value) => (/time$|^since$|^silences$/i.test(key) ? undefined : value)),
+      JSON.stringify(digest, (key, value) =>
+        /time$|^since$|^silences$/i.test(key) ? undefined : value,
+      ),
     ),
   }))
   return { streams, series: series.sort((a, b) => (a.label < b.label ? -1 : 1)) }
@@ -133,7 +146,22 @@ const FRAGMENTS = [
   ',',
 ]
 
-test.each(['a.log', 'a.csv', 'events.out.tfevents.1'])(
+async function expectNoFaultAtAnySplit(name, input) {
+  const seen = []
+  const property = fc.asyncProperty(
+    input.chain((bytes) => fc.tuple(fc.constant(bytes), cutsOf(bytes.length))),
+    async ([bytes, cuts]) => {
+      const whole = await readInPieces(name, bytes, [])
+      expect(whole.streams[0].digest.warnings.fault).toBeUndefined()
+      expect(await readInPieces(name, bytes, cuts)).toEqual(whole)
+      seen.push(whole)
+    },
+  )
+  await fc.assert(property, { seed: 3, numRuns: 25, endOnFailure: true })
+  return seen
+}
+
+test.each(['a.log', 'a.csv'])(
   'any bytes in %s read without a fault, however they are split',
   async (name) => {
     const piece = fc.oneof(
@@ -143,14 +171,38 @@ test.each(['a.log', 'a.csv', 'events.out.tfevents.1'])(
     const input = fc
       .array(piece, { minLength: 20, maxLength: 150, size: 'max' })
       .map((pieces) => Buffer.concat([Buffer.from('step,loss\n'), ...pieces]))
-    const property = fc.asyncProperty(
-      input.chain((bytes) => fc.tuple(fc.constant(bytes), cutsOf(bytes.length))),
-      async ([bytes, cuts]) => {
-        const whole = await readInPieces(name, bytes, [])
-        expect(whole.streams[0].digest.warnings.fault).toBeUndefined()
-        expect(await readInPieces(name, bytes, cuts)).toEqual(whole)
-      },
-    )
-    await fc.assert(property, { seed: 3, numRuns: 25, endOnFailure: true })
+    await expectNoFaultAtAnySplit(name, input)
   },
 )
+
+const EVENT_BODIES = [
+  [float(2, 0.5)],
+  [nested(8, integer(1, 1), nested(4, bytesOf(Float32Array, 0.25))), metadata('scalars')],
+  [nested(8, integer(1, 3), nested(2, nested(2, integer(1, 1))), nested(7, [7]))],
+  [nested(8, integer(1, 7), nested(8, '{"lr": 1}')), metadata('text')],
+  [metadata('hparams', nested(3, nested(1, nested(1, 'lr'), nested(2, double(2, 0.01)))))],
+  [nested(4, integer(1, 8))],
+]
+
+test('damaged events with good checksums read without a fault, however they are split', async () => {
+  const record = fc
+    .record({
+      step: fc.nat(50),
+      tag: fc.constantFrom('loss', 'eval/loss', 'epoch', 'args/text_summary'),
+      body: fc.constantFrom(...EVENT_BODIES),
+      edits: fc.array(fc.noBias(fc.tuple(fc.nat(), fc.nat(255))), { maxLength: 2 }),
+      cutOff: fc.constantFrom(0, 0, 0, 1, 5),
+    })
+    .map(({ step, tag, body, edits, cutOff }) => {
+      const message = messageOf(summary(step, tag, ...body))
+      for (const [at, byte] of edits) message[at % message.length] = byte
+      return framed(message.subarray(0, message.length - cutOff))
+    })
+  const piece = fc.oneof({ weight: 12, arbitrary: record }, fc.uint8Array({ maxLength: 20 }))
+  const input = fc
+    .array(piece, { minLength: 40, maxLength: 150, size: 'max' })
+    .map((pieces) => Buffer.concat(pieces))
+  const seen = await expectNoFaultAtAnySplit('events.out.tfevents.1', input)
+  // Points prove that the records got past their checksums.
+  expect(seen.filter(({ series }) => series.length > 0).length).toBeGreaterThan(20)
+})

@@ -6,14 +6,23 @@ import { formatById } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
 import { readSmallFile, type FileInfo, type Files } from '../../hosts/host'
 import type { Zone } from '../../model/digest'
-import { EPOCH, INDEX, OFFSET, STEP, STRIDE, VALUE } from '../../model/points'
-import { UNREAD_FILE, type FileCursor, type Mark, type Stream } from '../../model/stream'
+import { traitsOf } from '../../model/format-traits'
+import {
+  NO_READER,
+  UNREAD_FILE,
+  type FileCursor,
+  type Mark,
+  type SavedReader,
+  type Stream,
+} from '../../model/stream'
 import { aboutHoles } from '../../sources/io/file-changes'
-import { FileCopier, type Slice } from '../../sources/io/file-copier'
+import { FileCopier, type Copier, type Slice } from '../../sources/io/file-copier'
 import { isCaughtUp, restarted } from '../../sources/io/file-cursor'
 import { endOfWholeLines } from '../../sources/io/whole-lines'
 import type { Rerun } from '../../sources/source'
+import { EarlierPoints } from './earlier-points'
 import { KeptFile } from './kept-file'
+import { publishDraft, resumedReader } from './rereading'
 
 const REREAD_BYTES = 2 * 1024 ** 2
 const MARKS_BYTES = 4 * 1024 ** 2
@@ -28,10 +37,10 @@ export type Commit = () => void
 
 /** Brings one stream of a run from its file into the catalog, a slice at a time. */
 export class StreamFollower {
-  private readonly format: Format
-  private readonly copier: FileCopier
   private reader: StreamReader | null = null
-  private earlierPoints: Set<string> | null = null
+  private earlierPoints: EarlierPoints | null = null
+  /** Set while the stream is read again. `stream` is then the draft, which is saved only at its end. */
+  private draft: { published: Stream; reader: SavedReader } | null = null
   private lastLookAt = -Infinity
   private info: FileInfo | null = null
   private wasTruncated = false
@@ -42,9 +51,12 @@ export class StreamFollower {
     private readonly runId: string,
     public stream: Stream,
     private readonly rewritesAreAttempts = false,
-  ) {
-    this.format = formatById(stream.format)
-    this.copier = new FileCopier(host, stream.path, this.format)
+    private copier?: Copier,
+  ) {}
+
+  /** It throws for a format that only a newer Stepwatch knows. */
+  private get format(): Format {
+    return formatById(this.stream.format)
   }
 
   /** Fixes how far this round will read. */
@@ -71,10 +83,10 @@ export class StreamFollower {
 
   /** Other shifts give the stamps other times, so the kept text is then read again. */
   setZone(zone: Zone): void {
-    const { id, file } = this.stream
-    if (!isDeepStrictEqual(zone.shifts, file.zone?.shifts ?? [])) this.rewind()
+    const isShifted = !isDeepStrictEqual(zone.shifts, this.stream.file.zone?.shifts ?? [])
     this.updateFile({ zone })
-    this.catalog.streams.save(this.stream, this.catalog.streams.savedReader(id))
+    this.saveCursor()
+    if (isShifted) this.markOutdated()
   }
 
   /** Whether the file has changed for the first time since an earlier attempt wrote it. */
@@ -97,15 +109,21 @@ export class StreamFollower {
   /** Null when there is nothing more to read in this round. */
   async next(marksPath: string | undefined): Promise<Commit | null> {
     const { stream } = this
-    if (stream.readerVersion !== this.format.version && stream.readTo > 0)
-      return this.startOver(UNREAD_FILE)
+    const age = stream.readTo > 0 ? traitsOf(stream).version - stream.readerVersion : 0
+    if (age < 0 && this.backlog.left === 0) return null
+    if (age < 0) throw new Error('a newer Stepwatch has read it, so update this one to read on')
+    const copier = (this.copier ??= new FileCopier(this.host, stream.path, this.format))
+    if (age > 0) return this.upgrade(copier)
     if (stream.readTo < stream.length) return () => this.readKeptText()
+    if (this.draft && stream.keepsText) return () => this.publish()
 
     if (this.wasTruncated) {
       this.wasTruncated = false
-      return () => this.take({ bytes: Buffer.alloc(0), cursor: restarted(stream.file) }, [])
+      return () => this.restartFile()
     }
-    const slice = await this.copier.next(stream.file, this.info)
+    const slice = await copier.next(stream.file, this.info)
+    if (this.draft && (!this.info || slice?.cursor.generation)) return () => this.abandonDraft()
+    if (this.draft && !slice) return () => this.publish()
     // An empty file has no follower, but what it holds now was written since it was last changed.
     const emptyAt = stream.file.size === 0 ? stream.file.modifiedAt : null
     const isWatched = Date.now() - Math.max(this.lastLookAt, emptyAt ?? -Infinity) < FRESH_MS
@@ -115,11 +133,9 @@ export class StreamFollower {
     }
     // The catalog holds nothing but this file's rows, so the corrected ones can take their place.
     if (slice.isEdited && !stream.keepsText && stream.file.generation === 0)
-      return this.startOver({ ...slice.cursor, generation: 0 })
-    let marks: Mark[] =
-      isWatched && this.format.flushDelayMs === 0
-        ? [{ offset: stream.length, time: Date.now() }]
-        : []
+      return () => this.beginDraft({ ...slice.cursor, generation: 0 })
+    const isArriving = isWatched && !this.draft && this.format.flushDelayMs === 0
+    let marks: Mark[] = isArriving ? [{ offset: stream.length, time: Date.now() }] : []
     if (marksPath)
       [marks, slice.cursor.marksOffset] = await this.newMarks(
         marksPath,
@@ -128,22 +144,56 @@ export class StreamFollower {
     return () => this.take(slice, marks)
   }
 
-  /** Reads the kept text anew, or else the file from `start`, as is needed after an older reader. */
-  private startOver(start: FileCursor): Commit | null {
-    const { id, keepsText } = this.stream
-    if (!keepsText && !this.info) return null
+  /** An older reader's state is never used: the stream is read again, or goes on from its results. */
+  private async upgrade(copier: Copier): Promise<Commit | null> {
+    const { catalog, stream, info } = this
+    if (stream.keepsText) return () => this.beginDraft(stream.file)
+    if (!info) return null
+    const losesNothing =
+      catalog.series.ofStream(stream.id).length === 0 || (await copier.holds(stream.file, info))
+    if (losesNothing) return () => this.beginDraft({ ...UNREAD_FILE, zone: stream.file.zone })
+    if (isCaughtUp(stream.file, info)) return null
     return () => {
-      this.rewind()
-      if (!keepsText) this.stream = { ...this.stream, file: start, length: 0, rewrites: [] }
-      this.catalog.streams.save(this.stream, this.catalog.streams.savedReader(id))
+      catalog.series.discardDrafts(stream.id)
+      this.stream = { ...stream, readerVersion: this.format.version }
+      catalog.streams.save(this.stream, resumedReader(catalog, stream))
+      // The new reader needs the file's header, and skips the rows that are stored already.
+      if (this.format.rewriteHolds !== 'news') this.restartFile()
     }
   }
 
-  /** Forgets what was read, so that reading begins again at the stream's start. */
-  private rewind(): void {
-    this.catalog.streams.rewind(this.stream.id)
-    this.stream = { ...this.stream, readTo: 0, readerVersion: this.format.version }
+  private beginDraft(file: FileCursor): void {
+    const published = this.stream
+    this.catalog.series.discardDrafts(published.id)
+    this.draft = { published, reader: NO_READER }
+    this.stream = { ...published, file, readTo: 0, readerVersion: this.format.version }
+    if (!published.keepsText) this.stream = { ...this.stream, length: 0, rewrites: [] }
     this.reader = this.earlierPoints = null
+  }
+
+  private publish(): void {
+    publishDraft(this.catalog, this.runId, this.stream, this.draft!.reader)
+    this.draft = null
+  }
+
+  /** The file went away or was replaced while it was read again. */
+  private abandonDraft(): void {
+    this.catalog.series.discardDrafts(this.stream.id)
+    this.stream = this.draft!.published
+    this.draft = this.reader = null
+  }
+
+  private markOutdated(): void {
+    this.catalog.streams.markOutdated(this.stream.id)
+    this.stream = { ...this.stream, readerVersion: 0 }
+  }
+
+  private saveCursor(): void {
+    if (!this.draft) this.catalog.streams.saveCursor(this.stream)
+  }
+
+  private restartFile(): void {
+    this.take({ bytes: Buffer.alloc(0), cursor: restarted(this.stream.file) }, [])
   }
 
   private async newMarks(path: string, upTo: number): Promise<[Mark[], number]> {
@@ -179,7 +229,7 @@ export class StreamFollower {
     }
     if (!keepsText) this.reopenFor(bytes)
     const news = this.withoutRepeated(bytes)
-    if (news.length === 0) return catalog.streams.save(this.stream, catalog.streams.savedReader(id))
+    if (news.length === 0) return this.saveCursor()
     catalog.streams.addMarks(id, marks)
     this.append(news)
   }
@@ -200,7 +250,7 @@ export class StreamFollower {
   private withoutRepeated(bytes: Buffer): Buffer {
     const { repeating } = this.stream.file
     if (!repeating || bytes.length === 0) return bytes
-    const kept = new KeptFile(this.catalog, this.runId, this.stream)
+    const kept = new KeptFile(this.catalog, this.stream)
     const repeated = kept.repeatedBy(bytes, repeating.length)
     const length = repeating.length + repeated
     const rest = bytes.subarray(repeated)
@@ -226,7 +276,7 @@ export class StreamFollower {
   /** The log is then as if it had never had the hole. Nothing is left to append. */
   private fillHole(offset: number, bytes: Buffer): Buffer {
     this.catalog.logs.replaceFrom(this.stream.id, offset, bytes)
-    this.rewind()
+    this.markOutdated()
     this.stream = { ...this.stream, length: offset + bytes.length }
     this.updateFile({ repeating: null })
     return Buffer.alloc(0)
@@ -264,12 +314,15 @@ export class StreamFollower {
 
   private read(bytes: Buffer): void {
     const { catalog, stream } = this
-    this.reader ??= new StreamReader(this.format, catalog.streams.savedReader(stream.id))
+    this.reader ??= new StreamReader(
+      this.format,
+      this.draft?.reader ?? catalog.streams.savedReader(stream.id),
+    )
     if (stream.rewrites.includes(stream.readTo)) {
-      // A row that was unfinished gave its points only for the time being.
+      // The points of an unfinished row were provisional, and do not count as read.
       const finishedTo = stream.readTo - this.reader.unfinishedBytes
       this.earlierPoints =
-        this.format.rewriteHolds === 'news' ? null : this.storedPoints(finishedTo)
+        this.format.rewriteHolds === 'news' ? null : this.pointsBefore(finishedTo)
       this.reader.reopen()
     }
     const end = stream.readTo + bytes.length
@@ -277,8 +330,9 @@ export class StreamFollower {
     const holes = this.format.isBinary ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
     this.stream = { ...stream, readTo: end, digest, readerVersion: this.format.version }
-    catalog.series.commit(stream.id, updates)
-    catalog.streams.save(this.stream, saved)
+    catalog.series.commit(stream.id, updates, this.draft !== null)
+    if (this.draft) this.draft.reader = saved
+    else catalog.streams.save(this.stream, saved)
   }
 
   private context(end: number): ReadContext {
@@ -290,29 +344,13 @@ export class StreamFollower {
       marksAreArrivals: stream.file.marksOffset === null,
       patterns: stream.keepsText ? catalog.preferences.patterns() : [],
       zone: stream.file.zone,
-      wasRead: (key, { step, index, epoch, value }) =>
-        (this.earlierPoints ??= this.storedPoints(stream.rewrites.at(-1) ?? 0)).has(
-          `${[step, index, epoch].find(Number.isFinite)} ${value} ${key}`,
-        ),
+      wasRead: (key, point) =>
+        (this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)).has(key, point),
     }
   }
 
-  /** A row gives some of a point's counters and the reader adds the others, so any one may match. */
-  private storedPoints(beforeOffset: number): Set<string> {
-    const stored = new Set<string>()
-    for (const { id, key, streamId } of this.catalog.series.ofRun(this.runId)) {
-      for (const chunk of streamId === this.stream.id ? this.catalog.series.chunks(id) : []) {
-        const points = chunk.points()
-        for (let at = 0; at < points.length; at += STRIDE) {
-          if (points[at + OFFSET]! >= beforeOffset) continue
-          const counters = [STEP, INDEX, EPOCH]
-            .map((column) => points[at + column]!)
-            .filter(Number.isFinite)
-          for (const counter of counters.length > 0 ? counters : [undefined])
-            stored.add(`${counter} ${points[at + VALUE]} ${key}`)
-        }
-      }
-    }
-    return stored
+  private pointsBefore(offset: number): EarlierPoints {
+    const { series } = this.catalog
+    return new EarlierPoints(series, series.ofStream(this.stream.id, this.draft !== null), offset)
   }
 }

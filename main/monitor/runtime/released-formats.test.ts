@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { homeAt } from '../../hosts/local/home'
+import { traitsOf } from '../../model/format-traits'
 import { range, stepLines, Workspace } from '../../testing/workspace'
 import { Monitor } from '../monitor'
 
@@ -35,53 +36,64 @@ function expectLaunchedRun(run) {
   expect(run.efficiency.mfu).toBeCloseTo((50_000 * 6e9) / 989e12)
 }
 
-test('a catalog of version 1 opens whole, with its sources gone', async () => {
-  const workspace = openCatalog('catalog-1.sqlite.gz')
-  await workspace.monitor.catchUpLive()
-  const names = workspace.ask('runs.list').runs.map(({ name }) => name)
-  expect(names.sort()).toEqual(['best', 'experiments/events', 'made', 'table'])
+test.each(['as stored', 'read again'])(
+  'a catalog of version 1 opens whole, %s, with its sources gone',
+  async (when) => {
+    const workspace = openCatalog('catalog-1.sqlite.gz')
+    await workspace.monitor.catchUpLive()
+    const { streams, database } = workspace.monitor.catalog
+    if (when === 'read again') {
+      const versionsOfLogs = () =>
+        database.all('SELECT DISTINCT reader_version AS version FROM streams WHERE keeps_text')
+      expect(versionsOfLogs()).toContainEqual({ version: 3 })
+      for (const id of streams.outdatedRuns()) await workspace.monitor.catchUp(id)
+      expect(versionsOfLogs()).toEqual([{ version: traitsOf({ format: 'text' }).version }])
+    }
+    const names = workspace.ask('runs.list').runs.map(({ name }) => name)
+    expect(names.sort()).toEqual(['best', 'experiments/events', 'made', 'table'])
 
-  const best = await workspace.run('best')
-  expect(best).toMatchObject({
-    tags: ['sweep'],
-    notes: 'Keep.',
-    color: 5,
-    state: 'failed',
-    cause: 'ValueError: bad batch',
-    settings: { lr: 0.001, batch_size: 8 },
-    attemptList: [
-      { firstStep: 1, lastStep: 9, joinedFrom: 'early/train' },
-      { firstStep: 10, lastStep: 700 },
-      { firstStep: 600, lastStep: 3000 },
-    ],
-    findings: [{ kind: 'threshold', step: 1001 }],
-  })
-  expect(best.points('loss')).toEqual(range(1, 3000).map((step) => [step, 1 / step]))
-  expect(workspace.logText(best)).toContain(
-    `${stepLines(10, 700)}Resuming from step 600\n${stepLines(600, 3000)}`,
-  )
+    const best = await workspace.run('best')
+    expect(best).toMatchObject({
+      tags: ['sweep'],
+      notes: 'Keep.',
+      color: 5,
+      state: 'failed',
+      cause: 'ValueError: bad batch',
+      settings: { lr: 0.001, batch_size: 8 },
+      attemptList: [
+        { firstStep: 1, lastStep: 9, joinedFrom: 'early/train' },
+        { firstStep: 10, lastStep: 700 },
+        { firstStep: 600, lastStep: 3000 },
+      ],
+      findings: [{ kind: 'threshold', step: 1001 }],
+    })
+    expect(best.points('loss')).toEqual(range(1, 3000).map((step) => [step, 1 / step]))
+    expect(workspace.logText(best)).toContain(
+      `${stepLines(10, 700)}Resuming from step 600\n${stepLines(600, 3000)}`,
+    )
 
-  const table = await workspace.run('table')
-  expect(table.archived).toBe(true)
-  expect(table.points('val_loss')).toEqual([
-    [10, 0.4],
-    [20, 0.2],
-    [30, 0.1333],
-    [40, 0.1],
-  ])
+    const table = await workspace.run('table')
+    expect(table.archived).toBe(true)
+    expect(table.points('val_loss')).toEqual([
+      [10, 0.4],
+      [20, 0.2],
+      [30, 0.1333],
+      [40, 0.1],
+    ])
 
-  const events = await workspace.run('experiments/events')
-  const fresh = await new Workspace().add(
-    join(__dirname, '../../formats/fixtures/summarywriter-nan-resume'),
-  )
-  expect(events.keys).toEqual(fresh.keys)
-  for (const key of fresh.keys) expect(events.points(key)).toEqual(fresh.points(key))
+    const events = await workspace.run('experiments/events')
+    const fresh = await new Workspace().add(
+      join(__dirname, '../../formats/fixtures/summarywriter-nan-resume'),
+    )
+    expect(events.keys).toEqual(fresh.keys)
+    for (const key of fresh.keys) expect(events.points(key)).toEqual(fresh.points(key))
 
-  expectLaunchedRun(await workspace.run('made'))
-  expect(workspace.ask('preferences.get', { key: 'charts' })).toEqual({ smoothing: 0.3 })
-  const { groups } = await workspace.ask('runs.table', { filter: 'lr=0.001' })
-  expect(groups[0].rows).toMatchObject([{ id: best.id }])
-})
+    expectLaunchedRun(await workspace.run('made'))
+    expect(workspace.ask('preferences.get', { key: 'charts' })).toEqual({ smoothing: 0.3 })
+    const { groups } = await workspace.ask('runs.table', { filter: 'lr=0.001' })
+    expect(groups[0].rows).toMatchObject([{ id: best.id }])
+  },
+)
 
 test('a run folder of version 1 opens whole', async () => {
   expectLaunchedRun(await new Workspace().add(fixture('run-folder-1')))

@@ -29,6 +29,14 @@ export interface Slice {
   isEdited?: boolean
 }
 
+/** Takes what is new in a source. One for a store of rows keeps its place in `cursor.row`. */
+export interface Copier {
+  /** The next slice on the way to `info`, or null once there. */
+  next(cursor: FileCursor, info: FileInfo | null): Promise<Slice | null>
+  /** Whether the source still holds all that the cursor has passed. */
+  holds(cursor: FileCursor, info: FileInfo): Promise<boolean>
+}
+
 /** What a file held at one moment, unpacked if it is gzipped. */
 interface FileContents {
   path: string
@@ -41,7 +49,7 @@ type Continuation = Slice & { isLast: boolean }
 
 const hash = (bytes: Buffer) => createHash('sha1').update(bytes).digest('base64url').slice(0, 16)
 
-export class FileCopier {
+export class FileCopier implements Copier {
   /** The gzipped file that gave the last slice, so that the next need not unpack it from its start. */
   private unpacking: FileContents | null = null
   private wasMissing = false
@@ -54,7 +62,6 @@ export class FileCopier {
     private readonly format: Format,
   ) {}
 
-  /** The next slice on the way to `info`, or null once there. */
   async next(cursor: FileCursor, info: FileInfo | null): Promise<Slice | null> {
     if (info === null) return this.fromMovedFile(cursor)
     this.wasMissing = false
@@ -68,6 +75,14 @@ export class FileCopier {
     if (slice)
       return slice.isLast ? { bytes: slice.bytes, cursor: caughtUp(slice.cursor, info) } : slice
     return (await this.fromRotated(cursor, info)) ?? { bytes: NOTHING, cursor: restarted(cursor) }
+  }
+
+  async holds(cursor: FileCursor, info: FileInfo): Promise<boolean> {
+    if (cursor.generation > 0) return false
+    const contents = await this.open(this.path, info)
+    return this.format.rewriteHolds === 'document'
+      ? (await this.wholeFile(cursor, contents)).cursor.generation === 0
+      : (await this.continuation(cursor, contents)) !== null
   }
 
   private async isEdited(cursor: FileCursor, { path, info, gzip }: FileContents): Promise<boolean> {
