@@ -1,6 +1,6 @@
 // The `status.json` of dragonfarm and of VideoModelStudio.
 import type { RunState } from '@shared/model'
-import { redactText } from '../../model/secrets/redaction'
+import { redactAndCut } from '../../model/secrets/redaction'
 import type { FormatReader } from '../format'
 import { isObject, parseJson } from './json'
 
@@ -34,7 +34,7 @@ export const statusFile: FormatReader<null> = {
     digest.claim = {
       state,
       phase,
-      error: error && redactText(error.trim().split('\n')[0]!.slice(0, 400)),
+      error: error && redactAndCut(error.trim().split('\n')[0]!, 400),
       ending: text('error_code') === 'OUT_OF_MEMORY' ? 'cuda_oom' : null,
       exitStatus: number('exit_status'),
       pid: number('pid'),

@@ -1,6 +1,7 @@
 // CSV and TSV, also as spreadsheets save them: semicolons, decimal commas, titles, blank rows.
 import Papa from 'papaparse'
 import { formatCount, plural } from '@shared/display'
+import { redactAndCut } from '../../model/secrets/redaction'
 import type { FormatReader } from '../format'
 import { MAX_LINE_BYTES } from '../limits'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
@@ -136,7 +137,7 @@ class TableReader {
         : 'no step or epoch'
       recorder.warn(
         'rows',
-        `Skipped ${plural(++state.skippedRows, 'row')}; the last has ${reason}: ${cells.join(state.delimiter).slice(0, 80)}`,
+        `Skipped ${plural(++state.skippedRows, 'row')}; the last has ${reason}: ${redactAndCut(cells.join(state.delimiter), 80)}`,
       )
     } else if (record.readings.length > 0) {
       state.hasRows = true
@@ -148,7 +149,7 @@ class TableReader {
     if (unread && !recorder.isGuessing)
       recorder.warn(
         'cells',
-        `Cells that are not numbers were skipped, such as "${unread[1].slice(0, 40)}" under ${unread[0]}.`,
+        `Cells that are not numbers were skipped, such as "${redactAndCut(unread[1], 40)}" under ${unread[0]}.`,
       )
   }
 

@@ -1,6 +1,7 @@
 // Decides which bar is the run's progress, and turns the frames of that bar into points.
 import type { Position } from '../../model/digest'
 import { splitOf } from '../../model/roles'
+import { redactAndCut } from '../../model/secrets/redaction'
 import { aboutName } from '../placement/field-names'
 import {
   emptyRecord,
@@ -154,7 +155,7 @@ export class BarFollower {
     const name = label || (isEvaluation ? 'Evaluating' : 'Working')
     const { done, total, speed, secondsLeft } = bar
     recorder.digest.phase =
-      done === total ? null : { text: name.slice(0, 80), done, total, speed, secondsLeft }
+      done === total ? null : { text: redactAndCut(name, 80), done, total, speed, secondsLeft }
     if (!isEvaluation) return
 
     if (main) main.hasEvaluated = true

@@ -3,6 +3,7 @@
 import { plainText } from '@shared/ansi'
 import { compilePattern, type CompiledPattern } from '@shared/patterns'
 import { splitOf, wordsOf } from '../../model/roles'
+import { redactAndCut } from '../../model/secrets/redaction'
 import { MAX_NESTING } from '../limits'
 import { aboutName, isClosingSummary, isLengthKey } from '../placement/field-names'
 import {
@@ -270,7 +271,7 @@ export class LogReader {
       if (record.epoch && !record.counter && record.globalStep === null)
         this.dicts.close(record.epoch.value, bar)
       for (const { key, value } of record.readings) recorder.result(key, value)
-      recorder.complete(line.body.slice(0, 400), origin.offset)
+      recorder.complete(redactAndCut(line.body, 400), origin.offset)
       return true
     }
     if (/^\W*(?:final|best)\b/i.test(lead) || (this.dicts.isClosed && isHeldOut(record.split)))

@@ -1,6 +1,6 @@
 // Watches a log for how the run ends, for resumes, for phases and for links to trackers.
 import type { Evidence } from '../../model/digest'
-import { redactText } from '../../model/secrets/redaction'
+import { redactAndCut } from '../../model/secrets/redaction'
 import type { RecordPlacer } from '../placement/record-placer'
 import { isBareDone, statesCompletion } from './completion'
 import {
@@ -52,7 +52,7 @@ export function findEndingRule(line: string): EndingRule | undefined {
   return ENDING_RULES.find((rule) => rule.pattern.test(text))
 }
 
-const shortened = (line: string) => redactText(line.trimEnd().slice(0, MAX_CAUSE))
+const shortened = (line: string) => redactAndCut(line.trimEnd(), MAX_CAUSE)
 
 /** The first cause stands. A cancellation also explains the exceptions that it sets off. */
 function explainsMore(news: Evidence, old: Evidence | null, isChained: boolean): boolean {
@@ -135,13 +135,9 @@ export class Signals {
 
   private notePhase(body: string): void {
     if (!PHASE.test(body)) return
-    const text = body
-      .slice(0, 200)
-      .split(/[:.…(,]| (?:from|to|at|for|in|on) /)[0]!
-      .trim()
-      .slice(0, 60)
+    const [text] = redactAndCut(body, 200).split(/[:.…(,]| (?:from|to|at|for|in|on) /)
     this.placer.recorder.digest.phase = {
-      text: redactText(text),
+      text: text!.trim().slice(0, 60),
       done: null,
       total: null,
       speed: null,

@@ -3,12 +3,12 @@
 import { REDACTED } from '@shared/model'
 import { isPrintedSecret } from './names'
 import { isSecretArgument } from './redaction'
-import { secretSpans } from './spans'
+import { LONGEST_SECRET, secretSpans } from './spans'
 
 type Span = [from: number, to: number]
 
-/** No secret, with its name, is longer. A slice of a log is masked with this much text around it. */
-export const MASK_CONTEXT_BYTES = 16 * 1024
+/** A slice of a log is masked with this much text around it. */
+export const MASK_CONTEXT_BYTES = LONGEST_SECRET
 
 const ESCAPE = /\x1b\[[0-?]{0,64}[@-~]/g
 const SEPARATOR = new RegExp(String.raw`${ESCAPE.source}|\\[nrt](?=hf_|sk-|gh)`, 'g')

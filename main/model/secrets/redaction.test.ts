@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { settingsOfTree } from '../settings/tree'
-import { redactCommand, redactEnvironment, redactSetting } from './redaction'
+import { redactAndCut, redactCommand, redactEnvironment, redactSetting } from './redaction'
 
 const madeUpToken = `hf_${'x'.repeat(30)}`
 
@@ -20,6 +20,8 @@ test.each([
   ['--db redis://:p@ss@db:6379/0', '--db redis://:[redacted]@db:6379/0'],
   ['+secrets.openai=abc', '+secrets.openai=[redacted]'],
   [`wandb login ${'0a'.repeat(20)}`, 'wandb login [redacted]'],
+  ['curl -u me:s3cret host', 'curl -u me:[redacted] host'],
+  ['docker login -u me -p s3cret host', 'docker login -u me -p [redacted] host'],
   [`login ${madeUpToken}`, 'login [redacted]'],
   [
     '--pad_token x --max_tokens 5 --tokenizer gpt2 --text_key body',
@@ -49,6 +51,14 @@ test.each([
   ['https://host/a?X-Amz-Signature=s3cret', 'https://host/a?X-Amz-Signature=[redacted]'],
 ])('a secret goes from %j', (text, expected) => {
   expect(redactCommand([text])).toEqual([expected])
+})
+
+test('a secret goes wherever its text is cut', () => {
+  const text = `--db postgres://u:${'Z'.repeat(30)}@db/x hf_${'Z'.repeat(30)} end`
+  for (let length = 0; length <= text.length; length++)
+    expect(redactAndCut(text, length)).toBe(
+      '--db postgres://u:[redacted]@db/x [redacted] end'.slice(0, length),
+    )
 })
 
 test('every value of a list of keys goes', () => {

@@ -1,7 +1,8 @@
 // Keeps credentials out of what is recorded about a run.
 import { REDACTED } from '@shared/model'
+import { COMMAND_FORMS } from './forms'
 import { isSecret, isSecretAfterWord } from './names'
-import { secretSpans } from './spans'
+import { LONGEST_SECRET, secretSpans, spansOfForms } from './spans'
 
 const FLAG = /^--?[\w.-]+$/
 const LIST_FLAG = /(keys|tokens)$/
@@ -18,6 +19,10 @@ export function redactText(text: string): string {
   }
   return redacted + text.slice(end)
 }
+
+/** Redacts before it cuts, since half a secret would not be recognised. */
+export const redactAndCut = (text: string, length: number): string =>
+  redactText(text.slice(0, length + LONGEST_SECRET)).slice(0, length)
 
 export function redactSetting<Kept>(name: string, value: Kept): Kept | string {
   if (typeof value !== 'string' && typeof value !== 'number') return value
@@ -40,13 +45,24 @@ export function isSecretArgument(words: string[], index: number): boolean {
   const word = words[index]!
   const flag = flagOf(words, index)
   if (flag !== null && isSecret(flag, word)) return true
-  if (word.startsWith('-')) return false
-  const isWandbKey = /(^|\/)wandb login( --relogin)?$/.test(words.slice(0, index).join(' '))
-  return isWandbKey || isSecretAfterWord(words[index - 1] ?? '', word)
+  return !word.startsWith('-') && isSecretAfterWord(words[index - 1] ?? '', word)
+}
+
+/** Redacts the secrets that only the program's name gives away, as in `docker login -p abc`. */
+function redactByProgram(words: string[]): string[] {
+  const line = words.map((word) => word.replace(/[\s"';|]/g, '_')).join(' ')
+  const spans = [...spansOfForms(line, COMMAND_FORMS)]
+  let end = -1
+  return words.map((word) => {
+    const start = end + 1
+    end = start + word.length
+    const span = spans.find(({ from }) => from >= start && from < end)
+    return span ? word.slice(0, span.from - start) + REDACTED : word
+  })
 }
 
 export function redactCommand(words: string[]): string[] {
-  return words.map((word, index) => {
+  return redactByProgram(words).map((word, index) => {
     if (isSecretArgument(words, index)) return REDACTED
     const name = /^-{0,2}[\w.+-]+=/.exec(word)?.[0]
     const isWholeValue =

@@ -5,6 +5,7 @@ import { codeOf, messageOf } from '@shared/errors'
 import { REDACTED } from '@shared/model'
 import { isObject, parseJson } from '../../formats/structured/json'
 import { fetchByProxy } from '../../hosts/proxy'
+import { redactAndCut } from '../../model/secrets/redaction'
 import { endpointOf, findToken, type Environment } from './account'
 import type { AnswerCache } from './answer-cache'
 
@@ -191,7 +192,7 @@ export class HubClient {
     const body = parseJson(await response.text().catch(() => ''))
     const stated = isObject(body) && typeof body.error === 'string' ? body.error : null
     const detail = headers.get('x-error-message') ?? stated ?? response.statusText
-    const sentence = this.withoutTokens(detail).slice(0, 300).replace(/\.$/, '')
+    const sentence = redactAndCut(this.withoutTokens(detail), 300).replace(/\.$/, '')
     const advice = status === 401 ? ' Check HF_TOKEN, or log in with: hf auth login' : ''
     return new HubRefusal(status, `Hugging Face answered ${status}: ${sentence}.${advice}`)
   }
