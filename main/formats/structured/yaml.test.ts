@@ -20,6 +20,13 @@ test('an anchor may be used hundreds of times, and own keys beat merged ones', a
   expect(settings).toMatchObject({ 'l300.size': 300, 'l300.act': 'relu' })
 })
 
+test('a tag is kept, unless it only names a plain type', async () => {
+  const config =
+    "a: !new:Flip [1]\nb: !!python/tuple [1, 2]\nc: !!float 0.5\nd: !!python/name:max ''"
+  const { settings } = await runWith('config.yaml', config)
+  expect(settings).toEqual({ a: '["!new:Flip",1]', b: '[1,2]', c: 0.5, d: '!!python/name:max' })
+})
+
 const chain = (count, link) =>
   `a0: &a0 x\n${range(1, count)
     .map((index) => `a${index}: &a${index} ${link(`*a${index - 1}`)}\n`)

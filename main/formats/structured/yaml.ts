@@ -6,6 +6,9 @@ const MAX_DEPTH = 100
 /** In characters, with every alias written out. */
 const MAX_EXPANDED_SIZE = 16 * 1024 ** 2
 const SIZE_OF_NODE = 16
+/** YAML's own tags, and Python's for plain data, say nothing that the value does not. */
+const PLAIN_TAG = /^!$|^!!(?:\w+|python\/(?:none|bool|str|unicode|int|long|float|list|tuple|dict))$/
+const TAG_KEY = '_tag_'
 
 export class YamlDocument {
   readonly root: Node | null
@@ -41,13 +44,13 @@ export class YamlDocument {
       const target = this.targets.get(node)
       return !target || this.open.has(target) ? `*${node.source}` : this.data(target)
     }
-    if (isScalar(node)) return plainScalar(node.value, node.source)
+    if (isScalar(node)) return withTag(node, plainScalar(node.value, node.source))
     if (!isMap(node) && !isSeq(node)) return null
 
     this.open.add(node)
     const data = isSeq(node) ? node.items.map((item) => this.data(item)) : this.object(node.items)
     this.open.delete(node)
-    return data
+    return withTag(node, data)
   }
 
   private object(pairs: { key: unknown; value: unknown }[]): Record<string, unknown> {
@@ -64,6 +67,14 @@ export class YamlDocument {
     // Of merged maps, the first to have a key gives its value.
     return Object.fromEntries([...merged.reverse().flatMap(Object.entries), ...own])
   }
+}
+
+/** A tag such as `!new:torch.optim.Adam` may be all that tells two configs apart. */
+function withTag(node: Node, data: unknown): unknown {
+  const tag = node.tag?.replace('tag:yaml.org,2002:', '!!')
+  if (!tag || PLAIN_TAG.test(tag)) return data
+  if (Array.isArray(data)) return [tag, ...data]
+  return isMap(node) ? { [TAG_KEY]: tag, ...(data as object) } : `${tag} ${data ?? ''}`.trim()
 }
 
 /** Dates, binary data and integers too long for a number stay as they were written. */
