@@ -47,7 +47,10 @@ function judgeAgainstBaseline({ scores, direction }: ComparedMetric): void {
   }
 }
 
-/** The first that the most runs have. A test number decides only if no validation one can. */
+/**
+ * The first that the most runs have. A test number decides only if no validation one can, and is
+ * then held against the others' test numbers, if they have them.
+ */
 function leadingMetric(
   metrics: ComparedMetric[],
   isValidation: (metric: ComparedMetric) => boolean,
@@ -56,10 +59,15 @@ function leadingMetric(
     scores.filter(Boolean).length * (direction === 'neither' ? 0.01 : 1)
   const most = Math.max(...metrics.map(coverage))
   const widest = metrics.filter((metric) => coverage(metric) === most)
-  if (!widest[0]?.series.some(({ isTest }) => isTest)) return widest[0]
+  const [first] = widest
+  const standIns = first?.series.filter(({ isTest }) => isTest) ?? []
+  if (standIns.length === 0) return first
   const isRival = (metric: ComparedMetric) =>
     isValidation(metric) && measuresQuality(metric.series[0]!.key)
-  return widest.find(isRival) ?? widest[0]
+  const isAllTest = ({ series }: ComparedMetric) =>
+    series.every(({ isTest }) => isTest) &&
+    standIns.every((one) => series.some(({ run, key }) => run === one.run && key === one.key))
+  return widest.find(isRival) ?? widest.find(isAllTest) ?? first
 }
 
 /** The first run is the baseline. */

@@ -58,11 +58,19 @@ test('a test number stands in where there is no validation one, and is called te
   expect((await workspace.run(runs[1])).headline.map(roleLabel)).toEqual(['Test loss'])
   expect([await matching('eval_loss<9'), await matching('val_loss<9')]).toEqual([[0, 1], [0]])
   const { verdict, metrics } = await compare()
-  expect(verdict).toContain('For only it is the test number')
+  expect(verdict).toContain('only has the lower test_loss: 3 against 4.')
   expect(metrics.map(({ scores }) => scores.map(({ value }) => value))).toEqual([
     [2, 3],
     [4, 3],
   ])
+})
+
+test('runs that share no split are compared across splits, and the verdict says so', async () => {
+  const { compare } = await open({
+    a: 'step,val_loss\n1,3\n2,2\n',
+    b: 'step,test_loss\n1,4\n2,3\n',
+  })
+  expect((await compare()).verdict).toContain('For b it is the test number')
 })
 
 test('validation accuracy decides before a test loss', async () => {
