@@ -267,6 +267,7 @@ describe('threshold rules', () => {
     ['Loss', 'Matches loss, in 2 of the 2 runs.'],
     ['GNorm', 'Matches gnorm, in 1 of the 2 runs.'],
     ['grad_norm/*', 'Matches grad_norm/embed, grad_norm/head, in 1 of the 2 runs.'],
+    ['gradnorm', 'Matches gnorm, grad_norm/embed, grad_norm/head, in 2 of the 2 runs.'],
     ['*/h*d', 'Matches grad_norm/head, in 1 of the 2 runs.'],
     ['lo*oss', 'Matches no series in the 2 runs.'],
     ['head', 'Matches no series in the 2 runs. Similar: grad_norm/head.'],

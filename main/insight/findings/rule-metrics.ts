@@ -19,20 +19,30 @@ function fitsWildcard(pattern: string, key: string): boolean {
   return key.slice(at).endsWith(last)
 }
 
-/** A key, or else a role for the series that leads it; spelt exactly, or else nearly. */
+/** Whether the name is the key's first levels, as `gradnorm` is of `grad_norm/head`. */
+const isGroupOf = (name: string, key: string) =>
+  [...key.matchAll(/[/.]/g)].some(({ index }) => spelling(key.slice(0, index)) === spelling(name))
+
+/** The series that leads a role. Where the name is that of its group, all of the role in that group. */
+function metricsOfRole(metrics: Metric[], name: string): Metric[] {
+  const [leader, ...others] = metrics.filter(({ role }) => spelling(role) === spelling(name))
+  if (!leader) return []
+  const siblings = others.filter(({ key, hidden }) => !hidden && isGroupOf(name, key))
+  return isGroupOf(name, leader.key) ? [leader, ...siblings] : [leader]
+}
+
+/** A key, or else a role; spelt exactly, or else nearly. */
 export function metricsOfRule({ metrics, system }: RunView, name: string): Metric[] {
   const all = [...metrics, ...system]
-  const exact = all.find(({ key }) => key === name) ?? metrics.find(({ role }) => role === name)
+  const exact = all.find(({ key }) => key === name)
   if (exact) return [exact]
   if (name.includes('*'))
     return all.filter(
       ({ key, hidden }) => !hidden && fitsWildcard(name.toLowerCase(), key.toLowerCase()),
     )
-  const wanted = spelling(name)
-  const near =
-    all.find(({ key }) => spelling(key) === wanted) ??
-    metrics.find(({ role }) => spelling(role) === wanted)
-  return near ? [near] : []
+  const isRole = metrics.some(({ role }) => role === name)
+  const near = isRole ? [] : all.filter(({ key }) => spelling(key) === spelling(name))
+  return near.length > 0 ? near : metricsOfRole(metrics, name)
 }
 
 /** Keys to suggest for a name that matches none: those that hold it, or that it holds. */
