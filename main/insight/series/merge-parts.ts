@@ -113,6 +113,8 @@ function twinOf(index: number, source: PartPoints, target: PartPoints): number {
   const step = source.steps[index]!
   const before = target.upTo(step)
   if (target.steps[before] === step) return before
+  // The ranks of one lane count alike.
+  if (source.part.stream.lane === target.part.stream.lane) return -1
   const isEstimate =
     source.part.clock.kind === 'fractional' || target.part.clock.kind === 'fractional'
   const isTwin = (near: number) =>

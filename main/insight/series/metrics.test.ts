@@ -123,6 +123,11 @@ describe('ranks', () => {
       .join('')
 
   test.each([
+    [
+      'share only their first step',
+      100,
+      (rank, step) => (step === 1 ? 0.5 : step % 2 === rank ? rank / 2 + step / 1000 : null),
+    ],
     ['start and end alike', 100, (rank, step) => (step % 99 === 1 ? 1 : (rank + step) / 200)],
     [
       'differ at one step',
@@ -137,6 +142,19 @@ describe('ranks', () => {
   ])('that %s stay apart', async (_how, last, value) => {
     const run = await read(ranks(2, range(1, last), value))
     expect([run.keys, run.warnings]).toEqual([['acc', 'acc (rank 1)'], []])
+  })
+
+  test('that take turns on a plateau lose no point', async () => {
+    const prints = (rank, step) => step <= 10 || step % 4 === rank
+    const run = await read(
+      ranks(4, range(1, 100), (rank, step) => (prints(rank, step) ? 0.5 : null)),
+    )
+    expect(run.points('acc')).toEqual(range(1, 100).map((step) => [step, 0.5]))
+  })
+
+  test('that differ only where the first is silent stay apart', async () => {
+    const value = (rank, step) => (step === 15 ? [null, 0.5, 0.9][rank] : 0.5)
+    expect((await read(ranks(3, range(1, 30), value))).keys).toEqual(['acc', 'acc (rank 2)'])
   })
 
   test('that part only after a resume stay apart', async () => {

@@ -14,7 +14,7 @@ import { SYSTEM_LANE, type Stream } from '../../model/stream'
 import { attemptsOfLane, supersededFrom, type StreamAttempt } from './attempts'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import { currentOutline, type ChunksOf, type Part } from './parts'
-import { repeatsValues } from './rank-duplicates'
+import { pointCount, repeatsValues } from './rank-duplicates'
 
 export interface Metric {
   key: string
@@ -64,7 +64,11 @@ function metricsOfLane(
 
 /** Ranks that print the same reduced value are one series; ranks with values of their own are not. */
 function foldRanks([lead, ...others]: Metric[], chunksOf: ChunksOf): Metric[] {
-  const repeats = others.filter(({ parts }) => repeatsValues(lead!.parts, parts, chunksOf))
+  const repeats: Metric[] = []
+  for (const other of others) {
+    const folded = [lead!, ...repeats].map(({ parts }) => parts)
+    if (repeatsValues(folded, other.parts, chunksOf)) repeats.push(other)
+  }
   for (const { rank, parts } of repeats) {
     if (areComparable(lead!.parts, parts)) lead!.parts = mergeByAttempt(lead!.parts, parts)
     lead!.foldedRanks.push(rank!)
@@ -80,8 +84,7 @@ function aboutFoldedRanks(metrics: Metric[]): string[] {
   return [`Shown once, since ${plural(ranks.size, 'other rank')} printed the same values: ${what}.`]
 }
 
-const storedCount = (metric: Metric) =>
-  metric.parts.reduce((sum, part) => sum + part.series.outline[COUNT]!, 0)
+const storedCount = (metric: Metric) => pointCount(metric.parts)
 
 /** The lane that shows more attempts tells which points were replaced, so the other is fitted into it. */
 function mergeCopies(precise: Metric, rough: Metric, attemptsOf: (lane: string) => number): Metric {

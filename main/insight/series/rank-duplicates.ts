@@ -3,9 +3,12 @@ import { COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../../model/out
 import { STRIDE, VALUE } from '../../model/points'
 import { CHUNK_LENGTH, type Chunk } from '../../model/series'
 import { stepAt } from '../../model/steps'
+import { areComparable } from './merge-parts'
 import type { ChunksOf, Part } from './parts'
 
 const SLOTS = [FIRST, LAST, LOWEST, HIGHEST]
+/** Ranks with values of their own may still agree at a few steps, such as the first. */
+const ENOUGH_SHARED = 10
 
 /** Step and value, in order. A point without a step goes by its number. */
 function* pairsOf({ clock }: Part, chunks: Chunk[]): Generator<[number, number], undefined> {
@@ -19,8 +22,8 @@ function* pairsOf({ clock }: Part, chunks: Chunk[]): Generator<[number, number],
   }
 }
 
-/** Null if they have no step in common. */
-function agreeAtSharedSteps(lead: Part, other: Part, chunksOf: ChunksOf): boolean | null {
+/** How many steps both print; NaN if they differ at one. */
+function agreeingSteps(lead: Part, other: Part, chunksOf: ChunksOf): number {
   const [leadChunks, otherChunks] = [chunksOf(lead.series.id), chunksOf(other.series.id)]
   // Full chunks with one sum, and the same ends and extremes at the same steps, need not be read.
   const isCopy = ({ outline }: Chunk, twin: Chunk | undefined) =>
@@ -37,23 +40,45 @@ function agreeAtSharedSteps(lead: Part, other: Part, chunksOf: ChunksOf): boolea
 
   const leads = pairsOf(lead, leadChunks.slice(copies))
   const others = pairsOf(other, otherChunks.slice(copies))
-  let hasShared = copies > 0
+  let shared = (copies * CHUNK_LENGTH) / STRIDE
   for (let a = leads.next().value, b = others.next().value; a && b;) {
     const order = a[0] - b[0]
-    if (order === 0 && !Object.is(a[1], b[1])) return false
-    hasShared ||= order === 0
+    if (order === 0 && !Object.is(a[1], b[1])) return NaN
+    if (order === 0) shared++
     if (order <= 0) a = leads.next().value
     if (order >= 0) b = others.next().value
   }
-  return hasShared || null
+  return shared
 }
 
-/** Whether the rank has the lead's value at every step that both print, in every attempt. */
-export function repeatsValues(lead: Part[], rank: Part[], chunksOf: ChunksOf): boolean {
-  const verdicts = rank.flatMap((part) =>
-    lead
-      .filter(({ attempt }) => attempt === part.attempt)
-      .map((one) => agreeAtSharedSteps(one, part, chunksOf)),
+export const pointCount = (parts: Part[]): number =>
+  parts.reduce((sum, { series }) => sum + series.outline[COUNT]!, 0)
+
+const sharedSteps = (one: Part[], other: Part[], chunksOf: ChunksOf) =>
+  other
+    .flatMap((part) =>
+      one
+        .filter(({ attempt }) => attempt === part.attempt)
+        .map((twin) => agreeingSteps(twin, part, chunksOf)),
+    )
+    .reduce((sum, count) => sum + count, 0)
+
+/**
+ * Whether a rank agrees with the folded ones wherever both print, and at enough steps to tell: ten,
+ * or most of those that the sparser has.
+ */
+export function repeatsValues(
+  [lead, ...folded]: Part[][],
+  rank: Part[],
+  chunksOf: ChunksOf,
+): boolean {
+  const shared = sharedSteps(lead!, rank, chunksOf)
+  if (shared === pointCount(rank)) return true
+  const fewer = Math.min(pointCount(lead!), pointCount(rank))
+  return (
+    (shared >= ENOUGH_SHARED || (shared > 1 && shared > fewer / 2)) &&
+    // The steps that it adds must find their place, and not be another rank's with other values.
+    areComparable(lead!, rank) &&
+    folded.every((other) => sharedSteps(other, rank, chunksOf) >= 0)
   )
-  return verdicts.includes(true) && !verdicts.includes(false)
 }
