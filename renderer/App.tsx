@@ -1,9 +1,11 @@
-import type { ComponentType } from 'react'
+import { useQuery } from '@tanstack/react-query'
+import { useEffect, type ComponentType } from 'react'
 import { AddRunDialog } from './add-run/AddRunDialog'
 import { DropZone } from './add-run/DropZone'
 import { AllRunsScreen } from './all-runs/AllRunsScreen'
 import { useConnection } from './api/bridge'
-import { useRuns } from './api/runs-store'
+import { queryClient } from './api/queries'
+import { runsQuery } from './api/runs'
 import { AppCommands } from './commands/AppCommands'
 import { CompareScreen } from './compare/CompareScreen'
 import { RunDialogs } from './curate/RunDialogs'
@@ -13,14 +15,16 @@ import { JobsScreen } from './jobs/JobsScreen'
 import { useRoute, type Screen } from './route'
 import { CurrentRun } from './run/CurrentRun'
 import { NewsDialog } from './settings/NewsDialog'
+import { useSettings } from './settings/settings'
 import { SettingsScreen } from './settings/SettingsScreen'
 import { Sidebar } from './sidebar/Sidebar'
 import { TrashScreen } from './trash/TrashScreen'
 import { CrashBoundary } from './trouble/CrashBoundary'
 import { ReplacementNotice } from './trouble/ReplacementNotice'
-import { useTrouble } from './trouble/trouble-store'
+import { useIsBrowsing, useTrouble } from './trouble/trouble'
 import { TroubleBanner, TroubleScreen } from './trouble/TroubleScreen'
 import { EmptyState, Loading } from './ui/EmptyState'
+import { applyTheme } from './ui/theme'
 import { Toasts } from './ui/Toasts'
 
 const SCREENS: Record<Screen, ComponentType> = {
@@ -37,9 +41,11 @@ export function App() {
   const screen = useRoute((route) => route.screen)
   const Shown = SCREENS[screen]
   const problem = useConnection((connection) => connection.problem)
-  const isLoaded = useRuns((state) => state.isLoaded)
-  const error = useRuns((state) => state.error)
-  const { trouble, isBrowsing } = useTrouble()
+  const { data: isLoaded, error } = useQuery({ ...runsQuery, select: () => true }, queryClient)
+  const trouble = useTrouble()
+  const isBrowsing = useIsBrowsing()
+  const theme = useSettings()?.theme
+  useEffect(() => theme && applyTheme(theme), [theme])
   if (trouble && !isBrowsing) return <TroubleScreen trouble={trouble} />
   return (
     <DropZone>
@@ -54,7 +60,9 @@ export function App() {
         <ReplacementNotice />
         <CrashBoundary key={screen}>{isLoaded && <Shown />}</CrashBoundary>
         {!isLoaded && !error && <Loading />}
-        {!isLoaded && error && <EmptyState title="The runs cannot be shown">{error}</EmptyState>}
+        {!isLoaded && error && (
+          <EmptyState title="The runs cannot be shown">{error.message}</EmptyState>
+        )}
       </main>
       <AppCommands />
       <RunDialogs />

@@ -3,20 +3,18 @@ import './ui/base.css'
 import './ui/controls.css'
 import './ui/screen.css'
 import { createRoot } from 'react-dom/client'
-import { followRuns } from './api/runs-store'
+import { bridge } from './api/bridge'
+import { invalidateOnEvents } from './api/queries'
 import { App } from './App'
 import { listenForCommands } from './commands/commands'
-import { followHosts } from './hosts/hosts-store'
-import { followJobs } from './jobs/jobs-store'
-import { followSettings } from './settings/settings-store'
 import { showAlerts } from './settings/show-alerts'
-import { followTrouble } from './trouble/trouble-store'
+import { toast } from './ui/Toasts'
 
-followTrouble()
-followRuns()
-followHosts()
-followJobs()
-followSettings()
+bridge.subscribe((event) => {
+  if (event.type === 'warning') toast(event.text)
+  if (event.type === 'catalogReplaced') location.reload()
+})
+invalidateOnEvents()
 showAlerts()
 listenForCommands()
 createRoot(document.getElementById('root')!).render(<App />)

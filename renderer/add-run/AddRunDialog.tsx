@@ -1,8 +1,8 @@
 import './add-run.css'
-import { useEffect, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { LOCAL } from '@shared/model'
-import { useQuery } from '../api/use-query'
-import { hostLabel, refreshHosts, useHosts } from '../hosts/hosts-store'
+import { useRequest } from '../api/queries'
+import { hostLabel, useHosts } from '../hosts/hosts'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
 import { Tabs } from '../ui/Tabs'
@@ -16,7 +16,6 @@ const LABELS = { command: 'Start a command', files: 'Open a log or folder' }
 function HostChooser({ host }: { host: string }) {
   const { hosts, aliases } = useHosts()
   const names = [...new Set([LOCAL, ...hosts.map(({ name }) => name), ...aliases, host])]
-  useEffect(() => void refreshHosts(), [])
   if (names.length === 1) return null
   const choose = (name: string) =>
     useAddRun.setState(({ tab }) => ({
@@ -36,7 +35,7 @@ function HostChooser({ host }: { host: string }) {
 
 /** Shows its contents once the host is logged in to. */
 function Connected({ host, children }: { host: string; children: ReactNode }) {
-  const { data, error } = useQuery('hosts.connect', host === LOCAL ? null : { host })
+  const { data, error } = useRequest('hosts.connect', host === LOCAL ? null : { host })
   if (host === LOCAL || data) return children
   return error ? <FormError error={error} /> : <p className="muted">Connecting to {host}…</p>
 }

@@ -1,11 +1,11 @@
-import { type KeyboardEvent } from 'react'
+import type { KeyboardEvent } from 'react'
 import { formatCommand } from '@shared/display'
-import { REDACTED, LOCAL, type RunDetail } from '@shared/model'
+import { LOCAL, REDACTED, type RunDetail } from '@shared/model'
 import { desktop, request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
-import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
+import { TextField } from '../ui/TextField'
 import { changeDraft, showRun, useAddRun } from './add-run-store'
 import { typedPath } from './typed-path'
 
@@ -42,7 +42,7 @@ const statedFacts = (run: RunDetail | null) =>
 export function CommandForm({ host, again }: { host: string; again: RunDetail | null }) {
   const launch = again?.launch
   const folderKey = `last folder on ${host}`
-  const lastFolder = useQuery('preferences.get', { key: folderKey }).data
+  const lastFolder = useRequest('preferences.get', { key: folderKey }).data
   const variables = Object.entries(launch?.env ?? {}).map((entry) => entry.join('='))
   const {
     command = lineOf(launch?.command),

@@ -1,6 +1,6 @@
 import { LOCAL } from '@shared/model'
 import { desktop } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { Icon } from '../ui/Icon'
@@ -15,7 +15,7 @@ export function FilePicker({ host }: { host: string }) {
   const path = useAddRun(({ draft }) => draft.path ?? '')
   // The list shows the folder that is being typed, and narrows to the name that has been begun.
   const [, folder = '', begun = ''] = /^(.*[\\/])?(.*)$/s.exec(typedPath(path))!
-  const listing = useQuery('folders.list', { host, path: folder })
+  const listing = useRequest('folders.list', { host, path: folder })
   const entries = listing.error ? [] : (listing.data?.entries ?? [])
   const isChosen = entries.some((entry) => entry.path === path)
   const shown = isChosen

@@ -1,5 +1,5 @@
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { toastError } from '../ui/Toasts'
 import { addSources } from './add-run-store'
 
@@ -22,7 +22,7 @@ function Output({ text, label, follow }: { text: string; label: string; follow()
 
 /** The user's training processes on a host, each with the files or the tmux pane that it writes to. */
 export function TrainerList({ host }: { host: string }) {
-  const { data: trainers, error } = useQuery('hosts.findTrainers', { host })
+  const { data: trainers, error } = useRequest('hosts.findTrainers', { host })
   const followPane = async (pane: string) =>
     addSources([(await request('hosts.followPane', { host, pane })).path], host)
 

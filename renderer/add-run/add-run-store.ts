@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import { plural } from '@shared/display'
 import { LOCAL, type RunDetail } from '@shared/model'
 import { request } from '../api/bridge'
-import { refreshRuns } from '../api/runs-store'
+import { invalidate } from '../api/queries'
 import { openRun } from '../route'
 import { toast } from '../ui/Toasts'
 
@@ -42,7 +42,7 @@ export const closeAddRun = (): void => useAddRun.setState({ tab: null })
 const finish = () => useAddRun.setState({ tab: null, draft: {} })
 
 export async function showRun({ id }: { id: string }): Promise<void> {
-  await refreshRuns()
+  await invalidate('runs.list')
   finish()
   openRun(id)
 }

@@ -2,14 +2,12 @@ import './all-runs.css'
 import { useMemo, useRef, useState } from 'react'
 import { formatCount, plural } from '@shared/display'
 import type { Column, FilterProblem, RunTable } from '@shared/run-table'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
+import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
-import { useDirectionChanges } from '../compare/directions'
 import { Scatter } from '../compare/Scatter'
 import { RunActions } from '../curate/RunActions'
 import { EmptyState, Loading } from '../ui/EmptyState'
-import { useThrottled } from '../ui/hooks'
 import { Tabs } from '../ui/Tabs'
 import { Welcome } from '../welcome/Welcome'
 import { ChartTab } from './ChartTab'
@@ -28,7 +26,6 @@ const TAB_LABELS: Record<TableTab, string> = {
   logs: 'Search logs',
 }
 const GROUPINGS: Column[] = ['tags', 'folder', 'state', 'host']
-const REFRESH_MS = 700
 
 function Problem({
   filter,
@@ -100,17 +97,12 @@ function Selected({ shown }: { shown: Set<string> }) {
 export function AllRunsScreen() {
   const { filter, columns, sort, groupBy, tab } = useTableView()
   const runs = useRuns((state) => state.runs)
-  const version =
-    useThrottled(
-      useRuns((state) => state.revision ?? 0),
-      REFRESH_MS,
-    ) + useDirectionChanges()
   const layout = {
     columns: columns ?? undefined,
     sort: sort ?? undefined,
     groupBy: groupBy ?? undefined,
   }
-  const { data, asked, error } = useQuery('runs.table', { filter, ...layout }, version)
+  const { data, asked, error } = useRequest('runs.table', { filter, ...layout }, { runs: 'all' })
   // While a filter is half typed, the rows of the last whole one stay.
   const [table, setTable] = useState<RunTable>()
   if (data && data !== table && (!data.problem || !table)) setTable(data)
@@ -177,9 +169,9 @@ export function AllRunsScreen() {
         )}
         {table && shown.size > 0 && (
           <>
-            {tab === 'table' && <RunGrid table={table} version={version} />}
-            {tab === 'chart' && <ChartTab table={table} version={version} />}
-            {tab === 'scatter' && <Scatter runs={ids} version={version} />}
+            {tab === 'table' && <RunGrid table={table} />}
+            {tab === 'chart' && <ChartTab table={table} />}
+            {tab === 'scatter' && <Scatter runs={ids} />}
             {tab === 'logs' && <LogSearchTab key={filter} runs={ids} />}
           </>
         )}

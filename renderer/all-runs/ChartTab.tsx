@@ -2,8 +2,8 @@ import { useMemo } from 'react'
 import { formatCount } from '@shared/display'
 import { PLAIN_AXES } from '@shared/model'
 import type { RunTable } from '@shared/run-table'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
+import { currentRuns } from '../api/runs'
 import { Chart } from '../charts/Chart'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
@@ -18,13 +18,7 @@ const MAX_LINES = 1000
 const NO_MARKS: never[] = []
 
 /** One metric of all the runs that the filter lets through, coloured by group if there are groups. */
-export function ChartTab({
-  table: { groups, metrics },
-  version,
-}: {
-  table: RunTable
-  version: number
-}) {
+export function ChartTab({ table: { groups, metrics } }: { table: RunTable }) {
   const charted = useTableView((view) => view.charted)
   const chosenAxis = useChartSettings((settings) => settings.axis)
   const axis = PLAIN_AXES.find((one) => one === chosenAxis) ?? 'step'
@@ -41,13 +35,13 @@ export function ChartTab({
     [groups],
   )
   const runs = [...groupOfRun.keys()].slice(0, MAX_LINES)
-  const { data } = useQuery(
+  const { data } = useRequest(
     'runs.table',
     metric ? { runs, columns: [], charted: metric } : null,
-    version,
+    { runs: 'all' },
   )
   const lines = useMemo(() => {
-    const { byId } = useRuns.getState()
+    const { byId } = currentRuns()
     return (data?.groups[0]?.rows ?? []).flatMap(({ id, line }) => {
       const run = byId.get(id)
       if (!run || !line) return []
@@ -85,7 +79,6 @@ export function ChartTab({
       </div>
       <Chart
         title={metricLabel(metric)}
-        version={version}
         lines={lines}
         axis={axis}
         link={link}

@@ -2,8 +2,8 @@ import { useVirtualizer } from '@tanstack/react-virtual'
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
 import { formatCount } from '@shared/display'
 import type { Column, RunTable, TableRow } from '@shared/run-table'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
+import { useRuns } from '../api/runs'
 import { handleKey } from '../commands/commands'
 import { openRun } from '../route'
 import { useNow } from '../ui/hooks'
@@ -65,13 +65,7 @@ function Header({ columns, allIds }: { columns: Column[]; allIds: string[] }) {
 }
 
 /** Draws only the rows in view, however many runs there are. */
-export function RunGrid({
-  table: { columns, groups },
-  version,
-}: {
-  table: RunTable
-  version: unknown
-}) {
+export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
   const byId = useRuns((state) => state.byId)
   const { ids: selected, active: wanted } = useSelection()
   const [folded, setFolded] = useState<string[]>([])
@@ -110,10 +104,10 @@ export function RunGrid({
     const key = run && sparklineKey(run)
     return key ? { run: run.id, key } : []
   })
-  const sparklines = useQuery(
+  const sparklines = useRequest(
     'series.curves',
     { curves, axis: 'point', range: null, columns: SPARKLINE.columns },
-    version,
+    { runs: curves.map(({ run }) => run) },
   ).data
 
   const activeLine = lines[active]

@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { Payload } from '@shared/contract'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { offerUndo } from '../curate/undo'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
@@ -28,7 +28,7 @@ async function saveView(name: string, view: View | null): Promise<void> {
 /** Saves the filter, columns, order and groups under a name, and brings them back. */
 export function ViewsDialog({ onClose }: { onClose(): void }) {
   const [name, setName] = useState('')
-  const table = useQuery('preferences.get', { key: 'table' }).data
+  const table = useRequest('preferences.get', { key: 'table' }).data
   const { views = [] } = (table ?? {}) as { views?: { name: string; view: View }[] }
   const save = useAction(() => saveView(name.trim(), viewIn(useTableView.getState())).then(onClose))
   const forget = (gone: string) => saveView(gone, null).then(onClose, toastError)

@@ -3,23 +3,18 @@ import { BRIDGE_GLOBAL, type Bridge, type DesktopBridge } from '@shared/bridge'
 import type { Payload, Replies, RequestName } from '@shared/contract'
 import { httpBridge } from './http-bridge'
 
-/** `connections` counts the times that the link came up; events may have been missed before each. */
-export const useConnection = create<{ problem: string | null; connections: number }>(() => ({
-  problem: null,
-  connections: 0,
-}))
+/** What is wrong with the connection to the server, or null. */
+export const useConnection = create<{ problem: string | null }>(() => ({ problem: null }))
+
+/** Called each time the connection comes up. Events may have been missed before. */
+export const onConnected = (listener: () => unknown) =>
+  useConnection.subscribe(({ problem }) => problem || listener())
 
 /** Set in the desktop app only. */
 export const desktop = (window as { [BRIDGE_GLOBAL]?: DesktopBridge })[BRIDGE_GLOBAL]
 
 export const bridge: Bridge =
-  desktop ??
-  httpBridge((problem) =>
-    useConnection.setState(({ connections }) => ({
-      problem,
-      connections: connections + (problem ? 0 : 1),
-    })),
-  )
+  desktop ?? httpBridge((problem) => useConnection.setState({ problem }))
 
 export async function request<Name extends RequestName>(
   name: Name,

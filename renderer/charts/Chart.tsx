@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { axisName } from '@shared/display'
 import type { Axis, Curve } from '@shared/model'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { useIsOnScreen, useSize, useThrottled } from '../ui/hooks'
 import { IconButton } from '../ui/Icon'
 import { paletteColor } from '../ui/palette'
@@ -38,8 +38,6 @@ const PANE = { minWidth: 260, height: 210, label: 20 }
 
 export interface ChartProps {
   title: string
-  /** Changes when the lines have new points. */
-  version: number
   lines: ChartLine[]
   axis: Axis
   link: ChartLink
@@ -76,11 +74,9 @@ export function Chart(props: ChartProps) {
     Math.max(MIN_COLUMNS, Math.floor(MAX_COLUMNS_IN_ALL / lines.length)),
   )
   const wanted = { curves: lines.map(({ run, key }) => ({ run, key })), axis, range, columns }
-  const { data, asked, error } = useQuery(
-    'series.curves',
-    isOnScreen ? wanted : null,
-    props.version,
-  )
+  const { data, asked, error } = useRequest('series.curves', isOnScreen ? wanted : null, {
+    runs: lines.map(({ run }) => run),
+  })
   const curves = (asked?.axis === axis && data) || NO_CURVES
   const drawn = useMemo(() => {
     const fetched = withTraces(lines, curves)

@@ -17,7 +17,6 @@ const FILTER_FROM = 10
 
 interface Common {
   kind: 'overlay' | 'panes' | 'difference'
-  version: number
   link: ChartLink
   onPick(point: PickedPoint): void
 }

@@ -2,22 +2,20 @@ import './compare.css'
 import { useCallback, useEffect, useMemo, useState } from 'react'
 import type { ComparedSetting, Comparison } from '@shared/comparison'
 import type { Axis, RunSummary } from '@shared/model'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
+import { useRuns } from '../api/runs'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
 import type { PickedPoint } from '../charts/lines'
 import { openScreen, useRoute } from '../route'
 import { EmptyState } from '../ui/EmptyState'
-import { useThrottled } from '../ui/hooks'
 import { distinctColors } from '../ui/palette'
 import { Tabs } from '../ui/Tabs'
 import { changeCompareChoices, useCompareChoices, type CompareTab } from './compare-store'
 import { CompareCharts } from './CompareCharts'
 import { CompareHeader } from './CompareHeader'
 import { MetricsTable, SettingsTable } from './CompareTables'
-import { useDirectionChanges } from './directions'
 import { groupsAmong } from './hand-groups'
 import { LockedLogs } from './LockedLogs'
 import { Scatter } from './Scatter'
@@ -29,7 +27,6 @@ const TAB_LABELS: Record<CompareTab, string> = {
   logs: 'Logs',
   scatter: 'Scatter',
 }
-const REFRESH_MS = 1000
 const FIRST_METRICS = 8
 const FEW_CONTENDERS = 3
 
@@ -75,15 +72,7 @@ function Verdict({ comparison: { verdict, winner, contenders } }: { comparison: 
   )
 }
 
-function Details({
-  comparison,
-  runs,
-  version,
-}: {
-  comparison: Comparison
-  runs: RunSummary[]
-  version: number
-}) {
+function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummary[] }) {
   const tab = useCompareChoices((choices) => choices.tab)
   const { axis, axes, at } = comparison
   const { link } = useMemo(() => ({ axis, link: createChartLink() }), [axis])
@@ -109,18 +98,12 @@ function Details({
       </div>
       <div className="compare-panel" role="tabpanel" aria-label={TAB_LABELS[tab]}>
         {hasCharts && (
-          <CompareCharts
-            comparison={comparison}
-            kind={tab}
-            version={version}
-            link={link}
-            onPick={onPick}
-          />
+          <CompareCharts comparison={comparison} kind={tab} link={link} onPick={onPick} />
         )}
         {tab === 'logs' && (
           <LockedLogs runs={runs} firstStep={pickedStep ?? (axis === 'step' ? (at ?? 0) : 0)} />
         )}
-        {tab === 'scatter' && <Scatter runs={runs.map(({ id }) => id)} version={version} />}
+        {tab === 'scatter' && <Scatter runs={runs.map(({ id }) => id)} />}
       </div>
     </>
   )
@@ -138,13 +121,11 @@ function Compared({ runs }: { runs: RunSummary[] }) {
     ids,
     useCompareChoices((choices) => choices.groupOfRun),
   )
-  const directionChanges = useDirectionChanges()
-  const version = useThrottled(Math.max(...runs.map(({ revision }) => revision)), REFRESH_MS)
   const limit = showsAll ? undefined : FIRST_METRICS
-  const { data, error } = useQuery(
+  const { data, error } = useRequest(
     'runs.compare',
     { runs: ids, axis, at, metric, groupsSeeds, groups, limit },
-    version + directionChanges,
+    { runs: ids },
   )
 
   const comparison = useMemo(() => {
@@ -181,7 +162,7 @@ function Compared({ runs }: { runs: RunSummary[] }) {
               onJudgeAt={(next) => setChosenAt({ axis, at: next })}
             />
           </div>
-          <Details comparison={comparison} runs={runs} version={version} />
+          <Details comparison={comparison} runs={runs} />
         </>
       )}
     </>

@@ -1,6 +1,6 @@
 import { useId, useState } from 'react'
 import type { Contender } from '@shared/comparison'
-import { useRuns } from '../api/runs-store'
+import { useRuns } from '../api/runs'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'

@@ -2,7 +2,7 @@ import '../log/log.css'
 import { useMemo, useState } from 'react'
 import { formatCount } from '@shared/display'
 import type { RunSummary } from '@shared/model'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { LogView } from '../log/LogView'
 import { EmptyState } from '../ui/EmptyState'
 
@@ -15,7 +15,7 @@ interface PaneProps {
 }
 
 function LogPane({ run, step, leads, onBrowse }: PaneProps) {
-  const { data: place } = useQuery('logs.rowOfStep', leads ? null : { run: run.id, step })
+  const { data: place } = useRequest('logs.rowOfStep', leads ? null : { run: run.id, step })
   const target = useMemo(() => (place && !leads ? { row: place.row } : null), [place, leads])
   if (place === null)
     return (
@@ -32,7 +32,7 @@ function LogPane({ run, step, leads, onBrowse }: PaneProps) {
         <LogView
           key={place.log}
           log={place.log}
-          revision={run.revision}
+          run={run.id}
           target={target}
           wanted=""
           follows={false}
@@ -53,7 +53,7 @@ export function LockedLogs({ runs, firstStep }: { runs: RunSummary[]; firstStep:
     log: number
     row: number
   } | null>(null)
-  const browsedStep = useQuery(
+  const browsedStep = useRequest(
     'logs.stepOfRow',
     browsed && { run: browsed.run, log: browsed.log, row: browsed.row },
   ).data

@@ -6,8 +6,8 @@ import type { Setting } from '@shared/model'
 import type { Column } from '@shared/run-table'
 import { lookOfColumn } from '../all-runs/columns'
 import { metricColumns, settingColumns } from '../all-runs/ColumnsDialog'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
+import { useRuns } from '../api/runs'
 import { tickFormat } from '../charts/axis-words'
 import { useChartSettings } from '../charts/chart-settings'
 import { FigureDialog } from '../charts/FigureDialog'
@@ -135,16 +135,16 @@ function DotPlot({ dots, x, y }: { dots: Omit<Dot, 'x'>[]; x: string; y: string 
 }
 
 /** Any setting against any metric, with a dot for each run. */
-export function Scatter({ runs, version }: { runs: string[]; version: number }) {
+export function Scatter({ runs }: { runs: string[] }) {
   const byId = useRuns((state) => state.byId)
   const chosen = useCompareChoices((choices) => choices.scatter)
   const root = useRef<HTMLDivElement>(null)
   const [saving, setSaving] = useState<SVGSVGElement | null>(null)
-  const offer = useQuery('runs.table', { runs, columns: [] }, version).data
+  const offer = useRequest('runs.table', { runs, columns: [] }, { runs }).data
   const [settings, metrics] = offer ? [settingColumns(offer), metricColumns(offer)] : [[], []]
   const x = settings.find((one) => one === chosen.x) ?? settings[0]
   const y = [chosen.y, ...PREFERRED].find((one) => one && metrics.includes(one)) ?? metrics[0]
-  const { data } = useQuery('runs.table', x && y ? { runs, columns: [x, y] } : null, version)
+  const { data } = useRequest('runs.table', x && y ? { runs, columns: [x, y] } : null, { runs })
   if (!offer) return null
   if (!x || !y)
     return (

@@ -1,19 +1,16 @@
 // Changing which way is better for a metric. It holds for all runs, so it is told and can be undone.
-import { create } from 'zustand'
 import type { ComparedMetric, Direction } from '@shared/comparison'
 import { request } from '../api/bridge'
+import { invalidate } from '../api/queries'
 import { offerUndo } from '../curate/undo'
 import { toastError } from '../ui/Toasts'
 
 const NEXT: Record<Direction, Direction> = { lower: 'higher', higher: 'neither', neither: 'lower' }
 
-/** Counts the changes, so that whatever shows a best value asks again. */
-export const useDirectionChanges = create(() => 0)
-
 export function turnDirection({ id, label, direction }: ComparedMetric): void {
   async function direct(to: Direction) {
     await request('metrics.direct', { metric: id, direction: to })
-    useDirectionChanges.setState((count) => count + 1)
+    void invalidate('runs.compare', 'runs.table')
   }
   const next = NEXT[direction]
   const turn = () => direct(next)

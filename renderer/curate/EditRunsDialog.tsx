@@ -3,12 +3,12 @@ import { useState } from 'react'
 import { shallow } from 'zustand/shallow'
 import { plural } from '@shared/display'
 import type { RunSummary } from '@shared/model'
-import { useRuns } from '../api/runs-store'
+import { currentRuns } from '../api/runs'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
-import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
 import { COLOR_NAMES, COLORS, paletteColor } from '../ui/palette'
+import { TextField } from '../ui/TextField'
 import { labelRuns } from './changes'
 import { editedLabels, type EditForm } from './edits'
 
@@ -28,7 +28,7 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
   const isChanged = !shallow(form, opened)
 
   const save = useAction(async () => {
-    const current = runs.map((run) => useRuns.getState().byId.get(run.id) ?? run)
+    const current = runs.map((run) => currentRuns().byId.get(run.id) ?? run)
     if (isChanged)
       await labelRuns('Changed', current, (run) => editedLabels(run, opened, form, !!only))
     onClose()

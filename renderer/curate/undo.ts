@@ -1,4 +1,4 @@
-import { refreshRuns } from '../api/runs-store'
+import { invalidate } from '../api/queries'
 import { toast, toastError } from '../ui/Toasts'
 
 type Action = () => Promise<unknown>
@@ -19,7 +19,7 @@ const inTurn = (work: () => Promise<void>) => (queue = queue.then(work).catch(to
 async function announce(change: Change): Promise<void> {
   done.push(change)
   done.splice(0, done.length - MAX_CHANGES)
-  await refreshRuns()
+  await invalidate('runs.list')
   toast(`${change.text}.`, { label: 'Undo', run: undo })
 }
 
@@ -35,7 +35,7 @@ export const undo = (): Promise<void> =>
     if (!change) return toast('There is nothing to undo.')
     await change.revert()
     undone.push(change)
-    await refreshRuns()
+    await invalidate('runs.list')
     toast(`Undone: ${change.text}.`, { label: 'Redo', run: redo })
   })
 

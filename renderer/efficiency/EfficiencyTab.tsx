@@ -9,10 +9,9 @@ import {
 } from '@shared/efficiency'
 import { describeMissing, formatQuantity } from '@shared/figure-words'
 import { isLive, type Axis, type RunDetail } from '@shared/model'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import type { ChartLink } from '../charts/chart-link'
 import { EmptyState, Loading } from '../ui/EmptyState'
-import { useThrottled } from '../ui/hooks'
 import { paletteColor } from '../ui/palette'
 import { Explained } from './Explained'
 import { FactsEditor } from './FactsEditor'
@@ -152,10 +151,10 @@ export function EfficiencyTab({
   axis: Axis
   link: ChartLink
 }) {
-  const { data, error } = useQuery(
+  const { data, error } = useRequest(
     'runs.efficiency',
     { run: run.id },
-    useThrottled(run.revision, REFRESH_MS),
+    { runs: [run.id], minAgeMs: REFRESH_MS },
   )
   if (error && !data) return <EmptyState title="Its efficiency cannot be shown">{error}</EmptyState>
   if (!data) return <Loading />

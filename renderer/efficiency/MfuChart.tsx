@@ -14,7 +14,7 @@ interface Props {
 
 /** MFU step by step, made from the run's own speed, beside the MFU that its trainer prints. */
 export function MfuChart({
-  run: { id, revision, headline },
+  run: { id, headline },
   curve: { key, factor, isInverse },
   axis,
   link,
@@ -55,7 +55,6 @@ export function MfuChart({
   return (
     <Chart
       title="MFU"
-      version={revision}
       lines={lines}
       axis={axis}
       link={link}

@@ -9,13 +9,12 @@ import {
 } from '@shared/findings'
 import { ROLES, type RunDetail } from '@shared/model'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { invalidate, useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { IconButton } from '../ui/Icon'
 import { TextField } from '../ui/TextField'
 import { toastError } from '../ui/Toasts'
-import { noteRulesChanged, useRulesVersion } from './rules-store'
 
 export const ABOUT_RULES =
   'A rule raises a finding when a metric passes your limit. NaNs, spikes, stalls and the like need no rule.'
@@ -28,6 +27,8 @@ function Match({ match }: { match: RuleMatch | undefined }) {
   )
 }
 
+const invalidateRules = () => invalidate('rules.list', 'runs.get')
+
 function NewRule({ run }: { run?: RunDetail }) {
   const [metric, setMetric] = useState('')
   const [side, setSide] = useState<ThresholdRule['side']>('above')
@@ -39,7 +40,7 @@ function NewRule({ run }: { run?: RunDetail }) {
   const names = new Set([...keys, ...ROLES.filter((role) => role !== 'other')])
   const isNamed = metric.trim() !== ''
   const scope = isForAll ? undefined : run?.id
-  const { data: match } = useQuery('rules.match', isNamed ? { metric, run: scope } : null)
+  const { data: match } = useRequest('rules.match', isNamed ? { metric, run: scope } : null)
 
   const add = useAction(async () => {
     if (!isNamed) throw new Error('Name a metric, by its key or its role.')
@@ -54,7 +55,7 @@ function NewRule({ run }: { run?: RunDetail }) {
     })
     setMetric('')
     setValue('')
-    noteRulesChanged()
+    void invalidateRules()
   })
 
   return (
@@ -118,9 +119,9 @@ function NewRule({ run }: { run?: RunDetail }) {
 
 /** The threshold rules that apply to a run, or without one, all of them. */
 export function RulesEditor({ run }: { run?: RunDetail }) {
-  const { data: rules, error } = useQuery('rules.list', { run: run?.id }, useRulesVersion())
+  const { data: rules, error } = useRequest('rules.list', { run: run?.id })
   const remove = (rule: number) =>
-    request('rules.remove', { rule }).then(noteRulesChanged, toastError)
+    request('rules.remove', { rule }).then(invalidateRules, toastError)
 
   return (
     <div className="rules">

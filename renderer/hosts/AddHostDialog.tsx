@@ -3,9 +3,9 @@ import type { SavedHost } from '@shared/model'
 import { request } from '../api/bridge'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
-import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
-import { useHosts } from './hosts-store'
+import { TextField } from '../ui/TextField'
+import { useHosts } from './hosts'
 
 const SHOWN_ALIASES = 16
 

@@ -1,7 +1,7 @@
 import { countBusy, describeGpu, describeProcess, isInUse } from '@shared/gpu-words'
 import type { Gpu, GpuProcess } from '@shared/gpus'
 import type { HostInfo } from '@shared/model'
-import { useRuns } from '../api/runs-store'
+import { useRuns } from '../api/runs'
 import { openRun } from '../route'
 import { paletteColor } from '../ui/palette'
 import { ProgressBar } from '../ui/ProgressBar'

@@ -1,28 +1,15 @@
 import './hosts.css'
-import { useEffect, useState } from 'react'
+import { useState } from 'react'
 import { AddHostDialog } from './AddHostDialog'
 import { HostCard } from './HostCard'
-import { refreshHosts, useHosts } from './hosts-store'
+import { useHostMeasurements, useHosts } from './hosts'
 
 const MEASURE_MS = 2000
 
 export function HostsScreen() {
   const { hosts } = useHosts()
   const [isAdding, setIsAdding] = useState(false)
-
-  useEffect(() => {
-    let timer: ReturnType<typeof setTimeout> | undefined
-    let isShown = true
-    async function measure() {
-      await refreshHosts(true)
-      if (isShown) timer = setTimeout(measure, MEASURE_MS)
-    }
-    void measure()
-    return () => {
-      isShown = false
-      clearTimeout(timer)
-    }
-  }, [])
+  useHostMeasurements({ everyMs: MEASURE_MS })
 
   return (
     <div className="hosts-screen">

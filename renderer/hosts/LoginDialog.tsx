@@ -5,7 +5,7 @@ import { request } from '../api/bridge'
 import { Dialog } from '../ui/Dialog'
 import { useAction } from '../ui/hooks'
 import { toastError } from '../ui/Toasts'
-import { useHosts } from './hosts-store'
+import { useHosts } from './hosts'
 
 function QuestionForm({ question: { id, host, kind, text, canRemember } }: { question: Question }) {
   const [answer, setAnswer] = useState('')
@@ -83,6 +83,6 @@ function QuestionForm({ question: { id, host, kind, text, canRemember } }: { que
 
 /** Shows whatever a login is asking, over any screen. */
 export function LoginDialog() {
-  const question = useHosts((state) => state.questions[0])
+  const question = useHosts().questions[0]
   return question ? <QuestionForm key={question.id} question={question} /> : null
 }

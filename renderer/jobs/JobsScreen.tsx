@@ -1,31 +1,22 @@
 import './jobs.css'
-import { useEffect, useState } from 'react'
+import { useState } from 'react'
 import { schedulerLabel } from '@shared/jobs'
-import { useRuns } from '../api/runs-store'
+import { useRequest } from '../api/queries'
 import { savedStore } from '../api/saved-store'
 import { EmptyState, Loading } from '../ui/EmptyState'
-import { useThrottled } from '../ui/hooks'
 import { Tabs } from '../ui/Tabs'
-import { refreshJobs, useJobs } from './jobs-store'
 import { SchedulerJobs } from './SchedulerJobs'
 import { WatchDialog } from './WatchDialog'
-
-const REFRESH_MS = 1000
 
 const shown = savedStore<{ scheduler: string | null }>('jobs', { scheduler: null })
 const setChosen = (scheduler: string) => shown.change({ scheduler })
 
 export function JobsScreen() {
-  const { lists } = useJobs()
+  // A job's progress and latest loss are its run's.
+  const lists = useRequest('jobs.list', {}, { runs: 'all' }).data
   const chosen = shown.use(({ scheduler }) => scheduler)
   const [isAdding, setIsAdding] = useState(false)
   const list = lists?.find(({ scheduler }) => scheduler === chosen) ?? lists?.[0]
-  // A job's progress and latest loss are its run's.
-  const revision = useThrottled(
-    useRuns((state) => state.revision),
-    REFRESH_MS,
-  )
-  useEffect(() => void refreshJobs(), [revision])
 
   return (
     <div className="screen jobs-screen">

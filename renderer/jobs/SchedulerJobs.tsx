@@ -4,12 +4,12 @@ import { batchesOf, describeMissing, describeStale, stateWord } from '@shared/jo
 import { countStates, schedulerLabel, type JobList } from '@shared/jobs'
 import { isLive } from '@shared/model'
 import { request } from '../api/bridge'
+import { invalidate } from '../api/queries'
 import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { EmptyState } from '../ui/EmptyState'
 import { useAction, useNow } from '../ui/hooks'
 import { toastError } from '../ui/Toasts'
 import { BatchGrid } from './BatchGrid'
-import { refreshJobs } from './jobs-store'
 import { JobTable } from './JobTable'
 
 const NAMED_JOBS = 12
@@ -28,7 +28,7 @@ export function SchedulerJobs({ list }: { list: JobList }) {
     .filter(({ id, runState }) => chosen.includes(id) && isLive(runState))
     .map(({ id }) => id)
   const refresh = useAction(() =>
-    request('jobs.watch', { scheduler }).then(refreshJobs, toastError),
+    request('jobs.watch', { scheduler }).then(() => invalidate('jobs.list'), toastError),
   )
 
   async function track(input: HTMLInputElement) {

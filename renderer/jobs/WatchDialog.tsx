@@ -3,12 +3,12 @@ import { HUB } from '@shared/jobs'
 import { LOCAL } from '@shared/model'
 import { addSources } from '../add-run/add-run-store'
 import { request } from '../api/bridge'
-import { hostLabel, useHosts } from '../hosts/hosts-store'
+import { invalidate } from '../api/queries'
+import { hostLabel, useHosts } from '../hosts/hosts'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
-import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
-import { refreshJobs } from './jobs-store'
+import { TextField } from '../ui/TextField'
 
 export function WatchDialog({
   onWatched,
@@ -35,7 +35,7 @@ export function WatchDialog({
         /^https?:/.test(id) ? id : scheduler === HUB ? `hf:${id}` : `slurm:${scheduler}/${id}`,
       ])
     await request('jobs.watch', { scheduler })
-    await refreshJobs()
+    await invalidate('jobs.list')
     onWatched(scheduler)
     onClose()
   })

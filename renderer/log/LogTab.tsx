@@ -142,7 +142,7 @@ function Log({ run, log, jump, onChooseLog }: LogProps) {
       </div>
       <LogView
         log={log}
-        revision={run.revision}
+        run={run.id}
         target={target}
         wanted={text}
         follows={follows}

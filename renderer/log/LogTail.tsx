@@ -1,19 +1,11 @@
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { LogRow } from './LogRow'
 
 const ROWS = 6
 
 /** The log's last rows, under the charts. */
-export function LogTail({
-  log,
-  revision,
-  onOpen,
-}: {
-  log: number
-  revision: number
-  onOpen(): void
-}) {
-  const page = useQuery('logs.page', { log, count: ROWS }, revision).data
+export function LogTail({ log, run, onOpen }: { log: number; run: string; onOpen(): void }) {
+  const page = useRequest('logs.page', { log, count: ROWS }, { runs: [run] }).data
   if (!page || page.rows.length === 0) return null
   return (
     <section className="card log-tail" aria-label="End of the log">

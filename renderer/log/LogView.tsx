@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'react'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { useSize } from '../ui/hooks'
 import { LogRow } from './LogRow'
 
@@ -11,7 +11,7 @@ const BLOCK = 100
 
 interface Props {
   log: number
-  revision: number
+  run: string
   /** The row to show and to mark. Passing a new object scrolls to it again. */
   target: { row: number } | null
   wanted: string
@@ -22,25 +22,17 @@ interface Props {
 }
 
 /** Draws only the rows in view, however long the log. */
-export function LogView({
-  log,
-  revision,
-  target,
-  wanted,
-  follows,
-  onFollowChange,
-  onBrowse,
-}: Props) {
+export function LogView({ log, run, target, wanted, follows, onFollowChange, onBrowse }: Props) {
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
   const [scrolledRow, setScrolledRow] = useState(0)
   const visible = Math.floor(height / ROW_HEIGHT)
 
   const from = Math.max(0, (Math.floor(scrolledRow / BLOCK) - 1) * BLOCK)
-  const page = useQuery(
+  const page = useRequest(
     'logs.page',
     follows ? { log, count: visible + BLOCK } : { log, from, count: visible + 3 * BLOCK },
-    revision,
+    { runs: [run] },
   ).data
   const total = page?.total ?? 0
   const lastTop = Math.max(0, total - visible)

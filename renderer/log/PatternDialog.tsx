@@ -2,12 +2,12 @@ import { useState } from 'react'
 import { formatValue, plural } from '@shared/display'
 import type { Pattern } from '@shared/model'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { openRun } from '../route'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
-import { TextField } from '../ui/TextField'
 import { useAction } from '../ui/hooks'
+import { TextField } from '../ui/TextField'
 
 interface Props {
   runId: string
@@ -20,7 +20,7 @@ interface Props {
 export function PatternDialog({ runId, log, suggestion, onClose }: Props) {
   const [name, setName] = useState(suggestion.name)
   const [template, setTemplate] = useState(suggestion.template)
-  const preview = useQuery('patterns.preview', template.trim() === '' ? null : { log, template })
+  const preview = useRequest('patterns.preview', template.trim() === '' ? null : { log, template })
   const found = template.trim() === '' || preview.error ? undefined : preview.data
   const save = useAction(async () => {
     await request('patterns.add', { run: runId, pattern: { name, template } })

@@ -67,7 +67,6 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
     .filter((group) => group.charts.length > 0)
   const enlarged = charts.find((chart) => chart.id === enlargedId)
   const common = {
-    version: run.revision,
     axis,
     link,
     extent: axis === 'step' ? stepExtent(run) : null,
@@ -78,7 +77,7 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
     },
   }
   const tail = run.logs[0] && (
-    <LogTail log={run.logs[0].id} revision={run.revision} onOpen={() => onShowInLog(null)} />
+    <LogTail log={run.logs[0].id} run={run.id} onOpen={() => onShowInLog(null)} />
   )
 
   const card = (chart: PlannedChart) => (

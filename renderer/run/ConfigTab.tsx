@@ -1,15 +1,15 @@
 import { Fragment, useState, type ReactNode } from 'react'
 import {
   formatCommand,
-  formatMoment,
   formatCount,
   formatDuration,
+  formatMoment,
   formatValue,
 } from '@shared/display'
 import { describeSource, formatFact } from '@shared/facts'
 import type { RunDetail } from '@shared/model'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { splitAttempt } from '../curate/changes'
 import { toastError } from '../ui/Toasts'
 import { SeriesTable } from './SeriesTable'
@@ -92,7 +92,7 @@ function attemptPairs(run: RunDetail): Pair[] {
 
 export function ConfigTab({ run }: { run: RunDetail }) {
   const [filter, setFilter] = useState('')
-  const patterns = useQuery('patterns.list', {}, run.revision).data ?? []
+  const patterns = useRequest('patterns.list', {}, { runs: [run.id] }).data ?? []
   const matches = (name: string) => name.toLowerCase().includes(filter.trim().toLowerCase())
   const pairsOf = <Value,>(entries: Record<string, Value>, show: (value: Value) => ReactNode) =>
     Object.entries(entries)

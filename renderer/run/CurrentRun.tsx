@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { useRuns } from '../api/runs-store'
+import { useRuns } from '../api/runs'
 import { openRun, openScreen, useRoute } from '../route'
 import { EmptyState } from '../ui/EmptyState'
 import { Welcome } from '../welcome/Welcome'
@@ -7,7 +7,7 @@ import { RunScreen } from './RunScreen'
 
 /** The run that the address names. Without one, or when it is deleted in view, the newest. */
 export function CurrentRun() {
-  const { runs, byId } = useRuns()
+  const { runs, byId } = useRuns((list) => list)
   const { runId } = useRoute()
   const [shownId, setShownId] = useState<string | null>(null)
   const isKnown = byId.has(runId ?? '')

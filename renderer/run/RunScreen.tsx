@@ -1,13 +1,12 @@
 import './run.css'
 import { useMemo } from 'react'
 import type { Axis, LogPlace, RunDetail } from '@shared/model'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
+import { useRuns } from '../api/runs'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
 import { EfficiencyTab } from '../efficiency/EfficiencyTab'
-import { useFindingsVersion } from '../findings/use-findings-version'
 import { LogTab } from '../log/LogTab'
 import { openLog, openRun, useRoute, type Tab } from '../route'
 import { EmptyState, Loading } from '../ui/EmptyState'
@@ -30,6 +29,8 @@ const TAB_LABELS: Record<Tab, string> = {
 /** A zoom to a finding shows this share of the run's steps on either side of it. */
 const ZOOM_SHARE = 0.05
 const LEAST_ZOOM_STEPS = 10
+/** A stall is found from silence, which pushes no event. */
+const STALL_CHECK_MS = 15_000
 
 function Run({ run }: { run: RunDetail }) {
   const { tab, jump } = useRoute()
@@ -89,10 +90,9 @@ function Run({ run }: { run: RunDetail }) {
 }
 
 export function RunScreen({ id }: { id: string }) {
-  const revision = useRuns((state) => state.byId.get(id)?.revision)
   const isRunning = useRuns((state) => state.byId.get(id)?.state === 'running')
-  const version = `${revision} ${useFindingsVersion(isRunning)}`
-  const { data: run, error } = useQuery('runs.get', { run: id }, version)
+  const refetchInterval = isRunning && STALL_CHECK_MS
+  const { data: run, error } = useRequest('runs.get', { run: id }, { runs: [id], refetchInterval })
   if (run) return <Run run={run} />
   return error ? <EmptyState title="This run cannot be shown">{error}</EmptyState> : <Loading />
 }

@@ -32,15 +32,7 @@ export function SystemTab({ run }: { run: RunDetail }) {
       <Throttling run={run} />
       <div className="system-charts">
         {planSystemCharts(run.id, run.system).map(({ title, lines }) => (
-          <Chart
-            key={title}
-            title={title}
-            version={run.revision}
-            lines={lines}
-            axis="time"
-            link={link}
-            isPlain
-          />
+          <Chart key={title} title={title} lines={lines} axis="time" link={link} isPlain />
         ))}
       </div>
       <p className="muted">

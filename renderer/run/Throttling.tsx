@@ -1,7 +1,7 @@
 import { splitGpuKey } from '@shared/gpu-series'
 import { throttleReasons } from '@shared/gpu-words'
 import { isLive, type RunDetail } from '@shared/model'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 
 /** The masks come reduced like any curve, so with more columns fewer brief reasons are lost. */
 const COLUMNS = 500
@@ -11,7 +11,9 @@ export function Throttling({ run }: { run: RunDetail }) {
   const series = run.system.filter(({ key }) => splitGpuKey(key)?.measure === 'throttle')
   const curves = series.map(({ key }) => ({ run: run.id, key }))
   const wanted = { curves, axis: 'time' as const, range: null, columns: COLUMNS }
-  const { data } = useQuery('series.curves', curves.length > 0 ? wanted : null, run.revision)
+  const { data } = useRequest('series.curves', curves.length > 0 ? wanted : null, {
+    runs: [run.id],
+  })
   if (!data || curves.length === 0) return null
 
   const labelsByWords = new Map<string, string[]>()

@@ -3,7 +3,7 @@ import { ALERT_KINDS, type AlertKind } from '@shared/alerts'
 import type { AppSettings } from '@shared/app-settings'
 import { desktop } from '../api/bridge'
 import { Section } from './Section'
-import { changeSettings } from './settings-store'
+import { changeSettings } from './settings'
 import { canNotify } from './show-alerts'
 
 const KIND_WORDS: Record<AlertKind, string> = {

@@ -1,15 +1,17 @@
 import { ROLLING_BACKUPS } from '@shared/catalog-trouble'
 import { formatBytes, formatMoment } from '@shared/display'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { invalidate, useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { Section } from './Section'
-import { changeSettings } from './settings-store'
+import { changeSettings } from './settings'
 
 export function BackupsSection({ backsUp }: { backsUp: boolean }) {
-  const backUp = useAction(() => request('catalog.backUp', {}))
-  const backups = useQuery('catalog.describe', {}, backUp.isBusy).data?.backups
+  const backUp = useAction(() =>
+    request('catalog.backUp', {}).then(() => invalidate('catalog.describe')),
+  )
+  const backups = useRequest('catalog.describe', {}).data?.backups
   return (
     <Section title="Backups" about="If the catalog is ever damaged, you can go back to one.">
       <label className="row">

@@ -1,10 +1,10 @@
 import { formatBytes } from '@shared/display'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { Section } from './Section'
 
 export function CatalogSection() {
-  const { data: catalog, error } = useQuery('catalog.describe', {})
+  const { data: catalog, error } = useRequest('catalog.describe', {})
   return (
     <Section title="Catalog" about="One file holds every run, with its points and its log.">
       {catalog && (

@@ -1,18 +1,14 @@
-import { useState } from 'react'
 import { LOCAL } from '@shared/model'
 import { request } from '../api/bridge'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { invalidate, useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { RemoveButton } from './RemoveButton'
 import { Section } from './Section'
 
 export function FoldersSection() {
-  const [changes, setChanges] = useState(0)
-  const runs = useRuns((state) => state.runs.length)
-  const { data: folders, error } = useQuery('folders.watched', {}, `${changes} ${runs}`)
+  const { data: folders, error } = useRequest('folders.watched', {}, { runs: 'all' })
   const unwatch = (host: string, path: string) =>
-    request('folders.unwatch', { host, path }).then(() => setChanges((count) => count + 1))
+    request('folders.unwatch', { host, path }).then(() => invalidate('folders.watched'))
 
   return (
     <Section title="Watched folders" about="New runs in these are listed by themselves.">

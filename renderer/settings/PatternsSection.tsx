@@ -1,15 +1,13 @@
-import { useState } from 'react'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { invalidate, useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { RemoveButton } from './RemoveButton'
 import { Section } from './Section'
 
 export function PatternsSection() {
-  const [changes, setChanges] = useState(0)
-  const { data: patterns, error } = useQuery('patterns.list', {}, changes)
+  const { data: patterns, error } = useRequest('patterns.list', {})
   const remove = (name: string) =>
-    request('patterns.remove', { name }).then(() => setChanges((count) => count + 1))
+    request('patterns.remove', { name }).then(() => invalidate('patterns.list'))
 
   return (
     <Section title="Patterns" about="Numbers that you have taught Stepwatch to read from logs.">

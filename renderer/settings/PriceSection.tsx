@@ -3,7 +3,7 @@ import { messageOf } from '@shared/errors'
 import { parsePrice } from '@shared/facts'
 import { FormError } from '../ui/FormError'
 import { Section } from './Section'
-import { changeSettings } from './settings-store'
+import { changeSettings } from './settings'
 
 export function PriceSection({ price }: { price: number | null }) {
   const [draft, setDraft] = useState<string | null>(null)

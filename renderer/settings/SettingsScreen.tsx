@@ -1,6 +1,6 @@
 import './settings.css'
-import { ABOUT_RULES, RulesEditor } from '../findings/RulesEditor'
 import { desktop } from '../api/bridge'
+import { ABOUT_RULES, RulesEditor } from '../findings/RulesEditor'
 import { AlertsSection } from './AlertsSection'
 import { BackupsSection } from './BackupsSection'
 import { CatalogSection } from './CatalogSection'
@@ -9,12 +9,12 @@ import { PathCommandSection } from './PathCommandSection'
 import { PatternsSection } from './PatternsSection'
 import { PriceSection } from './PriceSection'
 import { Section } from './Section'
-import { useSettings } from './settings-store'
+import { useSettings } from './settings'
 import { ThemeSection } from './ThemeSection'
 import { WebhooksSection } from './WebhooksSection'
 
 export function SettingsScreen() {
-  const { settings } = useSettings()
+  const settings = useSettings()
   return (
     <div className="settings-screen">
       <h1>Settings</h1>

@@ -1,6 +1,6 @@
 import { THEMES, type Theme } from '@shared/app-settings'
 import { Section } from './Section'
-import { changeSettings } from './settings-store'
+import { changeSettings } from './settings'
 
 const THEME_WORDS: Record<Theme, string> = { system: 'System', light: 'Light', dark: 'Dark' }
 

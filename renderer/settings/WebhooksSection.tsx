@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { WEBHOOK_KINDS, WEBHOOK_WORDS, type WebhookInfo, type WebhookKind } from '@shared/alerts'
 import { formatAgo } from '@shared/display'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { invalidate, useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
 import { useAction, useNow } from '../ui/hooks'
 import { toast, toastError } from '../ui/Toasts'
@@ -12,16 +12,18 @@ import { Section } from './Section'
 /** A failure may come at any time, and from any process. */
 const REFRESH_MS = 5000
 
-function WebhookRow({ webhook, onChange }: { webhook: WebhookInfo; onChange(): void }) {
+const refresh = () => invalidate('webhooks.list')
+
+function WebhookRow({ webhook }: { webhook: WebhookInfo }) {
   const { id, kind, origin, isFromEnvironment, lastFailure } = webhook
   const now = useNow()
   const test = useAction(async () => {
     const tested = await request('webhooks.test', { id })
     if (!tested.lastFailure) toast(`The test reached ${origin}.`)
-    onChange()
+    await refresh()
   })
   const setKind = (chosen: WebhookKind) =>
-    request('webhooks.change', { id, kind: chosen }).then(onChange, toastError)
+    request('webhooks.change', { id, kind: chosen }).then(refresh, toastError)
 
   return (
     <li>
@@ -48,7 +50,7 @@ function WebhookRow({ webhook, onChange }: { webhook: WebhookInfo; onChange(): v
         {!isFromEnvironment && (
           <RemoveButton
             subject={origin}
-            onConfirm={() => request('webhooks.remove', { id }).then(onChange)}
+            onConfirm={() => request('webhooks.remove', { id }).then(refresh)}
           >
             Alerts will no longer go there, and its URL is forgotten.
           </RemoveButton>
@@ -65,15 +67,12 @@ function WebhookRow({ webhook, onChange }: { webhook: WebhookInfo; onChange(): v
 }
 
 export function WebhooksSection() {
-  const [changes, setChanges] = useState(0)
   const [url, setUrl] = useState('')
-  const period = Math.floor(useNow() / REFRESH_MS)
-  const { data: webhooks, error } = useQuery('webhooks.list', {}, `${changes} ${period}`)
-  const onChange = () => setChanges((count) => count + 1)
+  const { data: webhooks, error } = useRequest('webhooks.list', {}, { refetchInterval: REFRESH_MS })
   const add = useAction(async () => {
     await request('webhooks.add', { url })
     setUrl('')
-    onChange()
+    await refresh()
   })
 
   return (
@@ -83,7 +82,7 @@ export function WebhooksSection() {
     >
       <ul className="settings-list">
         {webhooks?.map((webhook) => (
-          <WebhookRow key={webhook.id} webhook={webhook} onChange={onChange} />
+          <WebhookRow key={webhook.id} webhook={webhook} />
         ))}
       </ul>
       <form className="row" onSubmit={add.run}>

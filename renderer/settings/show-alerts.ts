@@ -1,5 +1,5 @@
 import { titleOfNews, type Alert } from '@shared/alerts'
-import { bridge, desktop, request, useConnection } from '../api/bridge'
+import { bridge, desktop, onConnected, request } from '../api/bridge'
 import { openRun } from '../route'
 import { toast } from '../ui/Toasts'
 import { openNews } from './NewsDialog'
@@ -41,6 +41,6 @@ export function showAlerts(): void {
     void showUnseen()
     show([event.alert])
   })
-  useConnection.subscribe(({ problem }) => problem || showUnseen())
+  onConnected(showUnseen)
   void showUnseen()
 }

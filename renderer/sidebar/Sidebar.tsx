@@ -14,12 +14,12 @@ import {
 import { countBusy } from '@shared/gpu-words'
 import { isLive, LOCAL, type RunSummary } from '@shared/model'
 import { openAddRun } from '../add-run/add-run-store'
-import { useRuns } from '../api/runs-store'
+import { useRequest } from '../api/queries'
+import { useRuns } from '../api/runs'
 import { openPalette } from '../commands/AppCommands'
 import { describeKeys } from '../commands/commands'
 import { openComparison, useCompareChoices } from '../compare/compare-store'
-import { useHosts } from '../hosts/hosts-store'
-import { useJobs } from '../jobs/jobs-store'
+import { useHostMeasurements, useHosts } from '../hosts/hosts'
 import { openRun, openScreen, useRoute, type Screen } from '../route'
 import { useNow } from '../ui/hooks'
 import { paletteColor } from '../ui/palette'
@@ -110,14 +110,18 @@ function ScreenLink({ screen, label, note, onOpen = () => openScreen(screen) }: 
   )
 }
 
+/** The first count of busy GPUs waits a moment for saved hosts to connect. */
+const GPU_COUNT = { firstMs: 3000, everyMs: 30_000 }
+
 export function Sidebar() {
-  const { runs: all, byId } = useRuns()
+  const { runs: all, byId } = useRuns((list) => list)
   const runs = all.filter((run) => !run.archived)
   const compared = useCompareChoices((choices) => choices.runs).filter((id) => byId.has(id)).length
-  const hosts = useHosts((state) => state.hosts)
+  const { hosts } = useHosts()
+  useHostMeasurements(GPU_COUNT)
   const gpus = hosts.flatMap(({ state, load }) => (state === 'online' && load?.gpus) || [])
   const remote = hosts.filter(({ name }) => name !== LOCAL)
-  const jobs = useJobs((state) => state.lists)?.flatMap((list) => list.jobs) ?? []
+  const jobs = useRequest('jobs.list', {}).data?.flatMap((list) => list.jobs) ?? []
   const jobsNote = (['running', 'queued'] as const)
     .map((state) => [jobs.filter(({ runState }) => runState === state).length, state])
     .filter(([count]) => count !== 0)

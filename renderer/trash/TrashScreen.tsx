@@ -3,8 +3,7 @@ import { useState } from 'react'
 import { describePosition, formatAgo, plural, STATE_WORDS } from '@shared/display'
 import { TRASH_DAYS, type TrashedRun } from '@shared/model'
 import { request } from '../api/bridge'
-import { useRuns } from '../api/runs-store'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { restoreRuns } from '../curate/changes'
 import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { EmptyState, Loading } from '../ui/EmptyState'
@@ -40,8 +39,7 @@ function TrashRow({ run, now, onRemove }: { run: TrashedRun; now: number; onRemo
 }
 
 export function TrashScreen() {
-  const revision = useRuns((state) => state.revision)
-  const { data: runs, error } = useQuery('trash.list', {}, revision)
+  const { data: runs, error } = useRequest('trash.list', {}, { runs: 'all' })
   const [doomed, setDoomed] = useState<TrashedRun[] | null>(null)
   const now = useNow()
   const about = `Deleted runs are kept here for ${TRASH_DAYS} days.`

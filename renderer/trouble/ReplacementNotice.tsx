@@ -3,14 +3,14 @@ import { REPLACEMENT_NOTICE, type Replacement } from '@shared/catalog-trouble'
 import { plural } from '@shared/display'
 import { LOCAL } from '@shared/model'
 import { request } from '../api/bridge'
-import { useQuery } from '../api/use-query'
+import { useRequest } from '../api/queries'
 import { IconButton } from '../ui/Icon'
 import { toastError } from '../ui/Toasts'
 
 /** After a restore or a reset, says which runs did not come back, until it is dismissed. */
 export function ReplacementNotice() {
   const [isDismissed, setIsDismissed] = useState(false)
-  const saved = useQuery('preferences.get', { key: REPLACEMENT_NOTICE }).data
+  const saved = useRequest('preferences.get', { key: REPLACEMENT_NOTICE }).data
   const runs = (saved as Replacement | null | undefined)?.leftBehind
   if (isDismissed || runs === undefined || runs?.length === 0) return null
 

@@ -5,7 +5,7 @@ import { formatBytes, formatMoment } from '@shared/display'
 import { request } from '../api/bridge'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
-import { useTrouble } from './trouble-store'
+import { useIsBrowsing } from './trouble'
 
 const TITLES = {
   damaged: 'The catalog is damaged',
@@ -90,7 +90,7 @@ export function TroubleScreen({ trouble }: { trouble: CatalogTrouble }) {
             title="See what is left first"
             text="Runs that the damage has spared can still be viewed and exported."
           >
-            <button className="button" onClick={() => useTrouble.setState({ isBrowsing: true })}>
+            <button className="button" onClick={() => useIsBrowsing.setState(true)}>
               View runs
             </button>
           </Way>
@@ -109,7 +109,7 @@ export function TroubleBanner() {
   return (
     <div className="connection-lost row" role="alert">
       <span className="grow">The catalog is damaged. You can look, but nothing is recorded.</span>
-      <button className="link-button" onClick={() => useTrouble.setState({ isBrowsing: false })}>
+      <button className="link-button" onClick={() => useIsBrowsing.setState(false)}>
         Replace it…
       </button>
     </div>

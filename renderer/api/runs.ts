@@ -1,0 +1,46 @@
+// The list of runs. Only changes are fetched, and they invalidate the requests about those runs.
+import { queryOptions, useQuery } from '@tanstack/react-query'
+import type { RunSummary } from '@shared/model'
+import { request } from './bridge'
+import { invalidateRuns, queryClient } from './queries'
+
+const MANY_RUNS = 1000
+/** The first screen has its data by then. */
+const PREPARE_TABLE_MS = 1000
+
+interface RunList {
+  /** The newest first. */
+  runs: RunSummary[]
+  byId: Map<string, RunSummary>
+  revision?: number
+}
+
+const NO_RUNS: RunList = { runs: [], byId: new Map() }
+
+export const currentRuns = (): RunList => queryClient.getQueryData(['runs.list']) ?? NO_RUNS
+
+async function fetchChanges(): Promise<RunList> {
+  const before = currentRuns()
+  const reply = await request('runs.list', { afterRevision: before.revision })
+  if (reply.revision === before.revision) return before
+  const byId = new Map(before.byId)
+  for (const id of reply.removed) byId.delete(id)
+  for (const run of reply.runs.toReversed()) byId.set(run.id, run)
+  const runs = [...byId.values()].reverse().sort((a, b) => b.addedAt - a.addedAt)
+
+  invalidateRuns(new Set([...reply.removed, ...reply.runs.map(({ id }) => id)]))
+  // The monitor reads every run's settings for its first table, which is slow for thousands.
+  if (before === NO_RUNS && runs.length >= MANY_RUNS)
+    setTimeout(() => request('runs.table', { columns: [] }).catch(() => {}), PREPARE_TABLE_MS)
+  return { runs, byId, revision: reply.revision }
+}
+
+export const runsQuery = queryOptions({
+  queryKey: ['runs.list'],
+  queryFn: fetchChanges,
+  staleTime: Infinity,
+})
+
+/** The component renders again only when what it selects has changed. */
+export const useRuns = <Selected>(select: (list: RunList) => Selected): Selected =>
+  useQuery({ ...runsQuery, select }, queryClient).data ?? select(NO_RUNS)
