@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
 import type { HostState, SavedHost } from '@shared/model'
 import type { HostMemory } from '../../catalog/saved-hosts'
+import { backoffMs } from '../../model/backoff'
 import { HostUnreachable } from '../host'
 import type { Answers } from './answers'
 import { asksForApproval, timedOut } from './failures'
@@ -9,8 +10,7 @@ import { LoginAttempt } from './login-attempt'
 import { Session } from './session'
 import { ConnectTimeout, LoginAbandoned, LoginRefused } from './transport'
 
-const FIRST_RETRY_MS = 250
-const LONGEST_RETRY_MS = 30_000
+const BACKOFF = { firstMs: 250, longestMs: 30_000 }
 /** How long a request waits for a first connection that nobody asked for. */
 const TIMEOUT_MS = 3000
 /** For this long after a time-out, other processes wait only as long as a quick login takes. */
@@ -39,7 +39,7 @@ export class Link {
   private connecting: Promise<Session> | null = null
   private abort = new AbortController()
   private waitsUntil = 0
-  private retryMs = FIRST_RETRY_MS
+  private retries = 0
   private retry: NodeJS.Timeout | undefined
   private heartbeat: NodeJS.Timeout | undefined
   private isClosed = false
@@ -89,7 +89,7 @@ export class Link {
     }
     const wasReached = this.owner.recall().lastSeenAt !== this.tried.lastSeenAt
     if (!hasChanged && !(wasReached && this.state === 'offline')) return
-    this.retryMs = FIRST_RETRY_MS
+    this.retries = 0
     if (this.connecting) this.abort.abort()
     else this.connectUnasked()
   }
@@ -151,7 +151,7 @@ export class Link {
       this.abort.signal.throwIfAborted()
       await answering.succeeded()
       this.current = session
-      this.retryMs = FIRST_RETRY_MS
+      this.retries = 0
       const refusal = login.needsApproval ? asksForApproval(this.name) : null
       this.remember({ refusal, timedOutAt: null, lastSeenAt: Date.now() })
       this.become('online', null)
@@ -184,9 +184,8 @@ export class Link {
     this.startHeartbeat()
     // An attempt that timed out has been a pause already.
     const spentMs = error instanceof ConnectTimeout ? performance.now() - this.tried.at : 0
-    const pauseMs = Math.max(FIRST_RETRY_MS, this.retryMs - spentMs)
+    const pauseMs = Math.max(BACKOFF.firstMs, backoffMs(BACKOFF, this.retries++) - spentMs)
     this.retry = setTimeout(() => this.connectUnasked(), pauseMs).unref()
-    this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS)
   }
 
   private lost(error: Error): void {
@@ -203,7 +202,7 @@ export class Link {
       lastBeat = Date.now()
       this.current?.ping(hasSlept)
       if (!hasSlept) return
-      this.retryMs = FIRST_RETRY_MS
+      this.retries = 0
       if (this.state === 'offline') this.connectUnasked()
     }, HEARTBEAT_MS).unref()
   }

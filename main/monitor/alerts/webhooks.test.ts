@@ -26,7 +26,7 @@ async function setUp(kind, statuses = []) {
   onTestFinished(server.close)
   const { catalog } = workspace.monitor
   const warnings = []
-  const timing = { timeoutMs: 1000, retryPausesMs: [1, 1] }
+  const timing = { timeoutMs: 1000, backoff: { firstMs: 1, longestMs: 1 } }
   const webhooks = new Webhooks(catalog, workspace.home, (text) => warnings.push(text), timing)
   workspace.ask('webhooks.add', { url: server.url, kind })
   const { id } = await workspace.add(workspace.write('a.log', 'step 1 loss 1\n'))

@@ -5,12 +5,14 @@ import type { Handlers } from '@shared/contract'
 import { UsageError } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
 import type { Home } from '../../hosts/local/home'
+import { backoffMs } from '../../model/backoff'
 import { maskData } from '../../model/secrets/masking'
 import { readWebhooks, webhookAt, writeWebhooks, type Webhook } from './webhook-file'
 import { post } from './webhook-post'
 
 /** The last pause is long enough for a network to come back after a sleep. */
-const TIMING = { timeoutMs: 10_000, retryPausesMs: [2000, 10_000, 45_000] }
+const TIMING = { timeoutMs: 10_000, backoff: { firstMs: 2000, factor: 5, longestMs: 45_000 } }
+const RETRIES = 3
 const LONGEST_PAUSE_MS = 120_000
 
 const TEST_ALERT = {
@@ -58,7 +60,7 @@ export class Webhooks {
 
     'webhooks.test': async ({ id }) => {
       const webhook = this.find(id)
-      await this.deliver(webhook, { ...TEST_ALERT, at: Date.now() }, [])
+      await this.deliver(webhook, { ...TEST_ALERT, at: Date.now() }, 0)
       return this.describe(webhook)
     },
   }
@@ -76,7 +78,7 @@ export class Webhooks {
   async send(alert: Alert): Promise<void> {
     const sendTo = async (webhook: Webhook) => {
       if (!this.catalog.alerts.claimDelivery(alert.id, webhook.id)) return
-      const failure = await this.deliver(webhook, alert, this.timing.retryPausesMs)
+      const failure = await this.deliver(webhook, alert, RETRIES)
       if (failure) this.warn(`An alert did not reach ${webhook.url.origin}. ${failure}`)
     }
     // A damaged file does not hold up the variable's webhook, nor a wrong variable the file's.
@@ -89,15 +91,15 @@ export class Webhooks {
   }
 
   /** Returns why it failed, or null. */
-  private async deliver(webhook: Webhook, alert: Alert, pauses: number[]): Promise<string | null> {
+  private async deliver(webhook: Webhook, alert: Alert, retries: number): Promise<string | null> {
     const { signal } = this.closing
     for (let attempt = 0; !signal.aborted; attempt++) {
       const failure = await post(webhook, maskData(alert), this.timing.timeoutMs)
       if (signal.aborted) break
       const kept = failure && { at: Date.now(), text: failure.text }
       this.catalog.preferences.set(failureKey(webhook.id), kept)
-      const pauseMs = pauses[attempt]
-      if (!failure?.mayPass || pauseMs === undefined) return failure?.text ?? null
+      if (!failure?.mayPass || attempt === retries) return failure?.text ?? null
+      const pauseMs = backoffMs(this.timing.backoff, attempt)
       const askedMs = Math.min(failure.retryAfterMs ?? 0, LONGEST_PAUSE_MS)
       await pause(Math.max(pauseMs, askedMs), null, { signal }).catch(() => {})
     }

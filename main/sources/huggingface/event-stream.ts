@@ -1,4 +1,5 @@
 // The Hub's event streams: one JSON object on each `data:` line.
+import { createParser } from 'eventsource-parser'
 import { isObject, parseJson } from '../../formats/structured/json'
 import type { HubClient } from './hub-client'
 
@@ -6,34 +7,16 @@ export type HubEvent = Record<string, unknown>
 
 /** Four keep-alives have then been missed. */
 const DEAD_MS = 120_000
-
-/** Takes bytes split anywhere, and carries the unfinished line. */
-export class EventDecoder {
-  private readonly decoder = new TextDecoder()
-  private rest = ''
-
-  get isInsideEvent(): boolean {
-    return this.rest.startsWith('d')
-  }
-
-  take(bytes: Uint8Array): HubEvent[] {
-    const lines = this.decoder.decode(bytes, { stream: true }).split('\n')
-    lines[0] = this.rest + lines[0]
-    this.rest = lines.pop()!
-    return lines
-      .filter((line) => line.startsWith('data:'))
-      .map((line) => parseJson(line.slice('data:'.length)))
-      .filter(isObject)
-  }
-}
+const NEWLINE = 0x0a
 
 export interface Listener {
   /** With the server's own time, to the second. */
   onOpen?(serverTime: number): void
-  onEvents(events: HubEvent[], isInsideEvent: boolean): void
+  /** Also called, without events, while a long line arrives. */
+  onEvents(events: HubEvent[], isInsideLine: boolean): void
 }
 
-/** Resolves when the server closes the stream between two events, and rejects on any other end. */
+/** Resolves when the server closes the stream between two lines, and rejects on any other end. */
 export async function readEvents(
   client: HubClient,
   path: string,
@@ -49,19 +32,27 @@ export async function readEvents(
     const response = await client.open(path, { signal: connection.signal })
     listener.onOpen?.(Date.parse(response.headers.get('date') ?? '') || Date.now())
     const reader = response.body?.getReader()
-    const decoder = new EventDecoder()
+    const decoder = new TextDecoder()
+    const events: HubEvent[] = []
+    const parser = createParser({
+      onEvent: ({ data }) => events.push(...data.split('\n').map(parseJson).filter(isObject)),
+    })
+    let isInsideLine = false
     while (reader) {
       const { value } = await reader.read().catch((error: unknown) => {
         throw new Error('The stream broke off.', { cause: error })
       })
       if (!value) break
       watchdog.refresh()
-      listener.onEvents(decoder.take(value), decoder.isInsideEvent)
+      parser.feed(decoder.decode(value, { stream: true }))
+      const isKeepAlive = events.length === 0 && !isInsideLine && value.at(-1) === NEWLINE
+      isInsideLine = value.at(-1) !== NEWLINE
+      if (!isKeepAlive) listener.onEvents(events.splice(0), isInsideLine)
     }
-    if (!decoder.isInsideEvent) return
-    const last = decoder.take(Buffer.from('\n'))
-    if (last.length === 0) throw new Error('The stream broke off inside a line.')
-    listener.onEvents(last, false)
+    // The last event may lack its blank line.
+    parser.feed('\n\n')
+    if (events.length > 0) listener.onEvents(events, false)
+    else if (isInsideLine) throw new Error('The stream broke off inside a line.')
   } finally {
     clearTimeout(watchdog)
     signal.removeEventListener('abort', abort)

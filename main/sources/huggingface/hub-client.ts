@@ -5,13 +5,15 @@ import { codeOf, messageOf } from '@shared/errors'
 import { REDACTED } from '@shared/model'
 import { isObject, parseJson } from '../../formats/structured/json'
 import { fetchByProxy } from '../../hosts/proxy'
+import { backoffMs } from '../../model/backoff'
 import { redactAndCut } from '../../model/secrets/redaction'
 import { endpointOf, findToken, type Environment } from './account'
 import type { AnswerCache } from './answer-cache'
 
 const ANSWER_MS = 10_000
-const RETRY_DELAYS_MS = [500, 1500]
-const PASSING_STATUSES = new Set([408, 500, 502, 503, 504])
+const RETRIES = 2
+const BACKOFF = { firstMs: 500, factor: 3, longestMs: 1500 }
+const TRANSIENT_STATUSES = new Set([408, 500, 502, 503, 504])
 /** A rate limit that ends this soon is waited out; a longer one fails the request. */
 const SHORT_LIMIT_MS = 5000
 const UNSTATED_LIMIT_MS = 60_000
@@ -149,9 +151,8 @@ export class HubClient {
         })
         return { text, headers: response.headers }
       } catch (error) {
-        const delayMs = RETRY_DELAYS_MS[tries]
-        if (!isRefusal(error, ...PASSING_STATUSES) || !delayMs) throw error
-        await pause(delayMs, null, { signal: request.signal })
+        if (!isRefusal(error, ...TRANSIENT_STATUSES) || tries === RETRIES) throw error
+        await pause(backoffMs(BACKOFF, tries), null, { signal: request.signal })
       } finally {
         clearTimeout(timer)
         this.closing.signal.removeEventListener('abort', abort)

@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises'
+import { backoffMs } from '../../model/backoff'
 import { readEvents } from './event-stream'
 import { HubRefusal, isRefusal, type HubClient } from './hub-client'
 import { Replay } from './replay'
@@ -9,7 +10,7 @@ const QUIET_MS = 1500
 const LONG_QUIET_MS = 5000
 /** A stream that is never quiet, and whose times tell nothing, is not waited for beyond this. */
 const LONGEST_HISTORY_MS = 20_000
-const RETRY_DELAYS_MS = [250, 1000, 2000, 4000, 8000, 15_000, 30_000]
+const BACKOFF = { firstMs: 500, longestMs: 30_000 }
 /** After so many failures in a row, nobody is kept waiting for the next try. */
 const QUICK_TRIES = 3
 
@@ -46,12 +47,12 @@ export class LogFeed {
 
   private async keepConnecting(): Promise<void> {
     const { signal } = this.closing
-    for (let fruitless = 0; !signal.aborted; fruitless++) {
+    for (let retries = 0; !signal.aborted; retries++) {
       const startedAt = performance.now()
       let hasNews = false
       try {
         await this.connect(() => (hasNews = true))
-        this.suggestsEnd ||= hasNews || fruitless === 0
+        this.suggestsEnd ||= hasNews || retries === 0
         this.noteHistory()
       } catch (error) {
         if (signal.aborted) return
@@ -59,14 +60,13 @@ export class LogFeed {
         if (this.hasEnded && isRefusal(error, 404, 410)) this.noteHistory()
         const isLasting = error instanceof HubRefusal && error.status < 500
         const wasSlow = performance.now() - startedAt > LONG_QUIET_MS
-        if (isLasting || (!hasNews && (wasSlow || fruitless + 1 >= QUICK_TRIES))) this.settle()
+        if (isLasting || (!hasNews && (wasSlow || retries + 1 >= QUICK_TRIES))) this.settle()
       }
       // Every connection costs a request and a whole replay, so a job that keeps closing is not chased.
-      const hasLasted = performance.now() - startedAt > RETRY_DELAYS_MS.at(-1)!
-      if (hasLasted || (hasNews && !this.hasHistory)) fruitless = 0
-      else if (hasNews) fruitless = Math.min(fruitless, QUICK_TRIES)
-      const delayMs = RETRY_DELAYS_MS[fruitless] ?? RETRY_DELAYS_MS.at(-1)
-      await pause(delayMs, null, { signal }).catch(() => {})
+      const hasLasted = performance.now() - startedAt > BACKOFF.longestMs
+      if (hasLasted || (hasNews && !this.hasHistory)) retries = 0
+      else if (hasNews) retries = Math.min(retries, QUICK_TRIES)
+      await pause(backoffMs(BACKOFF, retries), null, { signal }).catch(() => {})
     }
   }
 
@@ -92,13 +92,13 @@ export class LogFeed {
           this.trouble = null
           awaitQuiet()
         },
-        onEvents: (events, isInsideEvent) => {
+        onEvents: (events, isInsideLine) => {
           if (replay.take(events) > 0) onNews()
-          if (this.hasHistory || (events.length === 0 && !isInsideEvent)) return
+          if (this.hasHistory) return
           // A line that was printed since the stream opened comes after all history.
           const isLiveLine = !this.hasEnded && (replay.latestTime ?? 0) >= openedAt
           if (isLiveLine && replay.isLevel) this.noteHistory()
-          else if (isInsideEvent && this.hasEnded) clearTimeout(quiet)
+          else if (isInsideLine && this.hasEnded) clearTimeout(quiet)
           else awaitQuiet()
         },
       })

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
-import { EventDecoder } from './event-stream'
+import { readEvents } from './event-stream'
 import { Replay } from './replay'
 import { Spool } from './spool'
 
@@ -29,19 +29,30 @@ const events = fc
 const textOf = (all) => all.map(({ data }) => `${data}\n`).join('')
 const SEEDED = { seed: 6, numRuns: 150 }
 
-test('any split of a stream gives the same events', () => {
-  fc.assert(
-    fc.property(events, fc.integer({ min: 1, max: 40 }), (all, size) => {
+async function eventsIn(pieces) {
+  const client = { open: async () => new Response(ReadableStream.from(pieces)) }
+  const taken = []
+  const onEvents = (some) => taken.push(...some)
+  await readEvents(client, '/', new AbortController().signal, { onEvents })
+  return taken
+}
+
+test('any split of a stream gives the same events', async () => {
+  await fc.assert(
+    fc.asyncProperty(events, fc.integer({ min: 1, max: 40 }), async (all, size) => {
       const framed = all.map((one) => `: keep-alive\n\ndata: ${JSON.stringify(one)}\r\n\r\n`)
       const bytes = Buffer.from(framed.join(''))
-      const decoder = new EventDecoder()
-      const taken = []
-      for (let at = 0; at < bytes.length; at += size)
-        taken.push(...decoder.take(bytes.subarray(at, at + size)))
-      expect(taken).toEqual(all)
+      const pieces = []
+      for (let at = 0; at < bytes.length; at += size) pieces.push(bytes.subarray(at, at + size))
+      expect(await eventsIn(pieces)).toEqual(all)
     }),
     SEEDED,
   )
+})
+
+test('a last event counts without its blank line, but not when it is cut', async () => {
+  expect(await eventsIn([Buffer.from('data: {"data":"a"}')])).toEqual([{ data: 'a' }])
+  await expect(eventsIn([Buffer.from('data: {"data":"a')])).rejects.toThrow('inside a line')
 })
 
 test('a writer that stops at any byte loses and doubles nothing', async () => {

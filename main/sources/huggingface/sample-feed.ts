@@ -4,14 +4,14 @@ import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { isObject } from '../../formats/structured/json'
 import { RUN_FILES } from '../../hosts/run-folder'
+import { backoffMs } from '../../model/backoff'
 import { readEvents, type HubEvent } from './event-stream'
 import type { HubClient } from './hub-client'
 
 const FIRST_MINUTE_MS = 60_000
 const EARLY_GAP_MS = 500
 const GAP_MS = 5000
-const FIRST_RETRY_MS = 2000
-const LONGEST_RETRY_MS = 60_000
+const BACKOFF = { firstMs: 2000, longestMs: 60_000 }
 
 const numberOf = (value: unknown) => (typeof value === 'number' ? value : null)
 
@@ -47,7 +47,7 @@ export function feedSamples(
   const path = join(folder, RUN_FILES.samples)
   const earlyUntil = (startedAt ?? 0) + FIRST_MINUTE_MS
   let lastAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
-  let retryMs = FIRST_RETRY_MS
+  let retries = 0
 
   function onEvents(events: HubEvent[]): void {
     const now = Date.now()
@@ -55,15 +55,14 @@ export function feedSamples(
     if (!sample || Math.abs(now - lastAt) < (now < earlyUntil ? EARLY_GAP_MS : GAP_MS)) return
     appendFileSync(path, `${JSON.stringify(sample)}\n`)
     lastAt = now
-    retryMs = FIRST_RETRY_MS
+    retries = 0
   }
 
   async function keepConnecting(): Promise<void> {
     while (!signal.aborted) {
       // No failure is worth telling: 500 is how the Hub says that the job has ended.
       await readEvents(client, `/api/jobs/${jobId}/metrics`, signal, { onEvents }).catch(() => {})
-      await pause(retryMs, null, { signal }).catch(() => {})
-      retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS)
+      await pause(backoffMs(BACKOFF, retries++), null, { signal }).catch(() => {})
     }
   }
 
