@@ -1,21 +1,14 @@
-import { spawn } from 'node:child_process'
 import { codeOf } from '@shared/errors'
 import { print, warn } from '../cli/terminal'
 import { homeAt } from '../hosts/local/home'
 import { MonitorThread } from '../monitor/runtime/monitor-thread'
 import { startServer } from './server'
 
-/** Windows' `explorer` would split the address at the = of its token. */
-const OPENERS: Partial<Record<NodeJS.Platform, [string, ...string[]]>> = {
-  darwin: ['open'],
-  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
-}
-
-function openInBrowser(url: string): void {
-  const [opener, ...words] = OPENERS[process.platform] ?? ['xdg-open']
-  spawn(opener, [...words, url], { stdio: 'ignore', detached: true })
-    .on('error', () => {})
-    .unref()
+/** Without a browser, the printed address is enough. */
+async function openInBrowser(url: string): Promise<void> {
+  const { default: open } = await import('open')
+  const opener = await open(url)
+  opener.on('error', () => {})
 }
 
 /** Serves until a signal ends it. Runs that were started here go on. */
@@ -35,7 +28,7 @@ export async function serve(options: {
     print(options.json ? JSON.stringify({ url: server.url }) : server.url)
     if (process.stderr.isTTY)
       warn('Open that address in a browser. Ctrl-C ends the server; runs go on.')
-    if (options.opensBrowser) openInBrowser(server.url)
+    if (options.opensBrowser) openInBrowser(server.url).catch(() => {})
     await new Promise((resolve) =>
       ['SIGINT', 'SIGTERM'].forEach((signal) => process.once(signal, resolve)),
     )
