@@ -11,13 +11,15 @@ import { Layouts } from './layout'
 /** dragonfarm's trainer ignores signals; this file asks it to save and stop. */
 const CANCEL_REQUEST = 'cancel.request'
 const RELIST_MS = { local: 2000, remote: 20_000 }
+/** After a slow listing, as of a huge folder that keeps changing, the next one waits in proportion. */
+const RELIST_REST = { factor: 50, longestMs: 60_000 }
 /** Clocks and file times are coarse; a process that started this long after its status was written is another. */
 const START_SLACK_MS = 5000
 
 /** A run that something else writes: one file and its companions, or a run's folder. */
 export class FileSource implements Source {
   private readonly layouts: Layouts
-  private listed: { streams: StreamSpec[]; at: number } | null = null
+  private listed = { streams: [] as StreamSpec[], expiresAt: 0 }
 
   constructor(
     private readonly host: Host,
@@ -78,11 +80,8 @@ export class FileSource implements Source {
   }
 
   private async streams(): Promise<StreamSpec[]> {
-    if (
-      this.listed &&
-      performance.now() - this.listed.at < RELIST_MS[this.host.name === LOCAL ? 'local' : 'remote']
-    )
-      return this.listed.streams
+    const startedAt = performance.now()
+    if (startedAt < this.listed.expiresAt) return this.listed.streams
     const { kind, path } = this.locator
     const exists = (await this.host.stat(path)) !== null
     const runs = !exists
@@ -90,9 +89,14 @@ export class FileSource implements Source {
       : kind === 'file'
         ? [await this.layouts.ofFile(path)]
         : (await this.layouts.ofFolder(path)).runs
+    const tookMs = performance.now() - startedAt
+    const restMs = Math.max(
+      RELIST_MS[this.host.name === LOCAL ? 'local' : 'remote'],
+      Math.min(tookMs * RELIST_REST.factor, RELIST_REST.longestMs),
+    )
     this.listed = {
       streams: runs.find((run) => run?.locator.path === path)?.streams ?? [],
-      at: performance.now(),
+      expiresAt: performance.now() + restMs,
     }
     return this.listed.streams
   }

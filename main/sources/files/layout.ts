@@ -2,7 +2,6 @@
 import type { Split } from '@shared/model'
 import { formatById } from '../../formats/registry'
 import { HostUnreachable, type FolderEntry, type Host } from '../../hosts/host'
-import { RUN_FILES } from '../../hosts/run-folder'
 import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import type { StreamSpec } from '../../model/stream'
@@ -19,7 +18,7 @@ import {
   stemOf,
   type FileKind,
 } from './file-kinds'
-import { isKind, neighboursIn } from './neighbours'
+import { Listing, listingOf } from './listing'
 import { formatOfFile, holdsTraining } from './sniff'
 
 export interface FolderLayout {
@@ -49,29 +48,27 @@ export class Layouts {
     const [folder, name] = [paths.dirname(path), paths.basename(path)]
     const own = await this.stream(path, splitOfFolder(paths.basename(folder)))
     if (!own) return null
-    const { logsByStem, configs } = await neighboursIn(this.host, folder, () => this.list(folder))
-    const partners = (logsByStem.get(stemOf(name)) ?? []).filter((entry) => entry.name !== name)
+    const listing = await this.list(folder)
+    const partners = listing.logsWithStemOf(name)
     const isPair =
       traitsOf(own).isLog &&
       partners.length === 1 &&
       isErrorLog(name) !== isErrorLog(partners[0]!.name)
     const others = await this.streams(folder, [
       ...(isPair ? partners : []),
-      ...configs.filter((entry) => entry.name !== name),
+      ...listing.files('config').filter((entry) => entry.name !== name),
     ])
     return this.run('file', path, [own, ...others])
   }
 
   async ofFolder(folder: string): Promise<FolderLayout> {
-    const entries = await this.list(folder)
-    const launched =
-      entries.some(({ name }) => name === RUN_FILES.manifest) &&
-      (await launchedRunIn(this.host, folder))
+    const listing = await this.list(folder)
+    const launched = listing.hasManifest && (await launchedRunIn(this.host, folder))
     if (launched) return { runs: [launched], others: [] }
 
-    const { own, absorbed } = await this.structuredStreams(folder, entries)
-    const groups = await this.looseGroups(folder, entries, own.length > 0)
-    const configs = await this.streams(folder, entries.filter(isKind('config')))
+    const { own, absorbed } = await this.structuredStreams(folder, listing)
+    const groups = await this.looseGroups(folder, listing, own.length > 0)
+    const configs = await this.streams(folder, listing.files('config'))
     const logs = groups.filter((group) => traitsOf(group[0]!).isLog)
     // A lone log belongs with the metrics beside it. Of several, each is a run of its own.
     const isOneRun =
@@ -79,7 +76,7 @@ export class Layouts {
         ? own.length > 0 || configs.length > 0
         : own.length > 0 && logs.length === 1
     const joined = isOneRun ? (logs[0] ?? groups[0]!) : []
-    const status = await this.streams(folder, entries.filter(isKind('status')))
+    const status = await this.streams(folder, listing.files('status'))
     const isQueued = status.length > 0 && configs.length > 0
 
     const runs = groups
@@ -87,8 +84,8 @@ export class Layouts {
       .map((group) => this.run('file', group[0]!.path, [...group, ...configs]))
     const hasLoneStatus = status.length > 0 && runs.length === 1 && own.length === 0
     if (own.length > 0 || joined.length > 0 || isQueued || hasLoneStatus) {
-      const results = await this.streams(folder, entries.filter(isKind('results')))
-      const hydra = entries.some(({ name }) => name === '.hydra')
+      const results = await this.streams(folder, listing.files('results'))
+      const hydra = listing.subfolders.includes('.hydra')
         ? await this.streamsIn(folder, '.hydra', 'config')
         : []
       const adopted = hasLoneStatus
@@ -106,37 +103,37 @@ export class Layouts {
         ]),
       )
     }
-    const mayHoldRuns = ({ name, isFolder }: FolderEntry) =>
-      isFolder &&
+    const mayHoldRuns = (name: string) =>
       !absorbed.has(name) &&
       !isNeverARun(name) &&
       !(isCheckpoint(name) && (/\d$/.test(name) || runs.length > 0))
     return {
       runs,
-      others: entries.filter(mayHoldRuns).map(({ name }) => this.host.paths.join(folder, name)),
+      others: listing.subfolders
+        .filter(mayHoldRuns)
+        .map((name) => this.host.paths.join(folder, name)),
     }
   }
 
   /** Event files and the metric files with fixed names, here and in the subfolders that belong to the run. */
   private async structuredStreams(
     folder: string,
-    entries: FolderEntry[],
+    listing: Listing,
   ): Promise<{ own: StreamSpec[]; absorbed: Set<string> }> {
     const { join, basename } = this.host.paths
     const candidates = await this.streams(
       folder,
-      entries.filter(isKind('events', 'mainMetrics')),
+      listing.files('events', 'mainMetrics'),
       splitOfFolder(basename(folder)),
     )
     const own = await this.onlyTraining(candidates)
-    const subfolders = entries.filter((entry) => entry.isFolder).map(({ name }) => name)
+    const { subfolders } = listing
     const checkpoints = subfolders
       .filter((name) => /^checkpoint-\d+$/.test(name))
       .sort((a, b) => Number(b.slice(11)) - Number(a.slice(11)))
     const isTrainerOutput =
       checkpoints.length > 0 || own.some(({ path }) => basename(path) === 'trainer_state.json')
-    const isRunAlready =
-      isTrainerOutput || own.length > 0 || entries.filter(isKind('log')).length === 1
+    const isRunAlready = isTrainerOutput || own.length > 0 || listing.files('log').length === 1
 
     const absorbed = new Set<string>()
     for (const name of subfolders) {
@@ -146,10 +143,10 @@ export class Layouts {
       // The Hugging Face trainer opens a new folder under runs/ for each attempt.
       const attempts =
         isTrainerOutput && isEventFolder(name)
-          ? (await this.list(join(folder, name))).filter((entry) => entry.isFolder)
+          ? (await this.list(join(folder, name))).subfolders
           : []
       for (const attempt of attempts)
-        events.push(...(await this.streamsIn(join(folder, name), attempt.name, 'events')))
+        events.push(...(await this.streamsIn(join(folder, name), attempt, 'events')))
       if (events.length > 0) absorbed.add(name)
       own.push(...events)
     }
@@ -162,17 +159,17 @@ export class Layouts {
   /** Logs and tables with names of the user's own, a job's two logs together. */
   private async looseGroups(
     folder: string,
-    entries: FolderEntry[],
+    listing: Listing,
     isRunFolder: boolean,
   ): Promise<StreamSpec[][]> {
     const isLogLike = (entry: FolderEntry) => !/\.(txt|csv|tsv|jsonl)$/i.test(entry.name)
-    const loose = entries.filter(isKind('log', 'metrics'))
+    const loose = listing.files('log', 'metrics')
     const files = loose.length > MAX_LOOSE_FILES ? loose.filter(isLogLike) : loose
     const stems = groupBy(
       files.toSorted((a, b) => Number(isErrorLog(a.name)) - Number(isErrorLog(b.name))),
       ({ name }) => stemOf(name),
     )
-    const hasStatus = entries.some(isKind('status'))
+    const hasStatus = listing.files('status').length > 0
     const groups: StreamSpec[][] = []
     for (const group of stems.values()) {
       const streams = await this.streams(folder, group)
@@ -192,14 +189,13 @@ export class Layouts {
   }
 
   /** A folder that may not be read holds nothing for us. */
-  private async list(folder: string): Promise<FolderEntry[]> {
-    const entries = await this.host.list(folder).catch(unlessUnreachable([]))
-    return entries.sort((a, b) => (a.name < b.name ? -1 : 1))
+  private list(folder: string): Promise<Listing> {
+    return listingOf(this.host, folder).catch(unlessUnreachable(new Listing([])))
   }
 
   private async streamsIn(folder: string, name: string, kind: FileKind): Promise<StreamSpec[]> {
     const inner = this.host.paths.join(folder, name)
-    return this.streams(inner, (await this.list(inner)).filter(isKind(kind)), splitOfFolder(name))
+    return this.streams(inner, (await this.list(inner)).files(kind), splitOfFolder(name))
   }
 
   private async streams(
