@@ -1,10 +1,10 @@
 // Stores the runs of a bundle: all of them, or none.
+import { dirname } from 'node:path'
 import { formatBytes } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { LOCAL, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { isCatalogError } from '../../catalog/database'
-import type { Host } from '../../hosts/host'
 import { checkHostName } from '../../hosts/hosts'
 import {
   NOTHING_OBSERVED,
@@ -14,7 +14,7 @@ import {
   type RunRecord,
 } from '../../model/run'
 import type { Stream } from '../../model/stream'
-import type { UnpackOptions } from '../../sources/files/zip'
+import { UnpackedFiles, type UnpackOptions, type ZipFile } from '../../sources/files/zip'
 import { viewOf } from '../runs/stored-run'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
 import {
@@ -179,7 +179,7 @@ class BundleImport {
 /** Returns the ids of the bundle's runs, whether they are new or not. */
 export async function importBundle(
   catalog: Catalog,
-  file: { host: Host; path: string; size: number },
+  file: ZipFile,
   facts: FactValues,
   { signal, onUnpacking }: UnpackOptions,
 ): Promise<string[]> {
@@ -187,12 +187,13 @@ export async function importBundle(
     signal,
     onUnpacking: (share) => onUnpacking?.(from + share * (to - from)),
   })
+  let files: UnpackedFiles | undefined
   let stage: BundleStage | undefined
   try {
     if (file.size > MAX_BUNDLE_BYTES)
       throw new Error(`it is larger than ${formatBytes(MAX_BUNDLE_BYTES)}`)
-    const packed = await file.host.read(file.path, 0, file.size)
-    const bundle = await Bundle.open(packed, phase(0, INFLATING_SHARE))
+    files = await UnpackedFiles.create(dirname(catalog.database.path))
+    const bundle = await Bundle.open(file, files, phase(0, INFLATING_SHARE))
     stage = new BundleStage(catalog, bundle)
     const importer = new BundleImport(catalog, bundle, stage)
     await stage.fill(importer.news(), phase(INFLATING_SHARE, 1))
@@ -205,5 +206,6 @@ export async function importBundle(
     throw new Error(`${name} cannot be opened as a bundle: ${reason}.`, { cause: error })
   } finally {
     stage?.clear()
+    await files?.close()
   }
 }

@@ -6,16 +6,15 @@ export const BUNDLE_VERSION = 1
 export const MANIFEST = 'stepwatch-bundle.json'
 export const CHECKSUMS = 'checksums.json'
 
-/** A bundle is unpacked in memory, and its zip has 32-bit sizes. */
+/** A bundle's zip has 32-bit sizes. */
 export const MAX_BUNDLE_BYTES = 2 * 1024 ** 3 - 1
 export const MAX_BUNDLE_FILES = 65_535
 
+export type StreamFile = 'log.txt' | 'marks.bin' | 'points.bin'
+
 export const runFile = (run: string): string => `runs/${run}/run.json`
-export const streamFile = (
-  run: string,
-  stream: number,
-  name: 'log.txt' | 'marks.bin' | 'points.bin',
-): string => `runs/${run}/${stream}/${name}`
+export const streamFile = (run: string, stream: number, name: StreamFile): string =>
+  `runs/${run}/${stream}/${name}`
 
 export const MARK_BYTES = 16
 

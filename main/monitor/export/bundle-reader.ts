@@ -1,11 +1,19 @@
 // Unpacks and checks a bundle. Its errors finish the sentence "X cannot be opened as a bundle: …".
+import { buffer } from 'node:stream/consumers'
 import type { z } from 'zod'
 import { formatBytes } from '@shared/display'
 import { decodePoints } from '../../catalog/columns'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
 import { STRIDE } from '../../model/points'
 import type { Mark } from '../../model/stream'
-import { entriesOf, totalSize, unpackAll, type UnpackOptions } from '../../sources/files/zip'
+import {
+  damagedZip,
+  entriesOf,
+  totalSize,
+  type UnpackedFiles,
+  type UnpackOptions,
+  type ZipFile,
+} from '../../sources/files/zip'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
@@ -15,6 +23,7 @@ import {
   newChecksum,
   runFile,
   streamFile,
+  type StreamFile,
 } from './bundle-layout'
 import {
   checksumsSchema,
@@ -27,12 +36,9 @@ import {
 } from './bundle-schema'
 
 const MAX_BLOCK_POINTS = 65_536
+const MARKS_PER_SLICE = 5000
 
 export const damaged = (what: string): Error => new Error(`it is damaged (${what})`)
-
-function cutShort(error: unknown): never {
-  throw new Error('it is damaged or cut short', { cause: error })
-}
 
 function parsed<Data>(name: string, bytes: Buffer | undefined, schema: z.ZodType<Data>): Data {
   if (!bytes) throw damaged(`${name} is missing`)
@@ -47,9 +53,9 @@ function parsed<Data>(name: string, bytes: Buffer | undefined, schema: z.ZodType
   throw damaged(`${name} has no valid ${result.error.issues[0]!.path.join('.') || 'contents'}`)
 }
 
-async function unpack(packed: Buffer, options: UnpackOptions): Promise<Map<string, Buffer>> {
-  const entries = await entriesOf(packed).catch(cutShort)
-  const plausible = Math.max(MAX_DOCUMENT_BYTES, packed.length * MAX_PACKING_RATIO)
+async function unpack(zip: ZipFile, files: UnpackedFiles, options: UnpackOptions): Promise<void> {
+  const entries = await entriesOf(zip).catch(damagedZip)
+  const plausible = Math.max(MAX_DOCUMENT_BYTES, zip.size * MAX_PACKING_RATIO)
   const limit = Math.min(MAX_BUNDLE_BYTES, plausible)
   if (totalSize(entries) > limit) throw new Error(`it unpacks to more than ${formatBytes(limit)}`)
 
@@ -58,7 +64,7 @@ async function unpack(packed: Buffer, options: UnpackOptions): Promise<Map<strin
 
   const json = async <Data>(name: string, schema: z.ZodType<Data>) => {
     const entry = entries.find((one) => one.name === name)
-    return parsed(name, await entry?.unpack().catch(cutShort), schema)
+    return parsed(name, await entry?.open().then(buffer).catch(damagedZip), schema)
   }
   if ((await json(MANIFEST, versionSchema)).version > BUNDLE_VERSION)
     throw new Error('a newer Stepwatch made it. Update Stepwatch')
@@ -67,11 +73,10 @@ async function unpack(packed: Buffer, options: UnpackOptions): Promise<Map<strin
   const covered = entries.filter(({ name }) => name !== CHECKSUMS)
   const sums = new Map(covered.map(({ name }) => [name, newChecksum()]))
   const addToSum = (name: string, piece: Buffer) => sums.get(name)!.update(piece)
-  const files = await unpackAll(covered, options, addToSum).catch(cutShort)
+  await files.unpack(covered, options, addToSum).catch(damagedZip)
   for (const [name, sum] of sums) {
     if (sum.digest('hex') !== checksums[name]) throw damaged(`${name} does not match its checksum`)
   }
-  return files
 }
 
 export class Bundle {
@@ -79,41 +84,46 @@ export class Bundle {
   /** The manifest's runs, and those that were joined to them. */
   readonly runs = new Map<string, BundledRun>()
 
-  private constructor(private readonly files: Map<string, Buffer>) {
-    this.manifest = parsed(MANIFEST, files.get(MANIFEST), manifestSchema)
+  private constructor(private readonly files: UnpackedFiles) {
+    this.manifest = this.json(MANIFEST, manifestSchema)
     for (const id of this.manifest.runs) this.readRun(id)
   }
 
-  static async open(packed: Buffer, options: UnpackOptions): Promise<Bundle> {
-    return new Bundle(await unpack(packed, options))
+  /** Its contents stay in `files`, which the caller closes when it is done with the bundle. */
+  static async open(zip: ZipFile, files: UnpackedFiles, options: UnpackOptions): Promise<Bundle> {
+    await unpack(zip, files, options)
+    return new Bundle(files)
   }
 
-  log(run: BundledRun, stream: BundledStream): Buffer {
-    const name = streamFile(run.id, stream.id, 'log.txt')
-    if (this.file(name).length !== stream.length) throw damaged(`${name} has the wrong length`)
-    return this.file(name)
+  /** In slices. */
+  log(run: BundledRun, stream: BundledStream): Iterable<Buffer> {
+    const name = this.fileOf(run, stream, 'log.txt')
+    if (this.files.sizeOf(name) !== stream.length) throw damaged(`${name} has the wrong length`)
+    return this.files.slices(name)
   }
 
-  marks(run: BundledRun, stream: BundledStream): Mark[] {
-    const name = streamFile(run.id, stream.id, 'marks.bin')
-    const bytes = this.file(name)
-    const marks = Array.from({ length: Math.floor(bytes.length / MARK_BYTES) }, (_, index) => ({
-      offset: bytes.readDoubleLE(index * MARK_BYTES),
-      time: bytes.readDoubleLE(index * MARK_BYTES + 8),
-    }))
-    if (!marks.every(({ offset, time }) => [offset, time].every(Number.isSafeInteger)))
-      throw damaged(`${name} is not valid`)
-    return marks
+  /** In slices. */
+  *marks(run: BundledRun, stream: BundledStream): Generator<Mark[]> {
+    const name = this.fileOf(run, stream, 'marks.bin')
+    for (const bytes of this.files.slices(name, MARKS_PER_SLICE * MARK_BYTES)) {
+      const marks = Array.from({ length: Math.floor(bytes.length / MARK_BYTES) }, (_, index) => ({
+        offset: bytes.readDoubleLE(index * MARK_BYTES),
+        time: bytes.readDoubleLE(index * MARK_BYTES + 8),
+      }))
+      if (!marks.every(({ offset, time }) => [offset, time].every(Number.isSafeInteger)))
+        throw damaged(`${name} is not valid`)
+      yield marks
+    }
   }
 
   *points(run: BundledRun, stream: BundledStream) {
-    const name = streamFile(run.id, stream.id, 'points.bin')
     let at = 0
     for (const { count, ...label } of stream.series) {
-      const bytes = this.file(name)
+      const name = this.fileOf(run, stream, 'points.bin')
       for (let left = count; left > 0;) {
-        const length = at + 4 <= bytes.length ? bytes.readUInt32LE(at) : 0
-        const block = bytes.subarray(at + 4, at + 4 + length)
+        const header = this.files.read(name, at, 4)
+        const length = header.length === 4 ? header.readUInt32LE() : 0
+        const block = this.files.read(name, at + 4, length)
         const held = block.length >= 4 ? block.readUInt32LE(0) : 0
         if (held === 0 || held > Math.min(left, MAX_BLOCK_POINTS) || block.length < length)
           throw damaged(`${name} is not valid`)
@@ -127,7 +137,7 @@ export class Bundle {
 
   private readRun(id: string): void {
     if (this.runs.has(id)) throw damaged(`it holds the run ${id} twice`)
-    const run = parsed(runFile(id), this.files.get(runFile(id)), runSchema)
+    const run = this.json(runFile(id), runSchema)
     const isEach = (field: 'id' | 'path') =>
       new Set(run.streams.map((stream) => stream[field])).size === run.streams.length
     if (run.id !== id || !isEach('id') || !isEach('path'))
@@ -136,9 +146,13 @@ export class Bundle {
     for (const earlier of run.choices.joined ?? []) this.readRun(earlier)
   }
 
-  private file(name: string): Buffer {
-    const bytes = this.files.get(name)
-    if (!bytes) throw damaged(`${name} is missing`)
-    return bytes
+  private json<Data>(name: string, schema: z.ZodType<Data>): Data {
+    return parsed(name, this.files.sizeOf(name) ? this.files.read(name) : undefined, schema)
+  }
+
+  private fileOf(run: BundledRun, stream: BundledStream, file: StreamFile): string {
+    const name = streamFile(run.id, stream.id, file)
+    if (this.files.sizeOf(name) === undefined) throw damaged(`${name} is missing`)
+    return name
   }
 }

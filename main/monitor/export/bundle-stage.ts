@@ -14,8 +14,6 @@ import { damaged, type Bundle } from './bundle-reader'
 import type { BundledRun, BundledStream } from './bundle-schema'
 
 const TRANSACTION_MS = 50
-const LOG_SLICE_BYTES = 1024 ** 2
-const MARKS_PER_STEP = 5000
 const NO_READER = { state: null, remainder: Buffer.alloc(0) }
 
 /** Fields that are newer than the bundle get their defaults. */
@@ -109,15 +107,12 @@ export class BundleStage {
     }
     if (!stream.keepsText) return
 
-    const log = this.bundle.log(run, stream)
-    for (let at = 0; at < log.length; at += LOG_SLICE_BYTES) {
-      const slice = log.subarray(at, at + LOG_SLICE_BYTES)
+    for (const slice of this.bundle.log(run, stream)) {
       logs.append(id, slice)
       yield slice.length
     }
-    const marks = this.bundle.marks(run, stream)
-    for (let at = 0; at < marks.length; at += MARKS_PER_STEP) {
-      streams.addMarks(id, marks.slice(at, at + MARKS_PER_STEP))
+    for (const marks of this.bundle.marks(run, stream)) {
+      streams.addMarks(id, marks)
       yield 0
     }
     // It was bundled while its log was being read anew.

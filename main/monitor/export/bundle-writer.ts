@@ -20,6 +20,7 @@ import {
   newChecksum,
   runFile,
   streamFile,
+  type StreamFile,
 } from './bundle-layout'
 import { labelsOf, withoutOrigin } from './bundle-origin'
 import type { BundleManifest } from './bundle-schema'
@@ -82,7 +83,7 @@ function filesOfRun(catalog: Catalog, record: RunRecord, now: number, work: Work
   const described = streams.map((stream) => {
     const own = series.filter(({ streamId }) => streamId === stream.id)
     const snapshots = own.map((one) => snapshotOfSeries(catalog.database, one))
-    const add = (name: Parameters<typeof streamFile>[2], pieces: File[1]) =>
+    const add = (name: StreamFile, pieces: File[1]) =>
       files.push([streamFile(summary.id, stream.id, name), pieces])
     if (own.length > 0) add('points.bin', blocksOf(snapshots, work))
     if (stream.keepsText) {

@@ -6,9 +6,8 @@ import { messageOf } from '@shared/errors'
 import { MAX_DOCUMENT_BYTES } from '../../formats/limits'
 import type { Host } from '../../hosts/host'
 import { kindOfFile } from './file-kinds'
-import { entriesOf, totalSize, unpackAll, type UnpackOptions } from './zip'
+import { damagedZip, entriesOf, totalSize, UnpackedFiles, type UnpackOptions } from './zip'
 
-const MAX_ARCHIVE_BYTES = 2 * 1024 ** 3 - 1
 const MAX_UNPACKED_BYTES = 4 * MAX_DOCUMENT_BYTES
 
 export const isArchive = (path: string): boolean => /\.zip$/i.test(path)
@@ -26,26 +25,26 @@ export async function unpackArchive(
   target: string,
   options: UnpackOptions,
 ): Promise<void> {
-  if (size > MAX_ARCHIVE_BYTES)
-    throw new Error(
-      `${path} is larger than ${formatBytes(MAX_ARCHIVE_BYTES)}. Unpack it, and add the folder.`,
-    )
   const unreadable = (error: unknown): never => {
     options.signal?.throwIfAborted()
     const reason = messageOf(error).replace(/\.$/, '')
     throw new Error(`${path} cannot be read as a zip file: ${reason}.`, { cause: error })
   }
-  const all = await entriesOf(await host.read(path, 0, size)).catch(() =>
-    unreadable('it is damaged or cut short'),
-  )
+  const all = await entriesOf({ host, path, size }).catch(damagedZip).catch(unreadable)
   const entries = all.filter(({ name }) => isWanted(name))
   if (totalSize(entries) > MAX_UNPACKED_BYTES)
     unreadable(`its logs unpack to more than ${formatBytes(MAX_UNPACKED_BYTES)}`)
 
-  const files = await unpackAll(entries, options).catch(unreadable)
   await mkdir(target, { recursive: true, mode: 0o700 })
-  for (const [name, bytes] of files) {
-    await mkdir(dirname(join(target, name)), { recursive: true })
-    await writeFile(join(target, name), bytes)
+  // An earlier import of the zip is overwritten only once all of it has been read.
+  const files = await UnpackedFiles.create(target)
+  try {
+    await files.unpack(entries, options).catch(unreadable)
+    for (const { name } of entries) {
+      await mkdir(dirname(join(target, name)), { recursive: true })
+      await writeFile(join(target, name), files.slices(name))
+    }
+  } finally {
+    await files.close()
   }
 }
