@@ -78,14 +78,16 @@ export interface ZonelessStamps {
   printed: number
   /** Where they last jumped by enough for a change of zone. */
   jump: { offset: number; to: number; ms: number } | null
+  /** Where they went back by as much and stayed there, after all corrections. */
+  setbacks?: { offset: number; ms: number }[]
   /** What is taken off them for the changes of daylight saving so far. */
   daylightMs: number
 }
 
 /** The time zone of a stream's stamps, as the file's own clock has shown it. */
 export interface Zone {
-  /** From each offset on, the stamps are this far ahead of our zone. */
-  shifts: { from: number; aheadMs: number }[]
+  /** From each offset on, the stamps are this far ahead of our zone. A guess only keeps them in order. */
+  shifts: { from: number; aheadMs: number; isGuess?: boolean }[]
   /** The stream's length when its stamps were last seen to agree with the file's clock. */
   confirmedAt: number | null
 }
@@ -115,6 +117,8 @@ export interface Digest {
   beganUntimed?: boolean
   /** It has said that it resumes, and has no point since. */
   awaitsRestart?: boolean
+  /** The times at which it failed before its first point. */
+  failedStarts?: number[]
   /** A line suggests that it trains without a GPU. */
   hintsAtCpu?: boolean
   stamps?: ZonelessStamps

@@ -4,6 +4,12 @@ import type { Point } from '../../model/points'
 import { countsEvaluation, isUnnamedEvaluation } from './evaluation-counters'
 import { aboutName } from './field-names'
 import {
+  emptyInterruptionState,
+  isPastDeadline,
+  notePoint,
+  type InterruptionState,
+} from './interruptions'
+import {
   emptyRankDuplicateState,
   isRankDuplicate,
   type RankDuplicateState,
@@ -32,6 +38,7 @@ export interface PlacerState {
   rankDuplicates: RankDuplicateState
   /** The log said that it resumes; its next counted point opens an attempt. */
   expectsRestart: boolean
+  interruption: InterruptionState
   movesSinceFailure: number
   /** An evaluation is counting its batches; its closing line replaces its running values. */
   isEvaluating: boolean
@@ -45,6 +52,7 @@ export const emptyPlacerState = (): PlacerState => ({
   leadRank: null,
   rankDuplicates: emptyRankDuplicateState(),
   expectsRestart: false,
+  interruption: emptyInterruptionState(),
   movesSinceFailure: 0,
   isEvaluating: false,
 })
@@ -128,8 +136,15 @@ export class RecordPlacer {
     if (readings.length === 0) return
 
     const here = pointAt(position, origin, NaN)
+    // A line's arrival may be late for other reasons.
+    const followsWait =
+      isPastDeadline(state.interruption, origin.time) &&
+      !recorder.digest.usesArrivalTime &&
+      !readings.every(({ split }) => isHeldOut(split))
     const isStatedRestart =
-      state.expectsRestart && (isCounted || position.epoch !== null) && ifAlone === 'curve'
+      (state.expectsRestart || followsWait) &&
+      (isCounted || position.epoch !== null) &&
+      ifAlone === 'curve'
     if (
       isStatedRestart ||
       readings.some(({ key }) => recorder.goesBack(recorder.find(key, rank), here))
@@ -152,6 +167,7 @@ export class RecordPlacer {
       recorder.endPreamble(false)
     }
     recorder.noteTime(origin.time)
+    if (state.hasBegun) notePoint(state.interruption, origin.time, recorder.digest.failure?.ending)
     if (state.hasBegun && recorder.digest.firstTime === null) recorder.digest.beganUntimed = true
   }
 

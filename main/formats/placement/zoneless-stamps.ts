@@ -6,6 +6,7 @@ const MINUTE_MS = 60_000
 const HOUR_MS = 60 * MINUTE_MS
 /** Zones differ by half an hour or more, as a rule. */
 const LEAST_JUMP_MS = 25 * MINUTE_MS
+const MAX_SETBACKS = 16
 const RECENT_MS = 2 * HOUR_MS
 const SHORT_STEP_MS = 15 * MINUTE_MS
 /** March, April, and September to November. */
@@ -42,6 +43,17 @@ function daylightChange(stamps: ZonelessStamps, stamp: number): number {
   return isSteady && followsChange(stamp, gap - HOUR_MS) ? HOUR_MS : 0
 }
 
+/** A stray line in another zone jumps and returns, which is no setback. */
+function noteSetback(stamps: ZonelessStamps, time: number, offset: number): void {
+  const { setbacks = [], jump } = stamps
+  const gap = time - stamps.last
+  const undoes = (ms: number) => Math.abs(gap + ms) < LEAST_JUMP_MS
+  if (gap > 0) {
+    if (undoes(setbacks.at(-1)?.ms ?? NaN)) setbacks.pop()
+  } else if (!undoes(jump?.ms ?? NaN))
+    stamps.setbacks = [...setbacks, { offset, ms: gap }].slice(0, MAX_SETBACKS)
+}
+
 const aheadAt = (zone: Zone | undefined, offset: number) =>
   zone?.shifts.findLast(({ from }) => from <= offset)?.aheadMs ?? 0
 
@@ -64,6 +76,7 @@ export function correctStamp(recorder: Recorder, stamp: number, offset: number):
   // An unfinished line may lack the end of its stamp.
   if (recorder.isGuessing) return time
 
+  if (Math.abs(time - stamps.last) >= LEAST_JUMP_MS) noteSetback(stamps, time, offset)
   const gap = stamp - stamps.printed
   if (Math.abs(gap) >= LEAST_JUMP_MS) stamps.jump = { offset, to: stamp, ms: gap }
   stamps.daylightMs += change

@@ -176,6 +176,10 @@ export const HARMLESS_SAMPLES = [
 export const RESUME =
   /\bresum(?:ed|ing) (?:training|from|at|run)\b|---- resumed|\bContinuing training from\b|\bRestoring states from the checkpoint/i
 
+/** `Loading checkpoint ckpt/step_361.pt`. An evaluation may load one too, and says so. */
+export const CHECKPOINT_LOAD =
+  /^(?!.*(?:best|eval|valid|test)).*\b(?:load|restor)(?:ed|ing)\b.{0,40}(?:checkpoint|ckpt|snapshot)/i
+
 export const PHASE =
   /^(?:Initializing|Loading|Downloading|Preparing|Compiling|Precomputing|Tokenizing|Building|Saving|Evaluating|Validating|(?:Starting|Running|Begin) (?:validation|evaluation))\b/i
 

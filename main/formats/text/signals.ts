@@ -1,10 +1,12 @@
 // Watches a log for how the run ends, for resumes, for phases and for links to trackers.
 import type { Evidence } from '../../model/digest'
 import { redactAndCut } from '../../model/secrets/redaction'
+import { noteCheckpointLoad, noteFailure } from '../placement/interruptions'
 import type { RecordPlacer } from '../placement/record-placer'
 import { isBareDone, statesCompletion } from './completion'
 import {
   CAUSE,
+  CHECKPOINT_LOAD,
   ENDING_RULES,
   MESSENGER,
   PHASE,
@@ -31,7 +33,7 @@ export const emptySignalState = (): SignalState => ({
 })
 
 const MAY_SIGNAL =
-  /error|except|traceback|kill|terminat|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restoring|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue/i
+  /error|except|traceback|kill|terminat|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue/i
 const HARMLESS_INTRO = /^Exception ignored|^--- Logging error|^Error in atexit|\bretrying\b/i
 const WARNING = /\b\w*Warning\b|^\W*warn/i
 const ERROR_AS_METRIC = /^(?:error:\s*[-\d.]+|\w*error:\s*-?\d*\.\d+)%?\s*(?:$|[,|])/i
@@ -43,6 +45,7 @@ const EXCEPTION_LINE = /^[A-Za-z_][\w.]*[A-Z.][\w.]*(?::\s|:?$)/
 const EVIDENCE_LINES = 12
 const MAX_TRACEBACK_LINES = 400
 const MAX_CAUSE = 400
+const MAX_FAILED_STARTS = 64
 const MAX_LINKS = 10
 const OTHER_EXCEPTION = { ending: 'exception', weight: CAUSE } as const
 
@@ -92,6 +95,7 @@ export class Signals {
     }
     const { hasBegun } = this.placer.state
     if (hasBegun && RESUME.test(head)) this.placer.state.expectsRestart = true
+    if (hasBegun && CHECKPOINT_LOAD.test(head)) noteCheckpointLoad(this.placer.state.interruption)
     if (statesCompletion(head, hasBegun) || (hasBegun && followsMetric && isBareDone(head)))
       this.placer.recorder.complete(shortened(body), offset)
     return false
@@ -129,8 +133,17 @@ export class Signals {
     const evidence: Evidence = { ending, weight, cause, lines: [...before, cause], offset }
     // Once training is done, ranks that part untidily have not failed it.
     if (digest.completion && weight === MESSENGER && /by peer|BrokenPipe/.test(line)) return
+    noteFailure(this.placer.state.interruption, ending, digest.lastTime)
+    if (!this.placer.state.hasBegun) this.noteFailedStart()
     if (!digest.failure) this.placer.state.movesSinceFailure = 0
     if (explainsMore(evidence, digest.failure, this.state.isChained)) digest.failure = evidence
+  }
+
+  private noteFailedStart(): void {
+    const { digest } = this.placer.recorder
+    const { lastTime, failedStarts = [] } = digest
+    if (lastTime !== null && failedStarts.at(-1) !== lastTime)
+      digest.failedStarts = [...failedStarts, lastTime].slice(-MAX_FAILED_STARTS)
   }
 
   private notePhase(body: string): void {

@@ -11,7 +11,7 @@ import { describeLoss, sampled } from './gpu-use'
 import { findGpu, peakOf, variantsOf } from './peaks'
 import { runningTimeOf } from './running-time'
 import { speedOf, typicalValue } from './speed'
-import { spendingOf, uncountedTime } from './spending'
+import { doubtsAboutTime, spendingOf } from './spending'
 import { stepTimesOf } from './step-times'
 import { splitTime } from './time-split'
 
@@ -229,7 +229,7 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
       doubtAbout(mfu, ofu),
       work.caution,
       caution,
-      ...uncountedTime(running, stepTimes),
+      ...doubtsAboutTime(running, stepTimes, timeSplit),
     ].filter((text) => text !== null),
     mfuCurve:
       curve && mfu.value

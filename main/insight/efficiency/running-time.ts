@@ -13,6 +13,10 @@ import type { StreamAttempt } from '../series/attempts'
 const SHORTEST_WAIT_MS = 30_000
 /** No start-up is silent for this long, so a try that died before its first step lies next to it. */
 const SURE_WAIT_MS = 3_600_000
+/** A start-up that has caught an error may be silent for this long, and go on. */
+const WAIT_AFTER_FAILED_START_MS = 300_000
+/** A shorter silence within an attempt is taken for a stall without doubt. */
+const DOUBTFUL_SILENCE_MS = 900_000
 
 /** One of the runs that were joined, or the only one. */
 export interface JoinedRun {
@@ -24,6 +28,10 @@ export interface JoinedRun {
   waitedSeconds: number
   /** A job ran before it was first seen, and nothing tells for how long. */
   lacksAttempts: boolean
+  /** Of its seconds, those in long silences that no process or job vouches for. */
+  silentSeconds: number
+  /** Its times go back between two attempts, and could not be put in order. */
+  goesBack: boolean
   /** The running time up to a point's time. */
   secondsAt(time: number): number
 }
@@ -73,17 +81,50 @@ function waitsAfter(stretch: StreamAttempt, next: StreamAttempt | undefined): Sp
     : []
 }
 
+/** The silences that follow a failure before the first step. */
+const waitsAfterFailedStarts = ({ digest: { silences = [], failedStarts = [] } }: Stream) =>
+  silences.filter(
+    ([from, to]) =>
+      to - from > WAIT_AFTER_FAILED_START_MS &&
+      failedStarts.some((time) => from >= time && from - time <= SHORTEST_WAIT_MS),
+  )
+
+const lanesOf = (view: RunView) => [
+  ...groupBy(view.attempts().flat(), ({ stream }) => stream.lane).values(),
+]
+
 /** Of files that tell the same story, the one with the least silence knows best. */
 function waitsInFiles(view: RunView, ofDates: boolean): Span[] {
-  const lanes = [...groupBy(view.attempts().flat(), ({ stream }) => stream.lane).values()]
   const total = (waits: Span[]) => waits.reduce((sum, wait) => sum + lengthOf(wait), 0)
-  const [least = []] = lanes
+  const [least = []] = lanesOf(view)
     .map((lane) => lane.flatMap((stretch, index) => waitsAfter(stretch, lane[index + 1])))
     .map((waits) => waits.filter(([from]) => isDate(from) === ofDates))
     .filter((waits) => waits.length > 0)
     .sort((a, b) => total(a) - total(b))
-  return least
+  const early = view.stored.streams.flatMap(waitsAfterFailedStarts)
+  return [...least, ...early.filter(([from]) => isDate(from) === ofDates)]
 }
+
+/** The billed seconds in long silences, by the file that has the fewest. */
+function silentSecondsOf(view: RunView, secondsAt: JoinedRun['secondsAt']): number {
+  const ofLanes = lanesOf(view).flatMap((lane) => {
+    const courses = lane.map(courseOf)
+    if (courses.every(({ last }) => Number.isNaN(last))) return []
+    const shortest = Math.max(DOUBTFUL_SILENCE_MS, ...courses.map((one) => one.usualSilence))
+    return [...new Set(lane.map(({ stream }) => stream))]
+      .flatMap(({ digest }) => digest.silences ?? [])
+      .filter((silence) => lengthOf(silence) > shortest)
+      .reduce((sum, [from, to]) => sum + secondsAt(to) - secondsAt(from), 0)
+  })
+  return ofLanes.length > 0 ? Math.min(...ofLanes) : 0
+}
+
+const goesBack = (lane: StreamAttempt[]) =>
+  lane.slice(1).some((next, index) => {
+    const [{ last }, { first }] = [courseOf(lane[index]!), courseOf(next)]
+    const isOneClock = next.stream === lane[index]!.stream || (isDate(last) && isDate(first))
+    return isOneClock && next.restart !== null && last - first > DOUBTFUL_SILENCE_MS
+  })
 
 /** A requeue renews the time of submission, so the wait of the latest attempt is always known. */
 function waitsOfJob(job: JobReport, inFiles: Span[]): Span[] {
@@ -118,14 +159,17 @@ function partOf(view: RunView, status: RunStatus, now: number): JoinedRun {
   const counted = inFiles(false)
   const seconds = secondsOutside(startedAt === null ? counted : dated, start, end)
   const isKnown = elapsed !== null || (startedAt !== null && !!job?.earlier?.length)
+  const secondsAt = (time: number) =>
+    isDate(time) ? secondsOutside(dated, start, time) : secondsOutside(counted, 0, time)
   return {
     view,
     seconds: isKnown ? seconds : null,
     span: startedAt === null ? null : [start, end],
     waitedSeconds: isKnown ? (end - start) / 1000 - seconds : 0,
     lacksAttempts: !!job?.restarts && start >= (job.submittedAt ?? Infinity),
-    secondsAt: (time) =>
-      isDate(time) ? secondsOutside(dated, start, time) : secondsOutside(counted, 0, time),
+    silentSeconds: job || launch ? 0 : silentSecondsOf(view, secondsAt),
+    goesBack: !job && !launch && lanesOf(view).some(goesBack),
+    secondsAt,
   }
 }
 

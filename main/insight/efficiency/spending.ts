@@ -1,10 +1,12 @@
 // GPU-hours, energy and cost: so far, and when the run will have ended.
 import { formatCount, formatDuration } from '@shared/display'
-import type { Figure } from '@shared/efficiency'
+import type { Figure, TimeSplit } from '@shared/efficiency'
 import { isLive, type RunOverview } from '@shared/model'
 import { derived, factFigure, reading } from './figures'
 import type { JoinedRun, RunningTime } from './running-time'
 import type { StepTimes } from './step-times'
+
+const LEAST_DOUBTFUL_SECONDS = 600
 
 /** Its clock began with the arrival of a line, when it had been training for a while. */
 function wasAddedLate({ view, span }: JoinedRun): boolean {
@@ -13,10 +15,14 @@ function wasAddedLate({ view, span }: JoinedRun): boolean {
   )
 }
 
-/** Says which of a run's time is missing from what it spent. */
-export function uncountedTime(
+const hasGuessedZone = ({ view }: JoinedRun) =>
+  view.stored.streams.some(({ file }) => file.zone?.shifts.some(({ isGuess }) => isGuess))
+
+/** Says which of a run's time is missing from what it spent, or may not belong to it. */
+export function doubtsAboutTime(
   { parts, seconds }: RunningTime,
   stepTimes: StepTimes | null,
+  split: TimeSplit | null,
 ): string[] {
   if (seconds === null) return []
   const notes: string[] = []
@@ -32,6 +38,21 @@ export function uncountedTime(
   }
   if (parts.some((part) => part.lacksAttempts || part.seconds === null))
     notes.push('Its time and cost leave out an attempt whose duration is not known.')
+  if (parts.some((part) => part.goesBack))
+    notes.push('Its times go back between two attempts, so its time and cost are too low.')
+  if (parts.some(hasGuessedZone))
+    notes.push(
+      'Its stamps go back, as in a move to another time zone. The time that passed there is not known, and is taken to be under half an hour.',
+    )
+  // A silence that went to an evaluation or a checkpoint is explained.
+  const silent = Math.min(
+    parts.reduce((sum, part) => sum + part.silentSeconds, 0),
+    split ? split.stalls + split.startUp : Infinity,
+  )
+  if (silent >= LEAST_DOUBTFUL_SECONDS)
+    notes.push(
+      `Its time and cost include ${formatDuration(silent)} without a line. The log does not tell a stall from a wait between attempts or a change of clock.`,
+    )
   return notes
 }
 

@@ -1,4 +1,5 @@
 // Decides from a name, and where that is unclear from its value, whether the value is a secret.
+import { memoized } from '@shared/memoized'
 import { REDACTED } from '@shared/model'
 import { wordsOf } from '../roles'
 
@@ -33,8 +34,9 @@ export function looksGenerated(value: string): boolean {
   })
 }
 
-const partsOf = (name: string) =>
-  wordsOf(name).flatMap((word) => JOINED_WORDS.exec(word)?.slice(1).filter(Boolean) ?? word)
+const partsOf = memoized((name) =>
+  wordsOf(name).flatMap((word) => JOINED_WORDS.exec(word)?.slice(1).filter(Boolean) ?? word),
+)
 
 function isSecretName(name: string, value: string): boolean {
   const words = partsOf(name)

@@ -21,7 +21,14 @@ async function spentBy(log) {
   return spent(workspace, (await workspace.add(workspace.write('train.log', log))).id)
 }
 
+const PREEMPTED = 'slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 10:30 DUE TO PREEMPTION ***\n'
+const STRAIGHT_ON = stampedSteps(182, 362, RESUME)
+
 test.each([
+  ['follows a preemption', PREEMPTED + STRAIGHT_ON, 0],
+  ['follows a crash', `RuntimeError: boom\n${STRAIGHT_ON}`, 0],
+  ['loads a checkpoint', said(RESUME, 'Loading checkpoint ckpt/step_181.pt') + STRAIGHT_ON, 0],
+  ['has loaded one, in a line without a stamp', `=> loaded checkpoint 'a.pt'\n${STRAIGHT_ON}`, 0],
   ['goes back to its checkpoint', stampedSteps(151, 331, RESUME), 0],
   ['starts over', stampedSteps(1, 181, RESUME), 0],
   [
@@ -53,6 +60,52 @@ test('a rollback and a stall are billed', async () => {
   expect((await spentBy(rolledBack)).cost).toBe(20)
   const stalled = FIRST_HALF_HOUR + stampedSteps(182, 362, START + 1.5 * HOUR)
   expect((await spentBy(stalled)).cost).toBe(40)
+})
+
+test('the wait is not billed after a notice that left some steps, or a start that failed', async () => {
+  const warned = stampedSteps(1, 170, START) + PREEMPTED + stampedSteps(171, 181, START + 1_700_000)
+  expect(await spentBy(warned + STRAIGHT_ON)).toMatchObject({ cost: 20, cautions: [] })
+  const failed = (time) => `${said(time, 'Loading dataset')}RuntimeError: boom\n`
+  const log = failed(START - 24 * HOUR) + failed(START - HOUR / 4) + FIRST_HALF_HOUR
+  expect(await spentBy(log)).toMatchObject({ cost: 10, cautions: [] })
+})
+
+test.each([
+  ['a caught error', 'RuntimeError: CUDA out of memory\n'],
+  ['an evaluation that loads a checkpoint', 'Loading the best checkpoint\n'],
+])('a pause after %s is billed', async (_, line) => {
+  const log = FIRST_HALF_HOUR + line + stampedSteps(182, 362, START + HOUR)
+  expect((await spentBy(log)).cost).toBe(30)
+})
+
+test('a hang that ends in an error is billed', async () => {
+  const log = FIRST_HALF_HOUR + said(START + 3 * HOUR, 'RuntimeError: timed out')
+  expect((await spentBy(log)).cost).toBe(60)
+})
+
+test.each([
+  ['between two steps', FIRST_HALF_HOUR + stampedSteps(182, 362, START + 1.5 * HOUR + 10_000)],
+  ['before the first', said(START - HOUR - 10_000, 'Loading dataset') + FIRST_HALF_HOUR],
+])('an hour of silence %s that nothing explains has a caution', async (_, log) => {
+  expect((await spentBy(log)).cautions).toEqual([expect.stringContaining('1h 00m without a line')])
+})
+
+test.each([-3, -8, -9.5])(
+  'a resume at %d h from the first zone is billed in full',
+  async (zone) => {
+    const log = FIRST_HALF_HOUR + stampedSteps(151, 331, START + 1.7 * HOUR, { zone })
+    expect(await spentBy(log)).toMatchObject({
+      cost: 20,
+      cautions: [expect.stringContaining('another time zone')],
+    })
+  },
+)
+
+test('times that go back and cannot be put in order have a caution', async () => {
+  const log = FIRST_HALF_HOUR + stampedSteps(151, 331, START - 2 * HOUR)
+  expect((await spentBy(log.replaceAll(' INFO', 'Z INFO'))).cautions).toEqual([
+    expect.stringContaining('too low'),
+  ])
 })
 
 async function joined(...logs) {

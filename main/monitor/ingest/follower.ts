@@ -8,7 +8,7 @@ import { HostUnreachable, type Host } from '../../hosts/host'
 import { traitsOf } from '../../model/format-traits'
 import type { Locator, Observation } from '../../model/run'
 import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
-import { revisedZone } from '../../sources/io/log-zone'
+import { revisedZone, zoneWithoutSetbacks } from '../../sources/io/log-zone'
 import type { Source, SourceSnapshot } from '../../sources/source'
 import { viewOf } from '../runs/stored-run'
 import { StreamFollower } from './stream-follower'
@@ -110,12 +110,14 @@ export class Follower {
     const { stream, createdAt } = follower
     const { job } = snapshot.observation
     const jobsStart = job?.restarts === 0 ? job.startedAt : null
-    const zone = revisedZone(stream, {
+    const writing = {
       isOriginal: stream.file.grows || !!job,
       begunAt: stream.file.generation === 0 ? (createdAt ?? jobsStart) : null,
       before,
-    })
-    if (zone) {
+    }
+    for (const revise of [revisedZone, zoneWithoutSetbacks]) {
+      const zone = revise(follower.stream, writing)
+      if (!zone) continue
       this.catalog.leases.commit(this.lease, () => follower.setZone(zone))
       await this.drain(follower, snapshot)
     }

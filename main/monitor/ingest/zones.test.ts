@@ -92,6 +92,21 @@ test.each([
   expect([run.startedAt, gaps(run), run.attempts]).toEqual([start, new Set([10]), 1])
 })
 
+test('a log that had moved west before it was added ends at its last change', async () => {
+  const start = wholeSecond() - 590_000
+  const { run } = await follow(
+    stampedSteps(1, 30, start, { zone: 9 }) + stampedSteps(31, 60, start + 300_000, { zone: 2 }),
+  )
+  expect([run.startedAt, gaps(run)]).toEqual([start, new Set([10])])
+})
+
+test.each([-5, 5])('a stray line at %d h moves no other', async (zone) => {
+  const start = Date.UTC(2025, 5, 2, 10)
+  const stray = `${stampOf(start + 295_000, zone)} INFO Uploading\n`
+  const run = await read(stampedSteps(1, 30, start) + stray + stampedSteps(31, 60, start + 300_000))
+  expect([run.startedAt, gaps(run)]).toEqual([start, new Set([10])])
+})
+
 test('a real stall of an hour is no change of zone', async () => {
   const start = wholeSecond() - HOUR - 590_000
   const { append } = await follow('')

@@ -9,6 +9,7 @@ const HOUR_MS = 60 * MINUTE_MS
 const SLACK_MS = 2 * MINUTE_MS
 /** A bracket that is this narrow holds only one zone. */
 const NARROW_MS = 10 * MINUTE_MS
+const ZONE_STEP_MS = 30 * MINUTE_MS
 const FURTHEST_MS = 26 * HOUR_MS
 /** Each costs a reading of the whole log, and one that mixes two zones would never settle. */
 const MAX_SHIFTS = 16
@@ -53,14 +54,18 @@ function errorOfZone(least: number, most: number, aheadMs: number, at: number): 
   return most === Infinity ? fitting[0] : fitting.at(-1)
 }
 
+function mayShift({ digest, file, keepsText }: Stream): boolean {
+  // A wrapper's marks date the lines themselves.
+  if (!digest.stamps || file.modifiedAt === null || file.marksOffset !== null) return false
+  // A table that was written anew no longer holds all that was read from it.
+  return keepsText || file.generation === 0
+}
+
 /** Null if the zone stands as it is. Where its `shifts` are new, the stream must be read again. */
 export function revisedZone(stream: Stream, writing: Writing): Zone | null {
-  const { digest, file, length } = stream
-  const { stamps } = digest
-  // A wrapper's marks date the lines themselves.
-  if (!stamps || file.modifiedAt === null || file.marksOffset !== null) return null
-  // A table that was written anew no longer holds all that was read from it.
-  if (!stream.keepsText && file.generation > 0) return null
+  if (!mayShift(stream)) return null
+  const { file, length } = stream
+  const stamps = stream.digest.stamps!
   const { shifts = [], confirmedAt = null } = file.zone ?? {}
   const [least, most] = bracket(stream, writing)
   // Once it is confirmed, only a jump of the stamps can be a change of zone.
@@ -86,5 +91,35 @@ export function revisedZone(stream: Stream, writing: Writing): Zone | null {
       { from, aheadMs: current.aheadMs + error },
     ],
     confirmedAt: isNarrow ? length : confirmedAt,
+  }
+}
+
+/**
+ * Time does not go back, so stamps that do are of a zone further west. The file's clock has not
+ * told which, so the nearest that keeps them in order is taken. Null if they are in order.
+ */
+export function zoneWithoutSetbacks(stream: Stream): Zone | null {
+  if (!mayShift(stream)) return null
+  const { setbacks = [], reached } = stream.digest.stamps!
+  const { shifts = [], confirmedAt = null } = stream.file.zone ?? {}
+  if (setbacks.length === 0 || shifts.length >= MAX_SHIFTS) return null
+  const lostUpTo = (end: number) =>
+    setbacks
+      .filter(({ offset }) => offset <= end)
+      .reduce((sum, { ms }) => sum + Math.ceil(-ms / ZONE_STEP_MS) * ZONE_STEP_MS, 0)
+  // The later lines move on, unless that takes them past the file's last change.
+  const lost = lostUpTo(Infinity)
+  const back = reached + lost > stream.file.modifiedAt! + SLACK_MS ? lost : 0
+  const starts = [0, ...shifts.map(({ from }) => from), ...setbacks.map(({ offset }) => offset)]
+  return {
+    confirmedAt,
+    shifts: [...new Set(starts)]
+      .sort((a, b) => a - b)
+      .map((from) => {
+        const old = shifts.findLast((shift) => shift.from <= from)
+        const aheadMs = (old?.aheadMs ?? 0) + back - lostUpTo(from)
+        const isGuess = old?.isGuess || setbacks.some(({ offset }) => offset === from)
+        return { from, aheadMs, isGuess }
+      }),
   }
 }
