@@ -11,8 +11,12 @@ import { damageNote, troubleError, troubleOf, wasEmptied } from './trouble'
 
 export const IN_MEMORY = ':memory:'
 
-/** Only a new catalog takes it. A chunk of points would fill most of a smaller page and waste the rest. */
-export const PAGE_SIZE = 16_384
+/**
+ * A commit writes every page that it touches, about ten for a line of a live log, so pages are small.
+ * Only a new catalog takes this size.
+ */
+export const PAGE_SIZE = 2048
+const CHECKPOINT_BYTES = 32 * 1024 ** 2
 
 /** How many times over a write may use up its timeout while other processes go on committing. */
 const MOST_WAITS = 10
@@ -196,7 +200,8 @@ export class Database {
       this.chooseJournal(isOnNetwork ? 'DELETE' : 'WAL', performance.now() + timeoutMs)
     this.connection.pragma('synchronous = NORMAL')
     // Each checkpoint waits for the disk twice, so frequent ones slow an import.
-    this.connection.pragma('wal_autocheckpoint = 2000')
+    const pageSize = this.connection.pragma('page_size', { simple: true }) as number
+    this.connection.pragma(`wal_autocheckpoint = ${CHECKPOINT_BYTES / pageSize}`)
     // Just above what those pages take, since growing the log again is slower than writing over it.
     this.connection.pragma(`journal_size_limit = ${40 * 1024 ** 2}`)
     this.connection.pragma('foreign_keys = ON')

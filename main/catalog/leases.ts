@@ -44,7 +44,11 @@ export class Leases {
   /** Commits the work only if the lease is still held, so a holder that wakes late writes nothing. */
   commit<Result>(lease: Lease, work: () => Result): Result {
     return this.database.write(() => {
-      if (!this.renew(lease)) throw new LeaseLostError()
+      const sql = 'SELECT renewed_at FROM leases WHERE run_id = ? AND generation = ?'
+      const held = this.database.get<{ renewed_at: number }>(sql, lease.runId, lease.generation)
+      if (!held) throw new LeaseLostError()
+      // Renewing with every commit would write one more page for every line.
+      if (Math.abs(Date.now() - held.renewed_at) > LEASE_RENEWAL_MS) this.renew(lease)
       return work()
     })
   }

@@ -5,6 +5,8 @@ import type { Database } from './database'
 import { cursorAfter, SCREEN_HEIGHT, TerminalScreen, type Cursor } from './terminal-screen'
 
 const CHUNK_BYTES = 64 * 1024
+/** The text after the last sealed chunk lies in rows of about this size, so a new line rewrites little. */
+const PIECE_BYTES = 1024
 /** One call of `search` reads at most this many chunks, so other requests never wait long. */
 const CHUNKS_PER_SEARCH = 200
 const MATCHES_PER_SEARCH = 2000
@@ -21,7 +23,7 @@ interface ChunkRow {
   text: Buffer
 }
 
-type ChunkSpan = Pick<ChunkRow, 'id' | 'start_bottom' | 'end_bottom'>
+type ChunkSpan = Pick<ChunkRow, 'id' | 'offset' | 'start_bottom' | 'end_bottom'>
 
 const bytesOf = (chunk: ChunkRow): Buffer =>
   chunk.sealed ? inflateRawSync(chunk.text) : chunk.text
@@ -38,48 +40,41 @@ function chunkEnd(bytes: Buffer): number {
   return end
 }
 
+/** Just after the first line that reaches the size of a piece; Infinity while there is none. */
+function pieceEnd(bytes: Buffer): number {
+  const ends = [LF, CR].map((end) => bytes.indexOf(end, PIECE_BYTES - 1) + 1 || Infinity)
+  return Math.min(...ends)
+}
+
 /** The raw text of each log, in compressed chunks that know which rows of the screen they draw. */
 export class Logs {
   constructor(private readonly database: Database) {}
 
   append(streamId: number, bytes: Buffer): void {
     if (bytes.length === 0) return
-    const open = this.chunkAt(streamId, Number.MAX_SAFE_INTEGER)
-    let offset = open?.offset ?? 0
-    let cursor = open ? startOf(open) : { row: 0, bottom: 0 }
-    let rest = open ? Buffer.concat([open.text, bytes]) : bytes
-    if (open) this.database.run('DELETE FROM log_chunks WHERE id = ?', open.id)
-
-    for (let sealed = true; sealed;) {
-      sealed = rest.length > CHUNK_BYTES
-      const text = sealed ? rest.subarray(0, chunkEnd(rest)) : rest
-      const end = cursorAfter(cursor, text)
-      this.database.run(
-        `INSERT INTO log_chunks (stream_id, offset, start_row, start_bottom, end_bottom, sealed, text)
-         VALUES (?, ?, ?, ?, ?, ?, ?)`,
-        streamId,
-        offset,
-        cursor.row,
-        cursor.bottom,
-        end.bottom,
-        Number(sealed),
-        sealed ? deflateRawSync(text, { level: 1 }) : text,
-      )
-      offset += text.length
-      cursor = end
-      rest = rest.subarray(text.length)
-    }
+    const last = this.lastChunk(streamId)
+    if (!last) return this.write(streamId, 0, { row: 0, bottom: 0 }, bytes)
+    // Every piece starts less than a chunk's length before the end.
+    const end = last.offset + last.text.length
+    const sql = `SELECT offset FROM log_chunks
+      WHERE stream_id = ? AND offset >= ? AND NOT sealed ORDER BY offset LIMIT 1`
+    const unsealedFrom = this.database.get<{ offset: number }>(
+      sql,
+      streamId,
+      end - CHUNK_BYTES,
+    )!.offset
+    const seals = end + bytes.length - unsealedFrom > CHUNK_BYTES
+    const first = seals ? this.chunkAt(streamId, unsealedFrom)! : last
+    const kept = seals ? this.bytes(streamId, unsealedFrom, end) : last.text
+    if (seals) this.removeAfter(streamId, first.offset)
+    this.write(streamId, first.offset, startOf(first), Buffer.concat([kept, bytes]))
   }
 
   /** Puts `bytes` in the place of all that is kept from `offset` on. */
   replaceFrom(streamId: number, offset: number, bytes: Buffer): void {
     const chunk = this.chunkAt(streamId, offset)!
     const before = bytesOf(chunk).subarray(0, offset - chunk.offset)
-    this.database.run(
-      'DELETE FROM log_chunks WHERE stream_id = ? AND offset > ?',
-      streamId,
-      chunk.offset,
-    )
+    this.removeAfter(streamId, chunk.offset)
     this.database.run('UPDATE log_chunks SET sealed = 0, text = ? WHERE id = ?', before, chunk.id)
     this.append(streamId, bytes)
   }
@@ -101,7 +96,7 @@ export class Logs {
   }
 
   endsWithNewline(streamId: number): boolean {
-    return (this.chunkAt(streamId, Number.MAX_SAFE_INTEGER)?.text.at(-1) ?? LF) === LF
+    return (this.lastChunk(streamId)?.text.at(-1) ?? LF) === LF
   }
 
   rowAt(streamId: number, offset: number): number {
@@ -143,6 +138,7 @@ export class Logs {
     const chunks = this.database.all<ChunkRow>(sql, streamId, from, CHUNKS_PER_SEARCH)
 
     const found = new Set<number>()
+    const last = this.lastChunk(streamId)
     let next: number | null = null
     for (const chunk of chunks) {
       if (holdsWanted(bytesOf(chunk).toString())) {
@@ -151,15 +147,43 @@ export class Logs {
           if (holdsWanted(row)) found.add(first + index)
         })
       }
-      next = chunk.sealed ? Math.max(chunk.end_bottom, from + 1) : null
+      next = chunk.id === last?.id ? null : Math.max(chunk.end_bottom, from + 1)
       if (found.size >= MATCHES_PER_SEARCH) break
     }
     const rows = [...found].filter((row) => next === null || row < next)
     return { rows: rows.sort((a, b) => a - b), next }
   }
 
+  /** Stores the log's end, which starts at `offset`: full chunks sealed, and the rest in pieces. */
+  private write(streamId: number, offset: number, cursor: Cursor, rest: Buffer): void {
+    while (rest.length > 0) {
+      const sealed = rest.length > CHUNK_BYTES
+      const text = rest.subarray(0, sealed ? chunkEnd(rest) : pieceEnd(rest))
+      const end = cursorAfter(cursor, text)
+      this.database.run(
+        `INSERT INTO log_chunks (stream_id, offset, start_row, start_bottom, end_bottom, sealed, text)
+         VALUES (?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET end_bottom = excluded.end_bottom, sealed = excluded.sealed, text = excluded.text`,
+        streamId,
+        offset,
+        cursor.row,
+        cursor.bottom,
+        end.bottom,
+        Number(sealed),
+        sealed ? deflateRawSync(text, { level: 1 }) : text,
+      )
+      offset += text.length
+      cursor = end
+      rest = rest.subarray(text.length)
+    }
+  }
+
+  private removeAfter(streamId: number, offset: number): void {
+    this.database.run('DELETE FROM log_chunks WHERE stream_id = ? AND offset > ?', streamId, offset)
+  }
+
   private rowCount(streamId: number): number {
-    const bottom = this.chunkAt(streamId, Number.MAX_SAFE_INTEGER)?.end_bottom
+    const bottom = this.lastChunk(streamId)?.end_bottom
     if (bottom === undefined) return 0
     return this.rows(streamId, bottom, bottom + 1)[0] === '' ? bottom : bottom + 1
   }
@@ -174,15 +198,21 @@ export class Logs {
   }
 
   private chunksThatDraw(streamId: number, from: number, to: number): ChunkSpan[] {
-    const sql = `SELECT id, start_bottom, end_bottom FROM log_chunks
+    const sql = `SELECT id, offset, start_bottom, end_bottom FROM log_chunks
       WHERE stream_id = :streamId AND end_bottom >= :from AND end_bottom <= coalesce(
         (SELECT min(end_bottom) FROM log_chunks WHERE stream_id = :streamId AND end_bottom >= :beyond), :beyond)
       ORDER BY end_bottom, offset`
     const spans = this.database.all<ChunkSpan>(sql, { streamId, from, beyond: to + SCREEN_HEIGHT })
     // Of a long stretch that only redraws the same rows, the end is all that shows.
-    const isRedrawnLater = (span: ChunkSpan, index: number) =>
-      index > 0 && spans[index + 2]?.end_bottom === span.start_bottom
+    const isRedrawnLater = ({ offset, start_bottom }: ChunkSpan, index: number) => {
+      const later = spans[index + 2]
+      return index > 0 && later?.end_bottom === start_bottom && later.offset - offset > CHUNK_BYTES
+    }
     return spans.filter((span, index) => !isRedrawnLater(span, index))
+  }
+
+  private lastChunk(streamId: number): ChunkRow | undefined {
+    return this.chunkAt(streamId, Number.MAX_SAFE_INTEGER)
   }
 
   private chunkAt(streamId: number, offset: number): ChunkRow | undefined {

@@ -122,6 +122,16 @@ export class SeriesStore {
     }
   }
 
+  /** Fills a new stream with final points, a piece at a time, without the lookup that each `commit` makes. */
+  writer(streamId: number): (update: Omit<SeriesUpdate, 'provisional'>) => void {
+    const ids = new Map<string, number>()
+    return (update) => {
+      const id = ids.get(seriesIdentity(update)) ?? this.create(streamId, update, false)
+      ids.set(seriesIdentity(update), id)
+      this.append(id, { ...update, provisional: NO_POINTS })
+    }
+  }
+
   discardDrafts(streamId: number): void {
     this.database.run('DELETE FROM series WHERE stream_id = ? AND is_draft', streamId)
   }

@@ -1,3 +1,4 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { emptyDigest } from '../model/digest'
 import { FORMAT_TRAITS } from '../model/format-traits'
 import {
@@ -82,11 +83,14 @@ export class Streams {
     )
   }
 
+  /** The state is rewritten with every commit, so it is stored packed. The first release stored text. */
   savedReader(id: number): SavedReader {
-    return this.database.get(
-      'SELECT reader_state AS state, remainder FROM streams WHERE id = ?',
-      id,
-    )!
+    const sql = 'SELECT reader_state AS state, remainder FROM streams WHERE id = ?'
+    const { state, remainder } = this.database.get<{
+      state: Buffer | string | null
+      remainder: Buffer
+    }>(sql, id)!
+    return { state: Buffer.isBuffer(state) ? inflateRawSync(state).toString() : state, remainder }
   }
 
   save(stream: Stream, reader: SavedReader): void {
@@ -96,7 +100,7 @@ export class Streams {
       stream.readTo,
       JSON.stringify(stream.digest),
       stream.readerVersion,
-      reader.state,
+      reader.state && deflateRawSync(reader.state, { level: 1 }),
       reader.remainder,
       stream.id,
     )

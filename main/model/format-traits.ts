@@ -48,7 +48,7 @@ const DEFAULTS: FormatTraits = {
 const DECLARED = {
   text: { version: 4, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
   jsonl: { version: 4, keepsText: true },
-  table: { version: 4 },
+  table: { version: 5 },
   events: {
     version: 4,
     isBinary: true,

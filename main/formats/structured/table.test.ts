@@ -15,6 +15,13 @@ test.each([
   ['padded cells', ' STEP ,  loss\n  500,   2.5\n 1000, -1.25\n'],
   ['a repeated header', 'step,loss\n500,2.5\nstep,loss\n1000,-1.25\n'],
   ['a note over two lines', 'step,note,loss\n500,"a\nb",2.5\n1000,,-1.25\n'],
+  ['quotes after padding', '"step", "loss"\n500, "2.5"\n1000, "-1.25"\n'],
+  [
+    'doubled quotes and a delimiter in a cell',
+    'step,note,loss\n500,"a ""b"", c",2.5\n1000,,-1.25\n',
+  ],
+  ['a quote inside a cell', 'step,note,loss\n500,5" disk,2.5\n1000,"x",-1.25\n'],
+  ['other delimiters in quoted names', '"step";"a,b,c,d";"loss"\n500;;2,5\n1000;;-1,25\n'],
   ['a negative in brackets', 'step,loss\n500,2.5\n1000,(1.25)\n'],
   ['a trailing minus', 'step,loss\n500,2.5\n1000,1.25-\n'],
   ['full-width digits', 'step,loss\n500,２.５\n1000,-1.25\n'],
@@ -41,6 +48,7 @@ test('an empty cell is no point, and NaN is one', async () => {
 test.each([
   ['step,loss\n1,#DIV/0!\n2,0.5\n', '"#DIV/0!" under loss'],
   ['step,loss\n1,0,75\n2,0.5\n', "more cells than the header's 2"],
+  ['step,loss\n2,0.5\n3,"0.4\n4,0.3\n', 'a quote that is never closed'],
   ['step,loss\nMean,0.75\n2,0.5\n', 'no step or epoch'],
 ])('what is skipped is named: %j', async (contents, cause) => {
   const run = await read(contents, 'metrics.csv')

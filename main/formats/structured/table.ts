@@ -16,7 +16,7 @@ interface TableState {
   placer: PlacerState
   delimiter: string
   header: string[] | null
-  /** That of the file which this one took the place of. It serves rows that fit, until there is a new one. */
+  /** The header of the file that this one replaced. It is used for rows of its width until a new one comes. */
   earlierHeader: string[] | null
   hasRows: boolean
   /** The start of a row whose quoted cell goes on in the next line. */
@@ -26,22 +26,30 @@ interface TableState {
 }
 
 const DELIMITERS = [',', ';', '\t', '|']
+const UNCLOSED_QUOTE = 'Rows after a quote that is never closed were skipped.'
 const MISSING = /^(?:n\/?a|null|none|-|#n\/a)$/i
 const DECIMAL_COMMA = /^[-+]?(?:\d*|\d{1,3}(?:\.\d{3})+),\d+(?:e[-+]?\d+)?\s?%?$/i
 const GROUPED_BY_COMMAS = /^[-+]?[1-9]\d{0,2}(?:,\d{3})+$/
 const GROUPED_BY_DOTS = /^[-+]?[1-9]\d{0,2}(?:\.\d{3})+$/
 
-function cellsOf(line: string, delimiter: string): string[] {
-  const cells = line.includes('"')
-    ? Papa.parse<string[]>(line, { delimiter, newline: '\r' }).data[0]
-    : line.split(delimiter)
-  return (cells ?? []).map((cell) => cell.trim().replace(/^"(.*)"$/s, '$1'))
+/** Without a delimiter, Papa Parse guesses it. Padding hides a cell's quotes from it, as in `a, "b"`. */
+function parseRow(line: string, delimiter?: string) {
+  const { data, errors, meta } = Papa.parse<string[]>(line, {
+    delimiter,
+    delimitersToGuess: DELIMITERS,
+    newline: '\n',
+    comments: '#',
+    skipEmptyLines: 'greedy',
+    transform: (cell) => cell.trim().replace(/^"(.*)"$/s, '$1'),
+  })
+  const isOpen = errors.find(({ type }) => type === 'Quotes')?.code === 'MissingQuotes'
+  return { cells: data[0] ?? [], delimiter: meta.delimiter, isOpen }
 }
 
 const isPosition = (name: string) =>
   /^(step|globalStep|epoch|batch)$/.test(aboutName(name).fallback ?? aboutName(name).meaning)
 
-/** Mends the headers of writers whose names mislead or say nothing. */
+/** Renames the columns of writers whose names mislead or say nothing. */
 function plainNames(names: string[]): string[] {
   // The Monitor of Stable-Baselines3.
   if (names.slice(0, 3).join() === 'r,l,t')
@@ -57,14 +65,9 @@ function plainNames(names: string[]): string[] {
 
 /** Names, of which one at least is a position or a metric that we know. */
 function headerIn(line: string, isFirst: boolean): { cells: string[]; delimiter: string } | null {
-  const splits = DELIMITERS.map((delimiter) => ({
-    delimiter,
-    cells: plainNames(cellsOf(line, delimiter)),
-  }))
-  const widest = splits.reduce((best, next) =>
-    next.cells.length > best.cells.length ? next : best,
-  )
-  const names = widest.cells.filter((cell) => cell !== '')
+  const row = parseRow(line)
+  const cells = plainNames(row.cells)
+  const names = cells.filter((cell) => cell !== '')
   if (names.length === 0 || names.some((name) => parseQuantity(name) || DECIMAL_COMMA.test(name)))
     return null
   const isKnown = (name: string) =>
@@ -72,13 +75,13 @@ function headerIn(line: string, isFirst: boolean): { cells: string[]; delimiter:
   const isSure =
     names.length > 1 &&
     (names.some(isPosition) || names.filter((name) => aboutName(name).hasRole).length > 2)
-  return (isFirst ? names.some(isKnown) : isSure) ? widest : null
+  return (isFirst ? names.some(isKnown) : isSure) ? { cells, delimiter: row.delimiter } : null
 }
 
 const startsLikeTable = (head: string): boolean => {
   const [first = '', second = ''] = head.split(/\r?\n/, 2)
   const header = headerIn(first, false)
-  const cells = header ? cellsOf(second, header.delimiter) : []
+  const cells = header ? parseRow(second, header.delimiter).cells : []
   return (
     header?.delimiter !== '|' &&
     cells.length === header?.cells.length &&
@@ -99,10 +102,11 @@ class TableReader {
   line(text: string, offset: number): void {
     const { state } = this
     const line = state.openRow + text
-    const isOpen =
-      line.includes('"') && line.split('"').length % 2 === 0 && /(?:^|[,;\t|])\s*"/.test(line)
+    const hasDelimiter = state.header !== null || state.earlierHeader !== null
+    const { cells, isOpen } = parseRow(line, hasDelimiter ? state.delimiter : undefined)
     state.openRow = isOpen && line.length < MAX_LINE_BYTES ? `${line} ` : ''
-    if (isOpen || /^[\s,;|"]*$/.test(line) || /^(?:#|sep=)/.test(line)) return
+    if (isOpen && !state.openRow) this.recorder.warn('quote', UNCLOSED_QUOTE)
+    if (isOpen || cells.length === 0) return
 
     const header =
       state.hasRows && /\d/.test(line.slice(0, 3)) ? null : headerIn(line, !state.hasRows)
@@ -111,7 +115,6 @@ class TableReader {
       state.delimiter = header.delimiter
       return
     }
-    const cells = cellsOf(line, state.delimiter)
     const hasNumbers = () => cells.some((cell) => parseQuantity(cell) || DECIMAL_COMMA.test(cell))
     if (!state.header && cells.length === state.earlierHeader?.length && hasNumbers())
       state.header = state.earlierHeader
@@ -211,6 +214,7 @@ export const table: FormatReader<TableState> = {
   finish(state, rest, offset, recorder) {
     recorder.isGuessing = true
     new TableReader(state, recorder).line(rest.toString(), offset)
+    if (state.openRow) recorder.warn('quote', UNCLOSED_QUOTE)
     if (!state.header) recorder.warn('header', 'No header row names a step, an epoch or a metric.')
   },
 }

@@ -86,6 +86,7 @@ export class EventReader {
 
   event(start: number, end: number, offset: number): void {
     this.point.offset = offset
+    this.wire.limit = end
     if (!this.plainScalar(start, end)) this.anyEvent(start, end)
   }
 

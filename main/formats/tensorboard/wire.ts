@@ -11,6 +11,8 @@ const FIXED_32 = 5
 export class Wire {
   readonly view: DataView
   at = 0
+  /** The end of the current record. A damaged length must not lead into the bytes after it. */
+  limit = 0
   /** Of the field that `nextField` last returned. */
   type = 0
 
@@ -31,12 +33,12 @@ export class Wire {
   /** Exact up to 2^53. A negative 64-bit number takes ten bytes. */
   varint(): number {
     const { bytes } = this
-    const first = bytes[this.at++]!
+    const first = bytes[this.advance(1)]!
     if (first < 0x80) return first
     let value = first & 0x7f
     let complement = ~first & 0x7f
     for (let scale = 128, count = 1; count < 10; scale *= 128, count++) {
-      const byte = bytes[this.at++]!
+      const byte = bytes[this.advance(1)]!
       if (count === 9 && byte === 1) return -complement - 1
       value += (byte & 0x7f) * scale
       complement += (~byte & 0x7f) * scale
@@ -56,7 +58,7 @@ export class Wire {
   /** Steps into a length-delimited field, and returns where it ends. */
   enter(): number {
     const length = this.varint()
-    if (this.type !== LENGTH_DELIMITED || length < 0 || this.at + length > this.bytes.length)
+    if (this.type !== LENGTH_DELIMITED || length < 0 || this.at + length > this.limit)
       throw new MalformedMessage()
     return this.at + length
   }
@@ -84,7 +86,7 @@ export class Wire {
   }
 
   private advance(length: number): number {
-    if (this.at + length > this.bytes.length) throw new MalformedMessage()
+    if (this.at + length > this.limit) throw new MalformedMessage()
     return (this.at += length) - length
   }
 }

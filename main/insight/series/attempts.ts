@@ -2,6 +2,7 @@
 import type { AttemptInfo } from '@shared/model'
 import type { Restart } from '../../model/digest'
 import { traitsOf } from '../../model/format-traits'
+import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, LAST } from '../../model/outline'
 import { EPOCH, INDEX, STEP, TIME } from '../../model/points'
 import { metricName } from '../../model/roles'
@@ -14,6 +15,7 @@ import type { Stream } from '../../model/stream'
 export interface StreamAttempt {
   stream: Stream
   series: StoredSeries[]
+  seriesByKey: Map<string, StoredSeries[]>
   /** Counted from 0 within the stream. */
   number: number
   /** Counted from 1 through the lane. */
@@ -63,8 +65,9 @@ export function attemptsOfLane(
   const earlierKeys = new Set<string>()
   for (const stream of streams) {
     const { clock, restarts } = stream.digest
+    const seriesByAttempt = groupBy(seriesOf(stream), ({ attempt }) => attempt)
     for (const [number, stated] of [null, ...restarts].entries()) {
-      const series = seriesOf(stream).filter((one) => one.attempt === number)
+      const series = seriesByAttempt.get(number) ?? []
       const isGone = splitOff.some((one) => one.stream === stream.id && one.attempt === number)
       if (isGone || (series.length === 0 && !stated)) continue
       const previous = streamAttempts.at(-1)
@@ -73,6 +76,7 @@ export function attemptsOfLane(
       streamAttempts.push({
         stream,
         series,
+        seriesByKey: groupBy(series, ({ key }) => key),
         number,
         attempt: (previous?.attempt ?? 1) + (restart ? 1 : 0),
         restart,
@@ -93,9 +97,9 @@ export function supersededFrom(series: StoredSeries, later: StreamAttempt[]): nu
   let cut = Infinity
   for (const streamAttempt of later) {
     if (streamAttempt.fromZero) break
-    const again = streamAttempt.series.find(
-      ({ key, rank }) => key === series.key && rank === series.rank,
-    )
+    const again = streamAttempt.seriesByKey
+      .get(series.key)
+      ?.find(({ rank }) => rank === series.rank)
     const firstStep = again ? stepAt(streamAttempt.stream.digest.clock, again.outline, FIRST) : NaN
     for (const step of [streamAttempt.restartStep, firstStep]) if (step < cut) cut = step
   }

@@ -82,6 +82,7 @@ const SAMPLES = [
     .map((name) => [name, fixture(name)]),
   ['events.out.tfevents.1', fixture(EVENTS)],
   ['metrics.csv', fixture('lightning/metrics.csv')],
+  ['quoted.csv', Buffer.from('"step";"a\nnote";"loss"\n1;"x;\n""y"" z";0,5\n2;;"0,25"\n')],
   ['resumed.log', Buffer.from(RESUMED)],
   ['powershell.log', Buffer.from(`\ufeff${RESUMED}`, 'utf16le')],
   ['long.log', Buffer.from(stepLines(1, 6000))],
