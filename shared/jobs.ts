@@ -40,6 +40,8 @@ export interface Tracking {
 }
 
 export interface Job extends JobReport {
+  /** What `runs.add` takes to make it a run. */
+  source: string
   tracking: Tracking | null
   elapsedSeconds: number | null
   /** The id of its run, and how far that has come. */
@@ -53,6 +55,8 @@ export interface Job extends JobReport {
 export interface JobList {
   scheduler: string
   /** Its jobs become runs by themselves. */
+  /** The heading for the jobs' `nodes`. */
+  placeHeading: string
   isWatched: boolean
   /** When the scheduler last answered. */
   answeredAt: number | null

@@ -1,8 +1,8 @@
 // What the API returns. Everything here survives JSON: times are milliseconds since 1970, unknown
 // is null, and a value that is not finite is a string.
 
-import type { HostGpus } from './gpus'
 import type { FigureId } from './efficiency'
+import type { HostGpus } from './gpus'
 
 export type NonFinite = 'NaN' | 'Infinity' | '-Infinity'
 export type Value = number | NonFinite
@@ -71,7 +71,6 @@ export interface Fact {
 }
 
 /** A `stored` run came from a bundle or a split, and has no source to follow. */
-export type SourceKind = 'launched' | 'file' | 'folder' | 'slurm' | 'hf' | 'stored'
 
 /** Work that is not a training step, such as loading shards or evaluating. */
 export interface Phase {
@@ -138,7 +137,8 @@ export interface RunSummary extends RunStatus {
   id: string
   name: string
   host: string
-  source: { kind: SourceKind; path: string }
+  /** `key` tells the runs of a store apart, which share its path. */
+  source: { kind: string; path: string; key?: string }
   tags: string[]
   notes: string
   archived: boolean
@@ -223,12 +223,14 @@ export interface RunDetail extends RunSummary {
   warnings: string[]
   logs: LogInfo[]
   files: string[]
+  /** What the wrapper says went wrong, which the log cannot show. */
+  wrapperProblem: string | null
   /** `runs.efficiency` has each figure's formula and inputs. */
   efficiency: Record<FigureId, number | null> & { cautions: string[] }
   findings: Finding[]
 }
 
-export type RunOverview = Omit<RunDetail, 'efficiency' | 'findings'>
+export type RunOverview = Omit<RunDetail, 'efficiency' | 'findings' | 'wrapperProblem'>
 
 /** One episode of trouble in a run. */
 export interface Finding {
@@ -270,6 +272,8 @@ export interface LogPage {
   from: number
   rows: string[]
   total: number
+  /** False while the log's last row may still grow or be redrawn. */
+  isLastRowFinal: boolean
 }
 
 /** Tells the reader of a number that it would otherwise miss. See `shared/patterns.ts`. */
@@ -352,3 +356,5 @@ export const isLive = (state: RunState): boolean =>
 
 export const toValue = (value: number): Value =>
   Number.isFinite(value) ? value : (String(value) as NonFinite)
+
+export const DEFAULT_GRACE_SECONDS = 120

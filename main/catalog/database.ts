@@ -111,6 +111,17 @@ export class Database {
     }
   }
 
+  /** For work that can be left out: it fails at once if another writer has the lock. */
+  writeWithoutWaiting(work: () => void): void {
+    const timeout = this.connection.pragma('busy_timeout', { simple: true })
+    this.connection.pragma('busy_timeout = 0')
+    try {
+      this.write(work)
+    } finally {
+      this.connection.pragma(`busy_timeout = ${timeout}`)
+    }
+  }
+
   /** Lets several queries see one moment of the catalog. */
   read<Result>(work: () => Result): Result {
     return this.transaction.deferred(work) as Result
@@ -204,8 +215,10 @@ export class Database {
     this.connection.pragma(`wal_autocheckpoint = ${CHECKPOINT_BYTES / pageSize}`)
     // Just above what those pages take, since growing the log again is slower than writing over it.
     this.connection.pragma(`journal_size_limit = ${40 * 1024 ** 2}`)
-    this.connection.pragma('foreign_keys = ON')
+    // A migration that makes a table anew would otherwise delete all that refers to the old one.
+    this.connection.pragma('foreign_keys = OFF')
     if (this.version() < this.migrations.length) this.write(() => this.migrate())
+    this.connection.pragma('foreign_keys = ON')
   }
 
   /** Without WAL an idle connection holds no lock, so it holds a read lock on an empty file. */

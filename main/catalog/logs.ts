@@ -92,7 +92,8 @@ export class Logs {
   page(streamId: number, from: number | undefined, count: number): LogPage {
     const total = this.rowCount(streamId)
     const first = Math.min(from ?? Math.max(0, total - count), total)
-    return { from: first, rows: this.rows(streamId, first, Math.min(first + count, total)), total }
+    const rows = this.rows(streamId, first, Math.min(first + count, total))
+    return { from: first, rows, total, isLastRowFinal: this.endsWithNewline(streamId) }
   }
 
   endsWithNewline(streamId: number): boolean {

@@ -171,5 +171,47 @@ export const MIGRATIONS: string[] = [
   ALTER TABLE series ADD COLUMN is_draft INTEGER NOT NULL DEFAULT 0;
   -- The older points of a series' open chunk. Apart from its row, they are not rewritten with each point.
   CREATE TABLE open_chunks (series_id INTEGER PRIMARY KEY REFERENCES series ON DELETE CASCADE, points BLOB NOT NULL);
+
+  -- A run key beside the path. SQLite cannot alter a constraint, so both tables are made anew.
+  CREATE TABLE keyed_runs (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    host TEXT NOT NULL,
+    path TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    color INTEGER NOT NULL,
+    added_at INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    needs_follower INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    observation TEXT NOT NULL,
+    choices TEXT NOT NULL,
+    notes TEXT NOT NULL DEFAULT '',
+    archived INTEGER NOT NULL DEFAULT 0,
+    standing TEXT NOT NULL DEFAULT 'listed',
+    deleted_at INTEGER,
+    key TEXT NOT NULL DEFAULT '',
+    UNIQUE (host, path, key)
+  );
+  INSERT INTO keyed_runs (rowid, id, name, kind, host, path, tags, color, added_at, revision, needs_follower, status,
+    observation, choices, notes, archived, standing, deleted_at)
+    SELECT rowid, * FROM runs;
+  DROP TABLE runs;
+  ALTER TABLE keyed_runs RENAME TO runs;
+  CREATE INDEX runs_by_revision ON runs (revision);
+  CREATE INDEX runs_to_follow ON runs (id) WHERE needs_follower;
+
+  CREATE TABLE keyed_removed_runs (
+    id TEXT NOT NULL,
+    host TEXT NOT NULL,
+    path TEXT NOT NULL,
+    key TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    PRIMARY KEY (host, path, key)
+  ) WITHOUT ROWID;
+  INSERT INTO keyed_removed_runs SELECT id, host, path, '', revision FROM removed_runs;
+  DROP TABLE removed_runs;
+  ALTER TABLE keyed_removed_runs RENAME TO removed_runs;
   `,
 ]

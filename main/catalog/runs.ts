@@ -1,4 +1,4 @@
-import type { FactValues, RunStatus, RunSummary, SourceKind, TrashedRun } from '@shared/model'
+import type { FactValues, RunStatus, RunSummary, TrashedRun } from '@shared/model'
 import { FORMAT_TRAITS } from '../model/format-traits'
 import {
   NOTHING_OBSERVED,
@@ -8,6 +8,7 @@ import {
   type RunRecord,
   type Standing,
 } from '../model/run'
+import { STORED } from '../model/source-traits'
 import type { FileCursor } from '../model/stream'
 import type { Database } from './database'
 import { NEWEST_FIRST, requireUnambiguous, resolveReference } from './run-references'
@@ -27,9 +28,10 @@ export interface NewRun {
 interface Row {
   id: string
   name: string
-  kind: SourceKind
+  kind: string
   host: string
   path: string
+  key: string
   tags: string
   color: number
   added_at: number
@@ -43,13 +45,14 @@ interface Row {
 }
 
 const SUMMARY_COLUMNS =
-  'id, name, kind, host, path, tags, notes, archived, color, added_at, revision, status'
+  'id, name, kind, host, path, key, tags, notes, archived, color, added_at, revision, status'
 
 const SHARED_FORMATS = [...FORMAT_TRAITS]
   .flatMap(([id, { isShared }]) => (isShared ? `'${id}'` : []))
   .join()
 
-const IS_DORMANT = "NOT needs_follower AND kind IN ('file', 'folder') AND standing = 'listed'"
+const IS_OF_KINDS = 'kind IN (SELECT value FROM json_each(:kinds))'
+const IS_DORMANT = `NOT needs_follower AND standing = 'listed' AND ${IS_OF_KINDS}`
 
 function toSummary(row: Row): RunSummary {
   return {
@@ -57,7 +60,7 @@ function toSummary(row: Row): RunSummary {
     name: row.name,
     ...(JSON.parse(row.status) as RunStatus),
     host: row.host,
-    source: { kind: row.kind, path: row.path },
+    source: { kind: row.kind, path: row.path, ...(row.key && { key: row.key }) },
     tags: JSON.parse(row.tags),
     notes: row.notes,
     archived: row.archived === 1,
@@ -92,7 +95,12 @@ export class Runs {
     return (
       row && {
         summary: toSummary(row),
-        locator: { kind: row.kind, host: row.host, path: row.path },
+        locator: {
+          kind: row.kind,
+          host: row.host,
+          path: row.path,
+          ...(row.key && { key: row.key }),
+        },
         observation: JSON.parse(row.observation),
         choices: JSON.parse(row.choices),
         standing: row.standing,
@@ -109,18 +117,22 @@ export class Runs {
     requireUnambiguous(this.database, reference)
   }
 
-  /** The run that has this path as its source, or reads it as a stream. Runs may share a config. */
-  idAt(host: string, path: string): string | undefined {
-    const sql = `SELECT id FROM runs WHERE host = :host AND path = :path
+  /**
+   * The run that has this path as its source, or reads it as a stream. Runs may share a config,
+   * and those of a store share its files, so only their keys tell them apart.
+   */
+  idAt(host: string, path: string, key = ''): string | undefined {
+    const sql = `SELECT id FROM runs WHERE host = :host AND path = :path AND key = :key
       UNION ALL SELECT runs.id FROM streams CROSS JOIN runs ON runs.id = run_id WHERE host = :host AND streams.path = :path
-        AND format NOT IN (${SHARED_FORMATS}) AND kind != 'stored'`
-    return this.ids(sql, { host, path })[0]
+        AND format NOT IN (${SHARED_FORMATS}) AND kind != '${STORED}' AND key = :key`
+    return this.ids(sql, { host, path, key })[0]
   }
 
-  /** Whether the path is read by a listed run that is nothing but files. */
-  isFileRun(host: string, path: string): boolean {
-    const run = this.get(this.idAt(host, path) ?? '')
-    return run?.locator.kind === 'file' && run.standing === 'listed'
+  /** The name of a run that reads this file, be it only as its config. */
+  nameOfReader(host: string, path: string): string | undefined {
+    const sql = `SELECT name FROM streams JOIN runs ON runs.id = run_id
+      WHERE streams.path = ? AND host = ? AND kind != '${STORED}'`
+    return this.database.get<{ name: string }>(sql, path, host)?.name
   }
 
   /** The run's own id or, if it was joined to another, that one's. */
@@ -131,49 +143,49 @@ export class Runs {
     return later ? this.shownAs(later) : id
   }
 
-  wasRemoved(host: string, path: string): boolean {
-    return (
-      this.ids('SELECT id FROM removed_runs WHERE host = ? AND path = ?', host, path).length > 0
-    )
+  wasRemoved(host: string, path: string, key = ''): boolean {
+    const sql = 'SELECT id FROM removed_runs WHERE host = ? AND path = ? AND key = ?'
+    return this.ids(sql, host, path, key).length > 0
   }
 
-  launchedIds(): Set<string> {
-    return new Set(
-      this.ids("SELECT id FROM runs WHERE kind = 'launched' UNION SELECT id FROM removed_runs"),
-    )
+  /** The ids of the runs of these kinds, and of all that were removed. */
+  knownIds(kinds: string[]): Set<string> {
+    const sql = `SELECT id FROM runs WHERE ${IS_OF_KINDS} UNION SELECT id FROM removed_runs`
+    return new Set(this.ids(sql, { kinds: JSON.stringify(kinds) }))
   }
 
   needingFollower(): string[] {
     return this.ids("SELECT id FROM runs WHERE needs_follower AND standing != 'deleted'")
   }
 
-  /** Runs read from files that may yet grow again, the most recently changed first. */
-  dormant(): string[] {
-    return this.ids(`SELECT id FROM runs WHERE ${IS_DORMANT} ORDER BY revision DESC`)
+  /** The listed runs of these kinds that need no follower, the most recently changed first. */
+  dormant(kinds: string[]): string[] {
+    const sql = `SELECT id FROM runs WHERE ${IS_DORMANT} ORDER BY revision DESC`
+    return this.ids(sql, { kinds: JSON.stringify(kinds) })
   }
 
   /** The files on that host of the runs that are dormant. */
-  dormantFiles(host: string): { run: string; path: string; file: FileCursor }[] {
+  dormantFiles(kinds: string[], host: string): { run: string; path: string; file: FileCursor }[] {
     const sql = `SELECT run_id AS run, streams.path, file FROM runs JOIN streams ON run_id = runs.id
-      WHERE host = ? AND ${IS_DORMANT}`
+      WHERE host = :host AND ${IS_DORMANT}`
     return this.database
-      .all<{ run: string; path: string; file: string }>(sql, host)
+      .all<{ run: string; path: string; file: string }>(sql, { host, kinds: JSON.stringify(kinds) })
       .map((row) => ({ ...row, file: JSON.parse(row.file) }))
   }
 
   add({ id, name, locator, tags, facts, addedAt, status }: NewRun): void {
     const choices: Choices = { facts, series: [] }
     this.database.run(
-      'DELETE FROM removed_runs WHERE host = ? AND path = ?',
-      locator.host,
-      locator.path,
+      'DELETE FROM removed_runs WHERE host = :host AND path = :path AND key = :key',
+      { key: '', ...locator },
     )
     this.database.run(
-      `INSERT INTO runs (id, name, kind, host, path, tags, color, added_at, revision, needs_follower, status, observation, choices)
-       VALUES (:id, :name, :kind, :host, :path, :tags, :color, :addedAt, :revision, 1, :status, :observation, :choices)`,
+      `INSERT INTO runs (id, name, kind, host, path, key, tags, color, added_at, revision, needs_follower, status, observation, choices)
+       VALUES (:id, :name, :kind, :host, :path, :key, :tags, :color, :addedAt, :revision, 1, :status, :observation, :choices)`,
       {
         id,
         name,
+        key: '',
         ...locator,
         tags: JSON.stringify(tags),
         color: this.database.nextCount('runs') - 1,
@@ -186,6 +198,7 @@ export class Runs {
     )
   }
 
+  /** Only for `updateStatus`, which works the status out. */
   saveStatus(
     id: string,
     status: RunStatus,
@@ -245,17 +258,19 @@ export class Runs {
   }
 
   relocate(id: string, locator: Locator): void {
-    this.update(id, { ...locator })
+    this.update(id, { key: '', ...locator })
   }
 
   setNeedsFollower(id: string, needsFollower: boolean): void {
-    this.database.run('UPDATE runs SET needs_follower = ? WHERE id = ?', Number(needsFollower), id)
+    const sql =
+      'UPDATE runs SET needs_follower = :needs WHERE id = :id AND needs_follower != :needs'
+    this.database.run(sql, { id, needs: Number(needsFollower) })
   }
 
   /** Remembers the source, so that a watched folder does not bring the run back. */
   remove(id: string): void {
     const sql =
-      'INSERT OR REPLACE INTO removed_runs SELECT id, host, path, ? FROM runs WHERE id = ?'
+      'INSERT OR REPLACE INTO removed_runs SELECT id, host, path, key, ? FROM runs WHERE id = ?'
     this.database.run(sql, this.database.nextCount('revision'), id)
     this.discard(id)
   }

@@ -2,8 +2,8 @@
 import { text } from 'node:stream/consumers'
 import { WEBHOOK_WORDS, type WebhookInfo, type WebhookKind } from '@shared/alerts'
 import { formatAgo } from '@shared/display'
+import { withMonitor } from './client'
 import { colors, print, printJson, table, warn } from './terminal'
-import { withMonitor } from './with-monitor'
 
 interface JsonOption {
   json?: boolean
@@ -18,8 +18,8 @@ export async function addWebhook(
   { json, kind }: JsonOption & { kind?: WebhookKind },
 ): Promise<number> {
   const url = address === '-' ? await text(process.stdin) : address
-  return withMonitor(async ({ handlers }) => {
-    const added = await handlers['webhooks.add']({ url, kind })
+  return withMonitor(async (ask) => {
+    const added = await ask('webhooks.add', { url, kind })
     if (json) printJson(added)
     else print(`Added ${nameOf(added)}. Alerts are sent while the app or "stepwatch serve" runs.`)
     return 0
@@ -27,8 +27,8 @@ export async function addWebhook(
 }
 
 export function listWebhooks({ json }: JsonOption): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    const webhooks = await handlers['webhooks.list']({})
+  return withMonitor(async (ask) => {
+    const webhooks = await ask('webhooks.list', {})
     const rows = webhooks.map(({ id, kind, origin, isFromEnvironment, lastFailure }) => [
       id,
       kind,
@@ -43,10 +43,10 @@ export function listWebhooks({ json }: JsonOption): Promise<number> {
 }
 
 export function testWebhooks(only: string | undefined, { json }: JsonOption): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    const ids = only ? [only] : (await handlers['webhooks.list']({})).map(({ id }) => id)
+  return withMonitor(async (ask) => {
+    const ids = only ? [only] : (await ask('webhooks.list', {})).map(({ id }) => id)
     if (ids.length === 0) throw new Error(NONE)
-    const tested = await Promise.all(ids.map(async (id) => handlers['webhooks.test']({ id })))
+    const tested = await Promise.all(ids.map(async (id) => ask('webhooks.test', { id })))
     for (const webhook of tested) {
       if (webhook.lastFailure) warn(`${nameOf(webhook)}: ${webhook.lastFailure.text}`)
       else if (!json) print(`Sent a test to ${nameOf(webhook)}.`)
@@ -57,8 +57,8 @@ export function testWebhooks(only: string | undefined, { json }: JsonOption): Pr
 }
 
 export function removeWebhook(id: string, { json }: JsonOption): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    await handlers['webhooks.remove']({ id })
+  return withMonitor(async (ask) => {
+    await ask('webhooks.remove', { id })
     if (json) printJson({ removed: [id] })
     else print(`Removed ${id}.`)
     return 0

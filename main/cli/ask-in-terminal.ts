@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline'
 import { Writable } from 'node:stream'
 import { isatty } from 'node:tty'
 import { plainText } from '@shared/ansi'
-import type { AskUser } from '../hosts/ssh/answers'
+import type { AskUser } from '../monitor/runtime/in-process'
 import { statusLine } from './terminal'
 
 const ask: AskUser = ({ kind, text }, signal) =>

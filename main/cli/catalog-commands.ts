@@ -4,51 +4,53 @@ import type { Backup } from '@shared/catalog-trouble'
 import { formatAgo, formatBytes, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { LOCAL } from '@shared/model'
-import { usableBackups } from '../catalog/backups'
-import { troubleOf } from '../catalog/trouble'
-import { homeAt } from '../hosts/local/home'
-import { restoreCatalog as restore } from '../monitor/runtime/restoring'
+import { DamageError, withMonitor } from './client'
 import { harmless, print, printJson } from './terminal'
-import { withMonitor } from './with-monitor'
 
 interface Options {
   json?: boolean
 }
 
+/** These must work on a catalog that cannot be opened. */
+const LAZY = { catalog: 'lazy' } as const
+
 export function checkCatalog({ json }: Options): Promise<number> {
-  return withMonitor(async ({ catalog: { database } }) => {
-    database.requireWhole()
-    const backups = usableBackups(database.path)
-    if (json) printJson({ path: database.path, backups })
-    else {
-      const made = backups[0] && formatAgo(backups[0].madeAt, Date.now())
-      print(`${database.path} is whole. ${made ? `Last backup: ${made}.` : 'It has no backup.'}`)
-    }
+  return withMonitor(async (ask) => {
+    await ask('catalog.check', {})
+    const { path, backups } = await ask('catalog.describe', {})
+    const made = backups[0] && formatAgo(backups[0].madeAt, Date.now())
+    if (json) printJson({ path, backups })
+    else print(`${path} is whole. ${made ? `Last backup: ${made}.` : 'It has no backup.'}`)
     return 0
   })
 }
 
 export function backUpCatalog({ json, rolling }: Options & { rolling?: boolean }): Promise<number> {
-  return withMonitor(async ({ catalog }) => {
-    const backup = catalog.database.backUp({ isRolling: rolling })
+  return withMonitor(async (ask) => {
+    const backup = await ask('catalog.backUp', { isRolling: rolling })
     if (json) printJson(backup)
     else print(`Wrote ${backup.path} (${formatBytes(backup.bytes)}).`)
     return 0
   })
 }
 
+const usableBackups = () => withMonitor((ask) => ask('catalog.backups', {}), LAZY)
+
 const describeBackup = ({ path, madeAt, bytes }: Backup) =>
   `${path} (${formatAgo(madeAt, Date.now())}, ${formatBytes(bytes)})`
 
-export function listBackups({ json }: Options): number {
-  const backups = usableBackups(homeAt().catalog)
+export async function listBackups({ json }: Options): Promise<number> {
+  const backups = await usableBackups()
   if (json) printJson(backups)
   else print(backups.map(describeBackup).join('\n') || 'There is no backup.')
   return 0
 }
 
-function replace(backup: string | undefined, { json }: Options): number {
-  const { setAsideIn, leftBehind } = restore(homeAt(), backup)
+async function replace(backup: string | undefined, { json }: Options): Promise<number> {
+  const { setAsideIn, leftBehind } = await withMonitor(
+    (ask) => ask('catalog.restore', { backup }),
+    LAZY,
+  )
   if (json) {
     printJson({ setAsideIn, restored: backup ?? null, leftBehind })
     return 0
@@ -66,19 +68,19 @@ function replace(backup: string | undefined, { json }: Options): number {
   return 0
 }
 
-export const resetCatalog = (options: Options): number => replace(undefined, options)
+export const resetCatalog = (options: Options): Promise<number> => replace(undefined, options)
 
-export function restoreCatalog(file: string | undefined, options: Options): number {
+export async function restoreCatalog(file: string | undefined, options: Options): Promise<number> {
   if (file) return replace(resolve(file), options)
-  const [newest, ...older] = usableBackups(homeAt().catalog)
+  const [newest, ...older] = await usableBackups()
   if (!newest)
     throw new Error(
       'There is no backup that this version can use. Name a file, or start afresh with: stepwatch catalog reset',
     )
   try {
-    return replace(newest.path, options)
+    return await replace(newest.path, options)
   } catch (error) {
-    if (troubleOf(error) !== 'damaged' || older.length === 0) throw error
+    if (!(error instanceof DamageError) || older.length === 0) throw error
     const advice = `${messageOf(error)} Name an older one: stepwatch catalog restore FILE`
     throw new Error([advice, ...older.map(describeBackup)].join('\n  '), { cause: error })
   }

@@ -18,8 +18,8 @@ import {
 } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import type { Axis } from '@shared/model'
+import { currentRun, withMonitor } from './client'
 import { colors, harmless, print, printJson, table } from './terminal'
-import { currentRun, withMonitor } from './with-monitor'
 
 interface Options {
   x?: Axis
@@ -129,12 +129,12 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
     ...(options.lower ?? []).map((metric) => [metric, 'lower']),
     ...(options.higher ?? []).map((metric) => [metric, 'higher']),
   ])
-  return withMonitor(async (monitor) => {
+  return withMonitor(async (ask) => {
     const runs: string[] = []
-    for (const reference of references) runs.push((await currentRun(monitor, reference)).id)
+    for (const reference of references) runs.push((await currentRun(ask, reference)).id)
     if (new Set(runs).size < 2) throw new UsageError('That is the same run each time.')
     const { x: axis, at, metric, seeds: groupsSeeds } = options
-    const comparison = await monitor.handlers['runs.compare']({
+    const comparison = await ask('runs.compare', {
       runs,
       axis,
       at,

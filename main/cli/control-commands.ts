@@ -1,13 +1,10 @@
 // The commands that wait for a run, stop it or remove it.
 import { setTimeout as pause } from 'node:timers/promises'
 import { describePhase } from '@shared/display'
-import { isLive, type RunDetail } from '@shared/model'
-import { DEFAULT_GRACE_SECONDS } from '../hosts/run-folder'
-import type { Monitor } from '../monitor/monitor'
+import { DEFAULT_GRACE_SECONDS, isLive, type RunDetail } from '@shared/model'
+import { currentRun, ifWritable, logInFor, noteIfWatched, withMonitor, type Ask } from './client'
 import { progressLine, resultLine } from './describe'
 import { harmless, print, printJson, statusLine, warn } from './terminal'
-import { noteIfWatched } from './watched-end'
-import { currentRun, logInFor, withMonitor } from './with-monitor'
 
 interface Options {
   json?: boolean
@@ -23,7 +20,7 @@ const KILL_SECONDS = 15
 
 /** Such a run has been packed up for another machine, and nothing here will ever start it. */
 const isParked = (run: RunDetail) =>
-  run.state === 'queued' && run.source.kind === 'folder' && run.phase !== null
+  run.state === 'queued' && !run.job && !run.launch && run.phase !== null
 
 export function isOver(run: RunDetail): boolean {
   if (run.importing !== null) return false
@@ -31,11 +28,7 @@ export function isOver(run: RunDetail): boolean {
   return !isLive(run.state) || isParked(run)
 }
 
-async function waitFor(
-  monitor: Monitor,
-  first: RunDetail,
-  timeoutSeconds: number,
-): Promise<RunDetail> {
+async function waitFor(ask: Ask, first: RunDetail, timeoutSeconds: number): Promise<RunDetail> {
   const deadline = performance.now() + timeoutSeconds * 1000
   let run = first
   while (!isOver(run) && performance.now() < deadline) {
@@ -47,10 +40,10 @@ async function waitFor(
           : progressLine(run),
     )
     await pause(Math.min(POLL_MS, Math.max(0, deadline - performance.now())))
-    run = await currentRun(monitor, run.id)
+    run = await currentRun(ask, run.id)
   }
   statusLine.clear()
-  await noteIfWatched(monitor, run.id)
+  await noteIfWatched(ask, run.id)
   return run
 }
 
@@ -60,10 +53,10 @@ function report(run: RunDetail, { json }: Options): void {
 }
 
 export function waitCommand(reference: string, options: Options): Promise<number> {
-  return withMonitor(async (monitor) => {
+  return withMonitor(async (ask) => {
     const run = await waitFor(
-      monitor,
-      await logInFor(monitor, await currentRun(monitor, reference)),
+      ask,
+      await logInFor(ask, await currentRun(ask, reference)),
       options.timeout ?? Infinity,
     )
     report(run, options)
@@ -78,10 +71,10 @@ export function waitCommand(reference: string, options: Options): Promise<number
 
 export function cancelCommand(reference: string, options: Options): Promise<number> {
   const graceSeconds = options.timeout ?? DEFAULT_GRACE_SECONDS
-  return withMonitor(async (monitor) => {
-    const { id } = await currentRun(monitor, reference)
-    await monitor.handlers['runs.stop']({ run: id, graceSeconds })
-    const run = await waitFor(monitor, await currentRun(monitor, id), graceSeconds + KILL_SECONDS)
+  return withMonitor(async (ask) => {
+    const { id } = await currentRun(ask, reference)
+    await ask('runs.stop', { run: id, graceSeconds })
+    const run = await waitFor(ask, await currentRun(ask, id), graceSeconds + KILL_SECONDS)
     report(run, options)
     if (!isOver(run)) warn(`${run.name} was asked to stop, and has not ended yet.`)
     return isOver(run) ? 0 : 1
@@ -89,15 +82,15 @@ export function cancelCommand(reference: string, options: Options): Promise<numb
 }
 
 export function rmCommand(references: string[], options: Options): Promise<number> {
-  return withMonitor(async (monitor) => {
+  return withMonitor(async (ask) => {
     const runs = new Map<string, string>()
     for (const reference of references) {
-      const { id, name } = await currentRun(monitor, reference)
-      monitor.catalog.runs.requireUnambiguous(reference)
+      await ifWritable(ask('runs.refresh', { run: reference }))
+      const { id, name } = await ask('runs.get', { run: reference, isStrict: true })
       runs.set(id, name)
     }
     for (const [id, name] of runs) {
-      await monitor.handlers['runs.remove']({ run: id })
+      await ask('runs.remove', { run: id })
       if (!options.json) print(`Removed ${harmless(name)} (${id}).`)
     }
     if (options.json) printJson({ removed: [...runs.keys()] })

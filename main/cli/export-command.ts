@@ -3,23 +3,21 @@ import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { realpathSync, rmSync, statSync } from 'node:fs'
 import { open, rename } from 'node:fs/promises'
-import { basename, dirname, join, resolve, sep } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { formatBytes, formatPercent, plural } from '@shared/display'
 import { codeOf, UsageError } from '@shared/errors'
 import type { ExportFormat } from '@shared/export'
-import { LOCAL } from '@shared/model'
-import type { Catalog } from '../catalog/catalog'
-import { homeAt } from '../hosts/local/home'
-import { openExport, type Export } from '../monitor/export/open-export'
+import { currentRun, withMonitor, type Ask } from './client'
 import { harmless, print, printJson, statusLine } from './terminal'
-import { currentRun, withMonitor } from './with-monitor'
 
 interface ExportOptions {
   format: ExportFormat
   output?: string
   json?: boolean
 }
+
+type Slices = AsyncGenerator<{ bytes: Buffer; share: number }>
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 const REFUSALS: Record<string, string> = {
@@ -38,38 +36,32 @@ function realPathOf(path: string): string {
     : join(realpathSync.native(dirname(path)), basename(path))
 }
 
-function refuseToHarm(catalog: Catalog, target: string): void {
-  const { catalog: catalogFile, runs, imports } = homeAt()
-  const isOwn =
-    target.replace(/-(wal|shm|journal)$/, '') === realPathOf(catalogFile) ||
-    [runs, imports].some((folder) => target.startsWith(realPathOf(folder) + sep))
-  if (isOwn) throw new Error(`${target} is part of Stepwatch's own data. Choose another path.`)
-  const reader = catalog.database.get<{ name: string }>(
-    `SELECT name FROM streams JOIN runs ON runs.id = run_id
-     WHERE streams.path = ? AND host = ? AND kind != 'stored'`,
-    target,
-    LOCAL,
-  )
-  if (reader) throw new Error(`${target} is a source of ${reader.name}. Choose another path.`)
+async function* slicesOf(ask: Ask, download: string): Slices {
+  for (let isLast = false; !isLast;) {
+    const slice = await ask('exports.read', { download })
+    isLast = slice.isLast
+    yield { bytes: Buffer.from(slice.base64, 'base64'), share: slice.share }
+  }
 }
 
-async function writeTo(path: string, flags: string, job: Export): Promise<number> {
+async function writeTo(path: string, flags: string, slices: Slices): Promise<number> {
   const file = await open(path, flags)
-  let bytes = 0
+  let size = 0
   try {
-    for (const piece of job.pieces) {
-      statusLine.show(`Exporting ${formatPercent(job.share())}`)
-      await (piece.length > 0 ? file.writeFile(piece) : nextTurn())
-      bytes += piece.length
+    for await (const { bytes, share } of slices) {
+      statusLine.show(`Exporting ${formatPercent(share)}`)
+      // A signal is handled only when the event loop turns.
+      await (bytes.length > 0 ? file.writeFile(bytes) : nextTurn())
+      size += bytes.length
     }
   } finally {
     await file.close()
   }
-  return bytes
+  return size
 }
 
 /** The file appears whole or not at all. */
-async function replaceFile(target: string, job: Export): Promise<number> {
+async function replaceFile(target: string, slices: Slices): Promise<number> {
   const draft = join(dirname(target), `.stepwatch-${randomBytes(6).toString('hex')}.part`)
   const discard = () => rmSync(draft, { force: true })
   const onSignal = (signal: NodeJS.Signals) => {
@@ -78,7 +70,7 @@ async function replaceFile(target: string, job: Export): Promise<number> {
   }
   for (const signal of SIGNALS) process.once(signal, onSignal)
   try {
-    const bytes = await writeTo(draft, 'wx', job)
+    const bytes = await writeTo(draft, 'wx', slices)
     await rename(draft, target)
     return bytes
   } finally {
@@ -87,14 +79,14 @@ async function replaceFile(target: string, job: Export): Promise<number> {
   }
 }
 
-async function save(catalog: Catalog, path: string, job: Export): Promise<number> {
+async function save(ask: Ask, path: string, slices: Slices): Promise<number> {
   try {
     // A pipe or a device is written to, not replaced.
     if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
-      return await writeTo(path, 'w', job)
+      return await writeTo(path, 'w', slices)
     const target = realPathOf(path)
-    refuseToHarm(catalog, target)
-    return await replaceFile(target, job)
+    await ask('exports.checkTarget', { path: target })
+    return await replaceFile(target, slices)
   } catch (error) {
     const refusal = REFUSALS[codeOf(error) ?? '']
     throw refusal ? new Error(`${path} cannot be written: ${refusal}.`, { cause: error }) : error
@@ -107,21 +99,21 @@ export function exportCommand(references: string[], options: ExportOptions): Pro
   const format = options.format === 'passport' && wantsJson ? 'passport-json' : options.format
   if (format === 'bundle' && output === '-' && process.stdout.isTTY)
     throw new UsageError('A bundle is a zip file. Name one with -o, or redirect the output.')
-  return withMonitor(async (monitor) => {
+  return withMonitor(async (ask) => {
     const ids: string[] = []
-    for (const reference of references) ids.push((await currentRun(monitor, reference)).id)
-    const job = openExport(monitor.catalog, ids, format)
+    for (const reference of references) ids.push((await currentRun(ask, reference)).id)
+    const { download, runs } = await ask('exports.start', { runs: ids, format })
+    const slices = slicesOf(ask, download)
     if (output === '-') {
-      for (const piece of job.pieces)
-        if (!process.stdout.write(piece)) await once(process.stdout, 'drain')
+      for await (const { bytes } of slices)
+        if (!process.stdout.write(bytes)) await once(process.stdout, 'drain')
       return 0
     }
     const path = resolve(output)
-    const bytes = await save(monitor.catalog, path, job)
+    const bytes = await save(ask, path, slices)
     statusLine.clear()
-    if (options.json) printJson({ path, format, runs: job.runs, bytes })
-    else
-      print(`Wrote ${plural(job.runs.length, 'run')} to ${harmless(path)} (${formatBytes(bytes)}).`)
+    if (options.json) printJson({ path, format, runs, bytes })
+    else print(`Wrote ${plural(runs.length, 'run')} to ${harmless(path)} (${formatBytes(bytes)}).`)
     return 0
   })
 }

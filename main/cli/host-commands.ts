@@ -4,8 +4,8 @@ import { UsageError } from '@shared/errors'
 import { describeGpu, describeProcess } from '@shared/gpu-words'
 import type { Gpu } from '@shared/gpus'
 import type { HostInfo, SavedHost } from '@shared/model'
+import { withMonitor } from './client'
 import { colors, harmless, print, printJson, table, warn } from './terminal'
-import { withMonitor } from './with-monitor'
 
 interface JsonOption {
   json?: boolean
@@ -45,9 +45,9 @@ export function addHost(
   options: JsonOption & { port?: number; identity?: string; transport: SavedHost['transport'] },
 ): Promise<number> {
   const { port, identity: identityFile, transport } = options
-  return withMonitor(async ({ handlers }) => {
-    const { hosts } = await handlers['hosts.list']({})
-    const host = await handlers['hosts.add']({ name, destination, port, identityFile, transport })
+  return withMonitor(async (ask) => {
+    const { hosts } = await ask('hosts.list', {})
+    const host = await ask('hosts.add', { name, destination, port, identityFile, transport })
     const outcome = hosts.some((saved) => saved.name === host.name)
       ? 'The saved host was left as it was.'
       : 'The host was saved all the same.'
@@ -56,11 +56,11 @@ export function addHost(
 }
 
 export const testHost = (host: string, options: JsonOption): Promise<number> =>
-  withMonitor(async ({ handlers }) => report(await handlers['hosts.connect']({ host }), options))
+  withMonitor(async (ask) => report(await ask('hosts.connect', { host }), options))
 
 export function listHosts({ json }: JsonOption): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    const { hosts, aliases } = await handlers['hosts.list']({})
+  return withMonitor(async (ask) => {
+    const { hosts, aliases } = await ask('hosts.list', {})
     if (json) {
       printJson(hosts)
       return 0
@@ -83,8 +83,8 @@ export function listHosts({ json }: JsonOption): Promise<number> {
 }
 
 export function removeHost(host: string, { json }: JsonOption): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    await handlers['hosts.remove']({ host })
+  return withMonitor(async (ask) => {
+    await ask('hosts.remove', { host })
     if (json) printJson({ removed: [host] })
     else print(`Removed ${host}. Its runs stay in the catalog.`)
     return 0
@@ -92,8 +92,8 @@ export function removeHost(host: string, { json }: JsonOption): Promise<number> 
 }
 
 export function findOnHost(host: string, { json }: JsonOption): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    const trainers = await handlers['hosts.findTrainers']({ host })
+  return withMonitor(async (ask) => {
+    const trainers = await ask('hosts.findTrainers', { host })
     const lines = trainers.flatMap(({ pid, command, files, pane }) => [
       `${pid}  ${harmless(command)}`,
       ...files.map((file) => `    ${host}:${harmless(file)}`),
@@ -116,8 +116,8 @@ export function tunnelCommand(
       `"${target}" is not a port. Write 6006, or NODE:6006 for a node behind the host.`,
     )
   return withMonitor(
-    async ({ handlers }) => {
-      const tunnel = await handlers['tunnels.open']({
+    async (ask) => {
+      const tunnel = await ask('tunnels.open', {
         host,
         node,
         port: Number(port),

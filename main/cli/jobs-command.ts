@@ -16,19 +16,18 @@ import {
   batchesOf,
   describeLatest,
   describeMissing,
-  describeStale,
-  stateWord,
   describeRuntime,
+  describeStale,
   describeStanding,
+  stateWord,
   titleOfJob,
   type Batch,
 } from '@shared/job-words'
 import { countStates, type Job, type JobList } from '@shared/jobs'
-import { decodeWhole } from '../formats/encoding'
-import type { Monitor } from '../monitor/monitor'
+import { decodeWhole } from '../model/encoding'
+import { withMonitor, type Ask } from './client'
 import { STATE_COLORS } from './describe'
 import { colors, harmless, print, printJson, table, warn } from './terminal'
-import { withMonitor } from './with-monitor'
 
 interface Options {
   watch?: boolean
@@ -107,17 +106,15 @@ function report({ jobs, scheduler }: JobList, isSummary: boolean): string {
 
 /** With each job's log read up to now. */
 async function currentList(
-  monitor: Monitor,
+  ask: Ask,
   scheduler: string,
   batch: string | undefined,
 ): Promise<JobList> {
-  const { jobs } = await monitor.handlers['jobs.watch']({ scheduler, refreshes: false })
+  const { jobs } = await ask('jobs.watch', { scheduler, refreshes: false })
   const isShown = (job: Job) => batch === undefined || job.tracking?.batch === batch
-  const unread = new Set(monitor.catalog.runs.needingFollower())
-  await Promise.all(
-    jobs.filter(isShown).map(({ run }) => run && unread.has(run) && monitor.catchUp(run)),
-  )
-  const list = (await monitor.handlers['jobs.list']({})).find((one) => one.scheduler === scheduler)!
+  const runs = jobs.filter(isShown).flatMap(({ run }) => run ?? [])
+  await ask('runs.read', { runs, onlyUnfinished: true })
+  const list = (await ask('jobs.list', {})).find((one) => one.scheduler === scheduler)!
   return { ...list, jobs: list.jobs.filter(isShown) }
 }
 
@@ -128,14 +125,14 @@ export function jobsCommand(
 ): Promise<number> {
   const scheduler = target.replace(/^slurm:/, '')
   const yaml = trackingPath === undefined ? undefined : readTracking(trackingPath)
-  return withMonitor(async (monitor) => {
+  return withMonitor(async (ask) => {
     const tracked =
       yaml === undefined
         ? undefined
-        : await monitor.handlers['jobs.track']({ scheduler, batch: basename(trackingPath!), yaml })
+        : await ask('jobs.track', { scheduler, batch: basename(trackingPath!), yaml })
     if (tracked?.missing.length) warn(describeMissing(tracked))
     for (let shown = '', warned: string | null = null; ; await pause(WATCH_MS)) {
-      const list = await currentList(monitor, scheduler, tracked?.batch)
+      const list = await currentList(ask, scheduler, tracked?.batch)
       const { jobs, ...rest } = list
       const data = {
         ...rest,

@@ -61,8 +61,8 @@ function defineCommands(
       const isRemote = options.host !== undefined && options.host !== 'local'
       if (options.setup && !isRemote) throw new UsageError('--setup needs --host.')
       const run = isRemote
-        ? (await import('./remote-run-command')).runRemotely
-        : (await import('./run-command')).runCommand
+        ? (await import('./wrapping/remote-run-command')).runRemotely
+        : (await import('./wrapping/run-command')).runCommand
       finish(await run(words, options))
     })
 
@@ -300,15 +300,15 @@ function defineCatalogCommands(program: Command, finish: (status: number) => voi
     .action(async (options) => finish(await (await commands()).backUpCatalog(options)))
 
   command('backups', 'list the backups, the newest first').action(async (options) =>
-    finish((await commands()).listBackups(options)),
+    finish(await (await commands()).listBackups(options)),
   )
 
   command('restore', 'set the catalog aside, and put a backup in its place')
     .argument('[file]', 'a backup (default: the last)')
-    .action(async (file, options) => finish((await commands()).restoreCatalog(file, options)))
+    .action(async (file, options) => finish(await (await commands()).restoreCatalog(file, options)))
 
   command('reset', 'set the catalog aside, and start a new one').action(async (options) =>
-    finish((await commands()).resetCatalog(options)),
+    finish(await (await commands()).resetCatalog(options)),
   )
 }
 

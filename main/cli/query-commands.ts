@@ -3,12 +3,10 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { plainText } from '@shared/ansi'
 import { UsageError } from '@shared/errors'
 import type { Axis, LogInfo, RunSummary } from '@shared/model'
-import type { Monitor } from '../monitor/monitor'
+import { currentRun, ifWritable, logInFor, noteIfWatched, withMonitor, type Ask } from './client'
 import { isOver } from './control-commands'
 import { runReport, runTable } from './describe'
 import { print, printJson, usesColor, warn } from './terminal'
-import { noteIfWatched } from './watched-end'
-import { currentRun, ifWritable, logInFor, withMonitor } from './with-monitor'
 
 interface JsonOption {
   json?: boolean
@@ -19,10 +17,10 @@ const FOLLOW_MS = 250
 const PAGE_ROWS = 5000
 
 /** A wrong filter is shown with its faulty part underlined. */
-async function matchingRuns(monitor: Monitor, filter: string): Promise<RunSummary[]> {
-  const { runs } = await monitor.handlers['runs.list']({})
+async function matchingRuns(ask: Ask, filter: string): Promise<RunSummary[]> {
+  const { runs } = await ask('runs.list', {})
   if (filter === '') return runs.filter((run) => !run.archived)
-  const { problem, groups } = await monitor.handlers['runs.table']({ filter, columns: [] })
+  const { problem, groups } = await ask('runs.table', { filter, columns: [] })
   if (problem) {
     const underline = ' '.repeat(problem.from) + '^'.repeat(problem.to - problem.from)
     throw new UsageError(`${problem.text}\n  ${filter}\n  ${underline}`)
@@ -36,10 +34,10 @@ export function lsCommand(
   options: JsonOption & { watch?: boolean },
 ): Promise<number> {
   const words = filter.join(' ').trim()
-  return withMonitor(async (monitor) => {
+  return withMonitor(async (ask) => {
     for (let shown = ''; ; await pause(WATCH_MS)) {
-      await ifWritable(monitor, () => monitor.findLaunched().then(() => monitor.catchUpLive()))
-      const runs = await matchingRuns(monitor, words)
+      await ifWritable(ask('runs.refresh', {}))
+      const runs = await matchingRuns(ask, words)
       const none =
         words.length > 0 ? 'No run matches.' : 'No runs yet. Try: stepwatch run -- python train.py'
       const text = options.json ? JSON.stringify(runs) : runs.length > 0 ? runTable(runs) : none
@@ -53,8 +51,8 @@ export function lsCommand(
 }
 
 export function showCommand(reference: string, options: JsonOption): Promise<number> {
-  return withMonitor(async (monitor) => {
-    const run = await currentRun(monitor, reference)
+  return withMonitor(async (ask) => {
+    const run = await currentRun(ask, reference)
     if (options.json) printJson(run)
     else print(runReport(run))
     if (!options.json) run.warnings.forEach((warning) => warn(warning))
@@ -67,9 +65,9 @@ export function seriesCommand(
   key: string,
   options: JsonOption & { x?: Axis; points?: number },
 ): Promise<number> {
-  return withMonitor(async (monitor) => {
-    const { id } = await currentRun(monitor, reference)
-    const series = await monitor.handlers['series.points']({
+  return withMonitor(async (ask) => {
+    const { id } = await currentRun(ask, reference)
+    const series = await ask('series.points', {
       run: id,
       key,
       axis: options.x,
@@ -91,17 +89,16 @@ class LogPrinter {
   private next: number | undefined
 
   constructor(
-    private readonly monitor: Monitor,
+    private readonly ask: Ask,
     readonly log: LogInfo,
     private readonly count: number,
   ) {}
 
   async take(isFinal: boolean): Promise<string[]> {
     const page = (from: number | undefined, count: number) =>
-      this.monitor.handlers['logs.page']({ log: this.log.id, from, count })
-    const { total } = await page(0, 0)
-    const end =
-      isFinal || this.monitor.catalog.logs.endsWithNewline(this.log.id) ? total : total - 1
+      this.ask('logs.page', { log: this.log.id, from, count })
+    const { total, isLastRowFinal } = await page(0, 0)
+    const end = isFinal || isLastRowFinal ? total : total - 1
     const rows: string[] = []
     for (
       this.next ??= Math.max(0, total - this.count);
@@ -118,13 +115,13 @@ export function logsCommand(
   reference: string,
   options: JsonOption & { lines: number; follow?: boolean },
 ): Promise<number> {
-  return withMonitor(async (monitor) => {
-    let run = await currentRun(monitor, reference)
-    if (options.follow) run = await logInFor(monitor, run)
+  return withMonitor(async (ask) => {
+    let run = await currentRun(ask, reference)
+    if (options.follow) run = await logInFor(ask, run)
     if (run.logs.length === 0)
       throw new Error(`${run.name} has no text log; its files hold only metrics.`)
-    const printers = run.logs.map((log) => new LogPrinter(monitor, log, options.lines))
-    for (let last: LogPrinter | undefined; ; run = await currentRun(monitor, run.id)) {
+    const printers = run.logs.map((log) => new LogPrinter(ask, log, options.lines))
+    for (let last: LogPrinter | undefined; ; run = await currentRun(ask, run.id)) {
       const goesOn = !!options.follow && !isOver(run)
       const lines: string[] = []
       for (const printer of printers) {
@@ -140,7 +137,7 @@ export function logsCommand(
       if (!goesOn) break
       await pause(FOLLOW_MS)
     }
-    if (options.follow) await noteIfWatched(monitor, run.id)
+    if (options.follow) await noteIfWatched(ask, run.id)
     return 0
   })
 }

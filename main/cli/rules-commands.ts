@@ -1,8 +1,8 @@
 // `stepwatch rules`.
 import { UsageError } from '@shared/errors'
 import { describeMatch, describeRule, type ListedRule } from '@shared/findings'
+import { withMonitor } from './client'
 import { colors, harmless, print, printJson, table, warn } from './terminal'
-import { withMonitor } from './with-monitor'
 
 interface Options {
   json?: boolean
@@ -20,8 +20,8 @@ export function addRule(
   if (metric === '') throw new UsageError('Name a metric, by its key or its role.')
   if (value === undefined) throw new UsageError('Give the limit, with --above or --below.')
   const side = above === undefined ? 'below' : 'above'
-  return withMonitor(async ({ handlers }) => {
-    const rule = await handlers['rules.add']({ metric, side, value, points: options.for, run })
+  return withMonitor(async (ask) => {
+    const rule = await ask('rules.add', { metric, side, value, points: options.for, run })
     if (json) printJson(rule)
     else print(`Rule ${rule.id}: ${harmless(describeRule(rule))}, in ${scopeOf(rule)}.`)
     if (rule.match.keyCount === 0) warn(describeMatch(rule.match))
@@ -31,8 +31,8 @@ export function addRule(
 }
 
 export function listRules({ run, json }: Options): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    const rules = await handlers['rules.list']({ run })
+  return withMonitor(async (ask) => {
+    const rules = await ask('rules.list', { run })
     const rows = rules.map((rule) => [
       String(rule.id),
       harmless(describeRule(rule)),
@@ -47,8 +47,8 @@ export function listRules({ run, json }: Options): Promise<number> {
 }
 
 export function removeRule(rule: number, { json }: Options): Promise<number> {
-  return withMonitor(async ({ handlers }) => {
-    await handlers['rules.remove']({ rule })
+  return withMonitor(async (ask) => {
+    await ask('rules.remove', { rule })
     if (json) printJson({ removed: [rule] })
     else print(`Removed rule ${rule}.`)
     return 0

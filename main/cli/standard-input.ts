@@ -1,23 +1,20 @@
 // `stepwatch add -`. Standard input is kept in a file, and followed as that file while it lasts.
 import { randomBytes } from 'node:crypto'
-import { rmSync } from 'node:fs'
-import { truncate } from 'node:fs/promises'
-import { dirname } from 'node:path'
 import { formatBytes } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import type { FactValues } from '@shared/model'
-import { explainCatalogError, isCatalogError } from '../catalog/database'
-import { MAX_DOCUMENT_BYTES } from '../formats/limits'
-import { startsLikeBundle } from '../monitor/export/bundle-layout'
-import type { Monitor } from '../monitor/monitor'
-import { InputPipe } from './input-pipe'
+import { startsLikeBundle } from '../model/bundle-head'
+import { CatalogError, type Ask } from './client'
 import { warn } from './terminal'
+import { InputPipe } from './wrapping/input-pipe'
 
 const READ_MS = 250
 /** A locked catalog holds up the writer for as long as it is waited for, so it is seldom tried again. */
 const RETRY_READ_MS = 60_000
 /** Input waits in memory for room on the disk up to this much. From then on, it is dropped. */
 const MAX_WAITING_BYTES = 64 * 1024 ** 2
+/** Input that may still be one JSON document is held back up to this much. */
+const MAX_HELD_BYTES = 256 * 1024 ** 2
 const OPENS_LIKE_JSON = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:\{|$))/
 /** Inside a JSON document, a line is indented or closes it. */
 const LINE_OUTSIDE_JSON = /\n[^\s\]}]/
@@ -35,11 +32,10 @@ class InputCopy {
   missingBytes = 0
   private readonly upload = randomBytes(8).toString('hex')
   private readonly waiting: InputChunk[] = []
-  private keptBytes = 0
   private isFull = false
   private hasWarned = false
 
-  constructor(private readonly monitor: Monitor) {}
+  constructor(private readonly ask: Ask) {}
 
   async append(piece: InputChunk): Promise<void> {
     this.isFull ||= this.missingBytes > MAX_WAITING_BYTES
@@ -55,17 +51,25 @@ class InputCopy {
       if (!this.hasWarned)
         warn(`Standard input cannot be saved (${messageOf(error)}). Training goes on.`)
       this.hasWarned = true
-      // Half a write may end in half a number.
-      if (this.path) await truncate(this.path, this.keptBytes).catch(() => {})
+    }
+  }
+
+  /** Returns the run's id. Input that is refused leaves no copy behind. */
+  async addAsRun(facts?: FactValues): Promise<string> {
+    try {
+      return (await this.ask('runs.add', { source: this.path!, facts }))[0]!.id
+    } catch (error) {
+      if (error instanceof CatalogError) throw error
+      await this.ask('uploads.discard', { upload: this.upload })
+      throw new Error(messageOf(error).replace(this.path!, 'Standard input'), { cause: error })
     }
   }
 
   private async write({ bytes, name }: InputChunk): Promise<void> {
     const append = (base64: string) =>
-      this.monitor.handlers['uploads.append']({ upload: this.upload, name, base64 })
+      this.ask('uploads.append', { upload: this.upload, name, base64 })
     this.path ??= (await append('')).path
     await append(bytes.toString('base64'))
-    this.keptBytes += bytes.length
     this.missingBytes -= bytes.length
   }
 }
@@ -83,23 +87,12 @@ async function* named(input: AsyncIterable<Buffer>): AsyncGenerator<InputChunk> 
       isLog =
         (!previous && !OPENS_LIKE_JSON.test(text)) ||
         LINE_OUTSIDE_JSON.test(text) ||
-        heldBytes > MAX_DOCUMENT_BYTES
+        heldBytes > MAX_HELD_BYTES
     }
     held.push(bytes)
     if (isLog) yield { bytes: Buffer.concat(held.splice(0)), name: 'stdin' }
   }
   if (!isLog) yield { bytes: Buffer.concat(held), name: heldBytes > 0 ? 'stdin.json' : 'stdin' }
-}
-
-/** Input that is refused leaves no copy behind. */
-async function register(monitor: Monitor, path: string, facts?: FactValues): Promise<string> {
-  try {
-    return (await monitor.handlers['runs.add']({ source: path, facts }))[0]!.id
-  } catch (error) {
-    if (isCatalogError(error)) throw error
-    rmSync(dirname(path), { recursive: true, force: true })
-    throw new Error(messageOf(error).replace(path, 'Standard input'), { cause: error })
-  }
 }
 
 const warnOfLoss = (bytes: number) =>
@@ -112,26 +105,23 @@ export interface PipedRun {
 
 /** Reads the input to its end, whatever happens to the disk, the catalog or the parser. */
 export async function addStandardInput(
-  monitor: Monitor,
+  ask: Ask,
   input: InputPipe,
   facts?: FactValues,
 ): Promise<PipedRun> {
-  const copy = new InputCopy(monitor)
+  const copy = new InputCopy(ask)
   let id: string | undefined
   let readAt = 0
   let hasWarned = false
 
   async function readCopy(path: string): Promise<void> {
     try {
-      id ??= await register(monitor, path, facts)
-      await monitor.catchUp(id)
+      id ??= await copy.addAsRun(facts)
+      await ask('runs.read', { runs: [id] })
       readAt = performance.now() + READ_MS
     } catch (error) {
-      if (!id && !isCatalogError(error)) throw error
-      const problem = isCatalogError(error)
-        ? explainCatalogError(error, monitor.catalog.database.path)
-        : messageOf(error)
-      if (!hasWarned) warn(`${problem} Training goes on, and its log is kept in ${path}.`)
+      if (!id && !(error instanceof CatalogError)) throw error
+      if (!hasWarned) warn(`${messageOf(error)} Training goes on, and its log is kept in ${path}.`)
       hasWarned = true
       readAt = performance.now() + RETRY_READ_MS
     }
@@ -149,9 +139,8 @@ export async function addStandardInput(
   const isWhole = copy.missingBytes === 0
   if (!isWhole) warnOfLoss(copy.missingBytes)
   if (!copy.path) throw new Error('Standard input was not recorded.')
-  id ??= await register(monitor, copy.path, facts)
-  await monitor.catchUp(id)
-  await monitor.endInput(id)
+  id ??= await copy.addAsRun(facts)
+  await ask('runs.endInput', { run: id })
   return { id, isWhole }
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { app, BrowserWindow, nativeTheme } from 'electron'
 import { DEFAULT_SETTINGS, type AppSettings } from '@shared/app-settings'
 import { homeAt } from '../hosts/local/home'
-import { MonitorThread } from '../monitor/runtime/monitor-thread'
+import { MonitorThreads } from '../monitor/runtime/monitor-threads'
 import { connectWindows, tellWindows } from './ipc'
 import { openKeychain } from './keychain'
 import { followLiveRuns, taskbarProgress } from './live-runs'
@@ -48,7 +48,7 @@ function apply(changed: AppSettings | null): void {
 
 async function start(): Promise<void> {
   await app.whenReady()
-  const monitor = new MonitorThread(home, openKeychain(join(home.folder, 'secrets.json')))
+  const monitor = new MonitorThreads(openKeychain(join(home.folder, 'secrets.json')))
   app.once('will-quit', (event) => {
     event.preventDefault()
     void monitor.close().then(() => app.exit())

@@ -4,7 +4,7 @@ import { BrowserWindow, dialog, ipcMain, type IpcMainInvokeEvent } from 'electro
 import { CHANNELS } from '@shared/bridge'
 import type { PushedEvent } from '@shared/contract'
 import { messageOf } from '@shared/errors'
-import type { MonitorThread } from '../monitor/runtime/monitor-thread'
+import type { MonitorThreads } from '../monitor/runtime/monitor-threads'
 import { APP_URL } from './window'
 
 /** Only the top frame of one of our windows, showing our own page, may ask for anything. */
@@ -16,7 +16,7 @@ function windowOf({ sender, senderFrame }: IpcMainInvokeEvent): BrowserWindow {
   return window
 }
 
-export function connectWindows(monitor: MonitorThread): void {
+export function connectWindows(monitor: MonitorThreads): void {
   ipcMain.handle(CHANNELS.request, (event, name: unknown, payload: unknown) => {
     windowOf(event)
     return monitor.request(name, payload)

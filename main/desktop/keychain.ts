@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { safeStorage } from 'electron'
-import type { Keychain } from '../hosts/ssh/answers'
+import type { Keychain } from '../monitor/runtime/monitor-threads'
 
 /** On Linux, Chromium starts with this what it encrypted with its fixed key, for want of a secret service. */
 const FIXED_KEY_TAG = 'v10'

@@ -1,10 +1,13 @@
 import { isLive, type RunSummary } from '@shared/model'
-import type { MonitorThread } from '../monitor/runtime/monitor-thread'
+import type { MonitorThreads } from '../monitor/runtime/monitor-threads'
 
 const REFRESH_MS = 2000
 
 /** Reports the live runs, the newest first, at the start and soon after each change. */
-export function followLiveRuns(monitor: MonitorThread, report: (runs: RunSummary[]) => void): void {
+export function followLiveRuns(
+  monitor: MonitorThreads,
+  report: (runs: RunSummary[]) => void,
+): void {
   const live = new Map<string, RunSummary>()
   let afterRevision: number | undefined
   let isDue = false

@@ -1,6 +1,6 @@
 // Every format, and how a file is matched with one.
+import { decodeWhole } from '../model/encoding'
 import { traitsOf, type FormatId } from '../model/format-traits'
-import { decodeWhole } from './encoding'
 import type { Format, FormatReader } from './format'
 import { config, results } from './structured/config'
 import { history } from './structured/history'

@@ -1,7 +1,6 @@
 import { UsageError } from '@shared/errors'
 import { LOCAL, type SavedHost } from '@shared/model'
 import type { SavedHosts } from '../catalog/saved-hosts'
-import type { Locator } from '../model/run'
 import type { Host } from './host'
 import type { Home } from './local/home'
 import { LocalHost } from './local/local-host'
@@ -64,11 +63,6 @@ export class Hosts {
 
   get(name: string): Host {
     return name === LOCAL ? this.local : this.remote(name)
-  }
-
-  /** Where a run's files are read. Those of a Hugging Face job are copies on this machine. */
-  of({ kind, host }: Locator): Host {
-    return kind === 'hf' || kind === 'stored' ? this.local : this.get(host)
   }
 
   remote(name: string): SshHost {

@@ -16,8 +16,6 @@ export const RUN_FILES = {
   stop: 'stop.request',
 } as const
 
-export const DEFAULT_GRACE_SECONDS = 120
-
 export interface LaunchRequest {
   command: string[]
   cwd: string

@@ -2,12 +2,14 @@
 import type { ThresholdRule } from '@shared/findings'
 import type { FactValues } from '@shared/model'
 import type { RunRecord } from '../model/run'
+import type { SourceTraits } from '../model/source-traits'
 import type { Stream } from '../model/stream'
 import type { RunContents } from './series/joins'
 import type { ChunksOf } from './series/parts'
 
 export interface StoredContents extends RunContents {
   record: RunRecord
+  source: SourceTraits
   /** The runs that were joined to it, in order. */
   earlier: StoredContents[]
 }

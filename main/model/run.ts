@@ -1,12 +1,14 @@
 // A run as it is stored: where it comes from, what was seen of it, and what the user said.
 import type { JobReport, Tracking } from '@shared/jobs'
-import type { FactValues, Launch, Role, RunStatus, RunSummary, SourceKind } from '@shared/model'
+import type { FactValues, Launch, Role, RunStatus, RunSummary } from '@shared/model'
 
-/** Where a run comes from. No two runs have the same host and path. */
+/** Where a run comes from. No two runs have the same host, path and key. */
 export interface Locator {
-  kind: SourceKind
+  kind: string
   host: string
   path: string
+  /** Which run, where the path is a store that holds many. */
+  key?: string
 }
 
 export type ProcessState =

@@ -1,15 +1,21 @@
 import type { Host } from '../hosts/host'
+import type { Hosts } from '../hosts/hosts'
 import type { Locator } from '../model/run'
-import { FileSource } from './files/file-source'
 import type { JobBoards } from './jobs/job-boards'
-import { LaunchedSource } from './launched/launched-source'
+import { sourceType } from './registry'
 import type { Source } from './source'
-import { StoredSource } from './stored/stored-source'
 
-export async function openSource(host: Host, locator: Locator, boards: JobBoards): Promise<Source> {
-  if (locator.kind === 'stored') return new StoredSource()
-  if (locator.kind === 'launched') return new LaunchedSource(host, locator.path)
-  if (locator.kind === 'file' || locator.kind === 'folder') return new FileSource(host, locator)
+/** The machine on which a run's files are read. */
+export const hostOf = (hosts: Hosts, { kind, host }: Locator): Host =>
+  sourceType(kind).files === 'host' ? hosts.get(host) : hosts.local
+
+export async function openSource(
+  hosts: Hosts,
+  boards: JobBoards,
+  locator: Locator,
+): Promise<Source> {
+  const type = sourceType(locator.kind)
+  if ('open' in type) return type.open(hostOf(hosts, locator), locator)
   const board = await boards.get(locator.host)
   return board.scheduler.source(board, locator)
 }

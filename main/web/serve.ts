@@ -1,7 +1,6 @@
 import { codeOf } from '@shared/errors'
 import { print, warn } from '../cli/terminal'
-import { homeAt } from '../hosts/local/home'
-import { MonitorThread } from '../monitor/runtime/monitor-thread'
+import { MonitorThreads } from '../monitor/runtime/monitor-threads'
 import { startServer } from './server'
 
 /** Without a browser, the printed address is enough. */
@@ -17,7 +16,7 @@ export async function serve(options: {
   json?: boolean
   opensBrowser?: boolean
 }): Promise<number> {
-  const monitor = new MonitorThread(homeAt())
+  const monitor = new MonitorThreads()
   monitor.subscribe((event) => event.type === 'warning' && warn(event.text))
   try {
     const server = await startServer(monitor, options.port).catch((error: unknown) => {

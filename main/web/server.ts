@@ -4,7 +4,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import type { MonitorThread } from '../monitor/runtime/monitor-thread'
+import type { MonitorThreads } from '../monitor/runtime/monitor-threads'
 import { rendererFile, SECURITY_HEADERS } from './renderer-files'
 
 const ADDRESS = '127.0.0.1'
@@ -43,7 +43,7 @@ async function bodyOf(request: IncomingMessage): Promise<unknown> {
 }
 
 /** One JSON event per line, for as long as the page listens. */
-function streamEvents(monitor: MonitorThread, response: ServerResponse): void {
+function streamEvents(monitor: MonitorThreads, response: ServerResponse): void {
   response
     .writeHead(200, { ...SECURITY_HEADERS, 'content-type': 'application/x-ndjson' })
     .flushHeaders()
@@ -54,14 +54,14 @@ function streamEvents(monitor: MonitorThread, response: ServerResponse): void {
 }
 
 /** The page has its theme before any script runs, and so never flashes in the other. */
-async function withTheme(monitor: MonitorThread, page: string): Promise<string> {
+async function withTheme(monitor: MonitorThreads, page: string): Promise<string> {
   const theme = (await monitor.ask('settings.get', {}))?.theme
   const isFixed = theme === 'light' || theme === 'dark'
   return isFixed ? page.replace('<html', `<html data-theme="${theme}"`) : page
 }
 
 async function handle(
-  monitor: MonitorThread,
+  monitor: MonitorThreads,
   token: string,
   request: IncomingMessage,
   response: ServerResponse,
@@ -89,7 +89,7 @@ async function handle(
   response.writeHead(200, file.headers).end(body)
 }
 
-export async function startServer(monitor: MonitorThread, port: number): Promise<WebServer> {
+export async function startServer(monitor: MonitorThreads, port: number): Promise<WebServer> {
   const token = randomBytes(24).toString('hex')
   const server = createServer((request, response) => {
     handle(monitor, token, request, response).catch(() =>

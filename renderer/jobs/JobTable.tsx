@@ -2,9 +2,9 @@ import { useState } from 'react'
 import {
   describeOverrun,
   formatCount,
+  formatDuration,
   formatPercent,
   formatSetting,
-  formatDuration,
 } from '@shared/display'
 import {
   describeLatest,
@@ -13,7 +13,7 @@ import {
   stateWord,
   titleOfJob,
 } from '@shared/job-words'
-import { HUB, type Job } from '@shared/jobs'
+import type { Job } from '@shared/jobs'
 import { isLive } from '@shared/model'
 import { addSources } from '../add-run/add-run-store'
 import { openRun } from '../route'
@@ -23,13 +23,13 @@ import { toastError } from '../ui/Toasts'
 const PAGE = 200
 
 interface Props {
-  scheduler: string
+  placeHeading: string
   jobs: Job[]
   selected: string[]
   onSelect(ids: string[]): void
 }
 
-export function JobTable({ scheduler, jobs, selected, onSelect }: Props) {
+export function JobTable({ placeHeading, jobs, selected, onSelect }: Props) {
   const now = useNow()
   const [limit, setLimit] = useState(PAGE)
   const live = jobs.filter(({ runState }) => isLive(runState)).map(({ id }) => id)
@@ -38,9 +38,9 @@ export function JobTable({ scheduler, jobs, selected, onSelect }: Props) {
   const toggle = (id: string) =>
     onSelect(selected.includes(id) ? selected.filter((one) => one !== id) : [...selected, id])
 
-  function open({ run, id }: Job) {
+  function open({ run, source }: Job) {
     if (run) openRun(run)
-    else addSources([scheduler === HUB ? `hf:${id}` : `slurm:${scheduler}/${id}`]).catch(toastError)
+    else addSources([source]).catch(toastError)
   }
 
   return (
@@ -63,7 +63,7 @@ export function JobTable({ scheduler, jobs, selected, onSelect }: Props) {
               ...(hasSeeds ? ['Seed'] : []),
               'State',
               'Time',
-              scheduler === HUB ? 'Hardware' : 'Nodes',
+              placeHeading,
               'Progress',
               'Latest',
             ].map((heading) => (

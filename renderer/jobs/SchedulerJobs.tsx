@@ -98,7 +98,12 @@ export function SchedulerJobs({ list }: { list: JobList }) {
           New ones will appear here, and become runs.
         </EmptyState>
       ) : (
-        <JobTable scheduler={scheduler} jobs={shown} selected={selected} onSelect={setChosen} />
+        <JobTable
+          placeHeading={list.placeHeading}
+          jobs={shown}
+          selected={selected}
+          onSelect={setChosen}
+        />
       )}
       {asking === 'cancel' && (
         <ConfirmDialog

@@ -7,7 +7,7 @@ import { planSystemCharts } from './system-plan'
 import { Throttling } from './Throttling'
 
 function NoSamples({ run }: { run: RunDetail }) {
-  if (run.source.kind !== 'launched')
+  if (run.job || !run.launch)
     return (
       <EmptyState title="No samples">
         {run.gpuNote ??

@@ -4,7 +4,7 @@ const { readdirSync, rmSync } = require('node:fs')
 const { createServer } = require('node:net')
 const { setFlagsFromString } = require('node:v8')
 const { runInNewContext } = require('node:vm')
-const { isMainThread, threadId } = require('node:worker_threads')
+const { threadId, workerData } = require('node:worker_threads')
 
 /** Unlike `getActiveResourcesInfo`, this also counts what does not keep the thread alive. */
 function countLiving(type) {
@@ -55,4 +55,4 @@ function listen() {
     .unref()
 }
 
-if (!isMainThread) listen()
+if (workerData?.role === 'monitor') listen()

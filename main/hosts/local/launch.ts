@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { messageOf, UsageError } from '@shared/errors'
 import type { Launch } from '@shared/model'
+import { isOnNetworkFileSystem } from '../../catalog/database'
 import {
   liveOutputVariables,
   manifestOf,
@@ -67,6 +68,8 @@ export interface PreparedJob {
   manifest: Manifest
   /** Set when the run cannot be recorded in its usual place. It never keeps the command from running. */
   warning: string | null
+  /** The catalog is on a network file system, where a job's node should leave it alone. */
+  isOnNetwork?: boolean
 }
 
 export async function prepareJob(request: LaunchRequest, home: Home): Promise<PreparedJob> {
@@ -103,6 +106,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
       job: { ...job, folder: createRunFolder(home.runs, manifest) },
       manifest,
       warning: null,
+      isOnNetwork: isOnNetworkFileSystem(home.runs),
     }
   } catch (error) {
     const problem = `${home.folder} cannot be written (${messageOf(error)}).`

@@ -9,12 +9,13 @@ import {
   settingsById,
 } from '../../model/settings/names'
 import { valueKey } from '../../model/settings/values'
+import { STORED } from '../../model/source-traits'
 
 /** Where and how a run was started, as far as that is known. */
 const CIRCUMSTANCES: Record<string, (run: RunOverview) => Setting | undefined> = {
   Commit: ({ launch }) =>
     launch?.git && launch.git.commit.slice(0, 12) + (launch.git.dirty ? ' with changes' : ''),
-  Host: ({ launch, host, source }) => (source.kind === 'stored' && launch?.hostname) || host,
+  Host: ({ launch, host, source }) => (source.kind === STORED && launch?.hostname) || host,
   GPU: ({ facts }) => facts.gpu?.value,
   GPUs: ({ facts }) => facts.gpus?.value,
   Command: ({ launch }) => launch && formatCommand(launch.command),

@@ -134,7 +134,7 @@ function lastSeenRunning({ view, overview, now }: FindingsInput): number | null 
 }
 
 function silenceNow(input: FindingsInput, track: AttemptSeries, rhythm: PauseHistory): Finding[] {
-  const { updatedAt, source, attempts } = input.overview
+  const { updatedAt, attempts } = input.overview
   const seenAt = lastSeenRunning(input)
   if (seenAt === null || updatedAt === null) return []
   const last = track.count - 1
@@ -145,7 +145,7 @@ function silenceNow(input: FindingsInput, track: AttemptSeries, rhythm: PauseHis
   const isTimed = Number.isFinite(rhythm.usual)
   if (!isTimed && (track.count <= LEAST_HISTORY || file.longestPauseMs === 0)) return []
   // Output that is not captured reaches its file a buffer at a time.
-  const buffered = isTimed && source.kind === 'launched' ? 0 : file.longestPauseMs
+  const buffered = isTimed && input.view.stored.source.isWrapped ? 0 : file.longestPauseMs
   const limit = Math.max(
     isTimed ? rhythm.limit : Math.max(SHORTEST_MS, TIMES_LONGEST * buffered),
     Math.min(TIMES_LONGEST * buffered, SHORTEST_EXPLAINED_MS),

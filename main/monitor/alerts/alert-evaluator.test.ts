@@ -20,7 +20,7 @@ function evaluatorOf(monitor, reader = {}) {
   const state = { now: Date.now() - 60_000, looks: 0, pass }
   const evaluator = new AlertEvaluator(monitor.catalog, {
     findingsOf: (view) => (state.looks++, lossesOver100(view)),
-    findLaunched: () => monitor.findLaunched(),
+    findLaunched: () => monitor.parts.importer.findLaunched(),
     catchUp: (id) => reads[reads.push(monitor.catchUp(id)) - 1],
     ...reader,
   })

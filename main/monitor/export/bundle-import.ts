@@ -13,9 +13,10 @@ import {
   type Observation,
   type RunRecord,
 } from '../../model/run'
+import { STORED } from '../../model/source-traits'
 import type { Stream } from '../../model/stream'
 import { UnpackedFiles, type UnpackOptions, type ZipFile } from '../../sources/files/zip'
-import { viewOf } from '../runs/stored-run'
+import { updateStatus } from '../runs/status'
 import { MAX_BUNDLE_BYTES, newChecksum } from './bundle-layout'
 import {
   labelsOf,
@@ -138,9 +139,7 @@ class BundleImport {
     this.stage.handOver(run, id)
     runs.saveLabels(id, labels)
     runs.saveChoices(id, withOrigin(local(choices, streams.ofRun(id)), origin))
-    const observation = observationOf(run)
-    const view = viewOf(this.catalog, { ...runs.get(id)!, observation })
-    runs.saveStatus(id, view.status(Date.now()), observation, true)
+    updateStatus(this.catalog, id, { observation: observationOf(run) })
   }
 
   private add({ labels, host, path }: BundledRun, id: string): void {
@@ -148,7 +147,7 @@ class BundleImport {
       id,
       name: labels.name,
       locator: {
-        kind: 'stored',
+        kind: STORED,
         host: host === LOCAL ? host : checkHostName(host),
         path: `${path} (bundle ${id})`,
       },

@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto'
 
 /** Raise it when an older Stepwatch would misread a bundle. Added fields need no new version. */
 export const BUNDLE_VERSION = 1
-export const MANIFEST = 'stepwatch-bundle.json'
 export const CHECKSUMS = 'checksums.json'
 
 /** A bundle's zip has 32-bit sizes. */
@@ -17,13 +16,5 @@ export const streamFile = (run: string, stream: number, name: StreamFile): strin
   `runs/${run}/${stream}/${name}`
 
 export const MARK_BYTES = 16
-
-const NAME_IN_ZIP_HEADER = 30
-export const BUNDLE_HEAD_BYTES = NAME_IN_ZIP_HEADER + MANIFEST.length
-
-/** A bundle is a zip whose first file is the manifest. */
-export const startsLikeBundle = (head: Buffer): boolean =>
-  head.toString('latin1', 0, 4) === 'PK\x03\x04' &&
-  head.toString('latin1', NAME_IN_ZIP_HEADER, BUNDLE_HEAD_BYTES) === MANIFEST
 
 export const newChecksum = () => createHash('sha256')

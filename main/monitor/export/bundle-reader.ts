@@ -4,6 +4,7 @@ import type { z } from 'zod'
 import { formatBytes } from '@shared/display'
 import { decodePoints } from '../../catalog/columns'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
+import { MANIFEST } from '../../model/bundle-head'
 import { STRIDE } from '../../model/points'
 import type { Mark } from '../../model/stream'
 import {
@@ -17,7 +18,6 @@ import {
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
-  MANIFEST,
   MARK_BYTES,
   MAX_BUNDLE_BYTES,
   newChecksum,

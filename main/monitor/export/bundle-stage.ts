@@ -8,6 +8,7 @@ import { newRunId } from '../../hosts/run-folder'
 import { emptyDigest, type Digest } from '../../model/digest'
 import { NO_POINTS, STRIDE } from '../../model/points'
 import { UNREAD } from '../../model/run'
+import { STORED } from '../../model/source-traits'
 import { UNREAD_FILE } from '../../model/stream'
 import type { UnpackOptions } from '../../sources/files/zip'
 import { damaged, type Bundle } from './bundle-reader'
@@ -84,7 +85,7 @@ export class BundleStage {
   private *steps(bundled: BundledRun[]): Generator<number> {
     const { id } = this
     const { runs } = this.catalog
-    const locator = { kind: 'stored', host: LOCAL, path: `(unpacking ${id})` } as const
+    const locator = { kind: STORED, host: LOCAL, path: `(unpacking ${id})` } as const
     runs.add({ id, name: id, locator, tags: [], facts: {}, addedAt: Date.now(), status: UNREAD })
     runs.setStanding(id, 'deleted')
     for (const run of bundled)

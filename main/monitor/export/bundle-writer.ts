@@ -4,6 +4,7 @@ import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { encodePoints } from '../../catalog/columns'
 import { changedMeanwhile, snapshotOfSeries } from '../../catalog/series-snapshot'
+import { MANIFEST } from '../../model/bundle-head'
 import { COUNT } from '../../model/outline'
 import { STRIDE } from '../../model/points'
 import type { RunRecord } from '../../model/run'
@@ -13,7 +14,6 @@ import { contentsOf } from '../runs/stored-run'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
-  MANIFEST,
   MARK_BYTES,
   MAX_BUNDLE_BYTES,
   MAX_BUNDLE_FILES,

@@ -25,7 +25,7 @@ export function downloadHandlers(catalog: Catalog): Downloads {
       const job = (await import('./open-export')).openExport(catalog, runs, format)
       const download = randomUUID()
       open.set(download, { job, expiry: setTimeout(close, ABANDONED_MS, download).unref() })
-      return { download, fileName: job.fileName }
+      return { download, fileName: job.fileName, runs: job.runs }
     },
 
     'exports.read'({ download }) {

@@ -68,7 +68,7 @@ function* withoutArrivals(
   scratch: Catalog,
   contents: StoredContents,
 ): Generator<void, StoredContents> {
-  const result: StoredContents = { record: contents.record, streams: [], series: [], earlier: [] }
+  const result: StoredContents = { ...contents, streams: [], series: [], earlier: [] }
   for (const earlier of contents.earlier)
     result.earlier.push(yield* withoutArrivals(catalog, scratch, earlier))
   for (const stream of contents.streams) {

@@ -6,7 +6,8 @@ import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { stepsOfAttempts } from '../../insight/series/attempts'
 import type { RunRecord } from '../../model/run'
-import { changeChoices, viewOf } from '../runs/stored-run'
+import { changeChoices } from '../runs/status'
+import { viewOf } from '../runs/stored-run'
 
 type Curating = Pick<
   Handlers,

@@ -1,11 +1,13 @@
+import type { Handlers } from '@shared/contract'
 import { codeOf } from '@shared/errors'
-import type { FolderListing } from '@shared/model'
+import { LOCAL, type FolderListing } from '@shared/model'
 import type { Host } from '../../hosts/host'
+import type { MonitorParts } from '../parts'
 
 const MAX_ENTRIES = 2000
 
 /** One folder, for the dialog in which the user picks a source. */
-export async function listFolder(host: Host, wanted: string): Promise<FolderListing> {
+async function listFolder(host: Host, wanted: string): Promise<FolderListing> {
   try {
     const path = await host.resolve(wanted)
     const entries = (await host.list(path))
@@ -26,4 +28,15 @@ export async function listFolder(host: Host, wanted: string): Promise<FolderList
       { cause: error },
     )
   }
+}
+
+export function folderHandlers({ catalog: { preferences }, hosts }: MonitorParts) {
+  return {
+    'folders.list': ({ host = LOCAL, path }) => listFolder(hosts.get(host), path || '~'),
+    'folders.watched': () => preferences.watchedFolders(),
+    'folders.unwatch'({ host, path }) {
+      preferences.unwatchFolder(host, path)
+      return null
+    },
+  } satisfies Partial<Handlers>
 }

@@ -5,7 +5,8 @@ import { UsageError } from '@shared/errors'
 import { toValue, type Pattern } from '@shared/model'
 import { compilePattern } from '@shared/patterns'
 import type { Catalog } from '../../catalog/catalog'
-import { changeChoices, viewOf } from '../runs/stored-run'
+import { changeChoices } from '../runs/status'
+import { viewOf } from '../runs/stored-run'
 
 const PREVIEW_BYTES = 4 * 1024 ** 2
 const PREVIEW_MATCHES = 50

@@ -3,11 +3,9 @@ import type { Handlers, Payload } from '@shared/contract'
 import type { Catalog } from '../../catalog/catalog'
 import { isObject } from '../../formats/structured/json'
 
-type Requests = 'preferences.get' | 'preferences.set' | 'preferences.change' | 'views.save'
-
 const TABLE = 'table'
 
-export function preferenceHandlers({ database, preferences }: Catalog): Pick<Handlers, Requests> {
+export function preferenceHandlers({ database, preferences }: Catalog) {
   function fieldsOf(key: string): Record<string, unknown> {
     const saved = preferences.ofScreen(key)
     return isObject(saved) ? saved : {}
@@ -28,6 +26,12 @@ export function preferenceHandlers({ database, preferences }: Catalog): Pick<Han
       return null
     },
 
+    'metrics.direct': ({ metric, direction }) =>
+      database.write(() => {
+        preferences.setDirections({ ...preferences.directions(), [metric]: direction })
+        return null
+      }),
+
     'views.save': ({ name, view }) =>
       database.write(() => {
         const views = (fieldsOf(TABLE).views ?? []) as Payload<'views.save'>[]
@@ -35,5 +39,5 @@ export function preferenceHandlers({ database, preferences }: Catalog): Pick<Han
         change(TABLE, { views: view === null ? others : [...others, { name, view }] })
         return views.find((one) => one.name === name)?.view ?? null
       }),
-  }
+  } satisfies Partial<Handlers>
 }

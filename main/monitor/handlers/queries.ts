@@ -1,32 +1,21 @@
 // The requests that only read the catalog. They work with every source gone.
 import type { Handlers } from '@shared/contract'
+import type { QueryName } from '@shared/requests'
 import type { Catalog } from '../../catalog/catalog'
 import { efficiencyOf } from '../../insight/efficiency/efficiency'
 import { detailOf } from '../../insight/run-detail'
 import type { RunView } from '../../insight/run-view'
 import { thinPoints } from '../../insight/series/curves'
+import { traitsOf } from '../../model/format-traits'
 import { viewOf, withView } from '../runs/stored-run'
 import { searchLogs } from './log-search'
+import { tableHandlers } from './table'
 
-type QueryHandlers = Pick<
-  Handlers,
-  | 'runs.list'
-  | 'runs.get'
-  | 'runs.efficiency'
-  | 'series.points'
-  | 'series.curves'
-  | 'logs.page'
-  | 'logs.rowAt'
-  | 'logs.search'
-  | 'logs.searchRuns'
-  | 'logs.rowOfStep'
-  | 'logs.stepOfRow'
-  | 'runs.compare'
->
-
-export function queryHandlers(catalog: Catalog): QueryHandlers {
+export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
   const { database, runs, logs } = catalog
   return {
+    ...tableHandlers(catalog),
+
     'runs.list': ({ afterRevision }) =>
       database.read(() => ({
         runs: runs.changedAfter(afterRevision ?? -1),
@@ -34,7 +23,22 @@ export function queryHandlers(catalog: Catalog): QueryHandlers {
         revision: runs.revision(),
       })),
 
-    'runs.get': ({ run }) => withView(catalog, run, (view) => detailOf(view, Date.now())),
+    'runs.get'({ run, isStrict }) {
+      if (isStrict) runs.requireUnambiguous(run)
+      return withView(catalog, run, (view) => detailOf(view, Date.now()))
+    },
+
+    'runs.overviews': ({ runs: ids }) =>
+      ids
+        .filter((id) => runs.get(id))
+        .map((id) =>
+          withView(catalog, id, (view) => ({
+            ...view.overview(Date.now()),
+            isEmpty: view.stored.streams.every(
+              (stream) => stream.length === 0 || traitsOf(stream).isShared,
+            ),
+          })),
+        ),
 
     'runs.efficiency': ({ run }) =>
       withView(catalog, run, (view) => efficiencyOf(view, view.overview(Date.now()), Date.now())),
@@ -88,6 +92,7 @@ export function queryHandlers(catalog: Catalog): QueryHandlers {
         view.stepOfPlace({ log, offset: logs.offsetAfterRow(log, row) - 1 }),
       ),
     'logs.page': ({ log, from, count }) => database.read(() => logs.page(log, from, count)),
+    'logs.bytes': ({ log, from, to }) => ({ base64: logs.bytes(log, from, to).toString('base64') }),
     'logs.rowAt': ({ log, offset }) => logs.rowAt(log, offset),
     'logs.search': ({ log, text, from }) => database.read(() => logs.search(log, text, from)),
   }

@@ -6,7 +6,7 @@ import { PROFILE_VERSION, type Profile } from '../../insight/table/profile'
 import type { ListedRun } from '../../insight/table/run-cells'
 import { viewOf } from '../runs/stored-run'
 
-export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | 'metrics.direct'> {
+export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table'> {
   const { database, runs, preferences } = catalog
   const listed = new Map<string, ListedRun>()
   let newestFirst: ListedRun[] = []
@@ -34,7 +34,7 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
     const renewed = outdated.splice(0)
     if (renewed.length === 0) return
     try {
-      database.write(() => {
+      database.writeWithoutWaiting(() => {
         for (const { summary, profile } of renewed)
           if (runs.get(summary.id)?.summary.revision === summary.revision)
             runs.saveProfile(summary.id, profile)
@@ -85,11 +85,5 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
       saveOutdated()
       return table
     },
-
-    'metrics.direct': ({ metric, direction }) =>
-      database.write(() => {
-        preferences.setDirections({ ...preferences.directions(), [metric]: direction })
-        return null
-      }),
   }
 }

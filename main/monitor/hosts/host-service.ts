@@ -2,12 +2,14 @@
 import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { isDeepStrictEqual } from 'node:util'
+import pLimit from 'p-limit'
 import type { Handlers, Payload, PushedEvent } from '@shared/contract'
 import { messageOf, UsageError } from '@shared/errors'
 import { LOCAL, type HostInfo, type HostLoad, type SavedHost, type TunnelSpec } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { checkHostName, plainHost, splitPort, type Hosts, type Trial } from '../../hosts/hosts'
 import { Tunnel } from '../../hosts/tunnel'
+import { isSchedulerPrefix } from '../../sources/registry'
 import type { Questions } from './questions'
 
 type HostRequest = Extract<keyof Handlers, `hosts.${string}` | `tunnels.${string}`>
@@ -27,7 +29,8 @@ const targetOf = ({ host, node, port }: TunnelSpec) =>
 export class HostService {
   readonly handlers: Pick<Handlers, HostRequest>
   private readonly tunnels = new Map<number, Tunnel>()
-  private lastOpening: Promise<unknown> = Promise.resolve()
+  /** Tunnels open one at a time, so that the same one never opens twice. */
+  private readonly inTurn = pLimit(1)
   private localLoad: HostLoad | null = null
   private savedHosts: string | undefined
 
@@ -53,6 +56,10 @@ export class HostService {
       'hosts.remove': ({ host }) => this.remove(host),
       'hosts.answer': ({ question, text, remember = false }) => {
         questions.answer(question, text === null ? null : { text, remember })
+        return null
+      },
+      'hosts.giveUpIfSilent': ({ seconds }) => {
+        for (const link of hosts.links()) link.giveUpIfSilent(seconds * 1000)
         return null
       },
       'hosts.findTrainers': async ({ host }) => (await this.connected(host)).findTrainers(),
@@ -85,6 +92,14 @@ export class HostService {
     const saved = JSON.stringify(hosts.names().map((name) => hosts.get(name)?.settings))
     if (saved !== (this.savedHosts ?? saved)) this.emit({ type: 'hostsChanged' })
     this.savedHosts = saved
+  }
+
+  /** Another process may have saved a host since. A link that fails retries by itself. */
+  connectSaved(): void {
+    for (const name of this.catalog.hosts.names()) {
+      const { link } = this.hosts.remote(name)
+      link.session().catch(() => {})
+    }
   }
 
   close(): void {
@@ -144,7 +159,7 @@ export class HostService {
     const name = destination ? typedName : target.destination
     if (port && target.port && port !== target.port)
       throw new UsageError(`Two ports were given, ${target.port} and ${port}.`)
-    if ([LOCAL, 'hf', 'slurm'].includes(name) || name.includes(':'))
+    if (name === LOCAL || isSchedulerPrefix(name) || name.includes(':'))
       throw new UsageError(`A host cannot be called "${name}".`)
     const settings = {
       name: checkHostName(name),
@@ -189,13 +204,6 @@ export class HostService {
     this.hosts.disconnect(name)
     this.emit({ type: 'hostsChanged' })
     return null
-  }
-
-  /** Tunnels open one at a time, so that a double click finds the first one open. */
-  private inTurn<Result>(open: () => Promise<Result>): Promise<Result> {
-    const opening = this.lastOpening.then(open)
-    this.lastOpening = opening.catch(() => {})
-    return opening
   }
 
   /** Gives the tunnel that leads there already, unless another local port is asked for. */

@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { codeOf, messageOf } from '@shared/errors'
-import { isLive, type RunStatus } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { isCatalogError } from '../../catalog/database'
 import { LeaseLostError, type Lease } from '../../catalog/leases'
@@ -9,8 +8,10 @@ import { traitsOf } from '../../model/format-traits'
 import type { Locator, Observation } from '../../model/run'
 import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
 import { revisedZone, zoneWithoutSetbacks } from '../../sources/io/log-zone'
+import { sourceType } from '../../sources/registry'
 import type { Source, SourceSnapshot } from '../../sources/source'
-import { viewOf } from '../runs/stored-run'
+import { hasListedFileRun } from '../runs/file-runs'
+import { updateStatus } from '../runs/status'
 import { StreamFollower } from './stream-follower'
 
 /** A backlog smaller than this is read before anyone could see its progress. */
@@ -139,57 +140,25 @@ export class Follower {
     }
   }
 
-  /** The run's state waits for the end of the backlog, since the middle of a log proves nothing. */
   private showImport({ launch, startedAt }: Observation): void {
     const backlogs = [...this.streams.values()].map((follower) => follower.backlog)
     const left = backlogs.reduce((sum, backlog) => sum + backlog.left, 0)
     if (left < VISIBLE_BACKLOG || performance.now() - this.shownAt < SHOW_IMPORT_MS) return
     this.shownAt = performance.now()
     const whole = backlogs.reduce((sum, backlog) => sum + backlog.whole, 0)
-    const record = this.catalog.runs.get(this.lease.runId)!
-    const observation = { ...record.observation, launch, startedAt }
-    const { state, ending, cause } = record.summary
-    const status = viewOf(this.catalog, { ...record, observation }).status(Date.now())
-    this.catalog.runs.saveStatus(
-      this.lease.runId,
-      { ...status, state, ending, cause, importing: Math.max(0, 1 - left / whole) },
-      observation,
-      true,
-    )
+    const { runId } = this.lease
+    updateStatus(this.catalog, runId, {
+      observation: { ...this.catalog.runs.get(runId)!.observation, launch, startedAt },
+      unread: { importing: Math.max(0, 1 - left / whole) },
+    })
   }
 
   private conclude(observation: Observation, hasRead: boolean): void {
-    const { catalog, lease } = this
-    const hasNews = hasRead || !isSame(observation, this.observation)
-    if (this.isClosed || (!hasNews && performance.now() - this.statedAt < RESTATE_MS)) return
-    const isFirst = this.statedAt === -Infinity
-
+    const { catalog, lease, mayHaveMore } = this
+    const isIdle = !hasRead && isSame(observation, this.observation)
+    if (this.isClosed || (isIdle && performance.now() - this.statedAt < RESTATE_MS)) return
     catalog.leases.commit(lease, () => {
-      const record = catalog.runs.get(lease.runId)!
-      const view = viewOf(catalog, { ...record, observation })
-      const current = view.status(Date.now())
-      // An unreachable host is not a dead run, however long its logs have been still.
-      const { state, ending, cause } = observation.offline ? record.summary : current
-      const importing = observation.offline ? record.summary.importing : null
-      const isUnfinished = isLive(state) || importing !== null
-      this.isNeeded = isUnfinished || this.mayHaveMore
-      const status: RunStatus = {
-        ...current,
-        state,
-        ending,
-        cause,
-        importing,
-        offline: observation.offline && isUnfinished,
-      }
-      const hasChanged = Object.entries(status).some(
-        ([field, value]) => !isSame(value, record.summary[field as keyof RunStatus]),
-      )
-      if (hasNews || hasChanged)
-        catalog.runs.saveStatus(lease.runId, status, observation, this.isNeeded)
-      else if (isFirst) catalog.runs.setNeedsFollower(lease.runId, this.isNeeded)
-      if (isLive(state) && importing === null) catalog.alerts.watch(lease.runId, status)
-      if (!isUnfinished && (hasNews || hasChanged || !catalog.runs.profile(lease.runId)))
-        catalog.runs.saveProfile(lease.runId, view.profile())
+      this.isNeeded = updateStatus(catalog, lease.runId, { observation, mayHaveMore, isIdle })
     })
     this.observation = observation
     this.statedAt = performance.now()
@@ -197,11 +166,11 @@ export class Follower {
 
   private addStreams(specs: StreamSpec[]): void {
     const { catalog, lease } = this
+    const { sharesFiles } = sourceType(this.locator.kind)
     const isFree = ({ path, format }: StreamSpec) =>
       traitsOf({ format }).isShared ||
-      // Jobs may write to one path in turn.
-      (this.locator.kind === 'slurm' && !catalog.runs.isFileRun(this.host.name, path)) ||
-      (catalog.runs.idAt(this.host.name, path) ?? lease.runId) === lease.runId
+      (sharesFiles && !hasListedFileRun(catalog.runs, this.host.name, path)) ||
+      (catalog.runs.idAt(this.host.name, path, this.locator.key) ?? lease.runId) === lease.runId
     const fresh = specs.filter((spec) => !this.streams.has(spec.path) && isFree(spec))
     if (fresh.length === 0) return
     catalog.leases.commit(lease, () => {

@@ -8,7 +8,9 @@ import type { ProcessIdentity } from '../../model/process-identity'
 import type { Observation, RunRecord } from '../../model/run'
 import type { Stream } from '../../model/stream'
 import type { JobBoards } from '../../sources/jobs/job-boards'
-import { viewOf } from '../runs/stored-run'
+import { hostOf, openSource } from '../../sources/open-source'
+import { sourceType } from '../../sources/registry'
+import { updateStatus } from '../runs/status'
 import type { Follower } from './follower'
 
 /** How long to wait for another process's follower to read what is there now. */
@@ -90,10 +92,8 @@ export class Followers {
     try {
       catalog.database.write(() => {
         catalog.leases.revoke(id)
-        const record = catalog.runs.get(id)!
-        const observation = { ...record.observation, stopRequested: true, keptStop }
-        const status = viewOf(catalog, { ...record, observation }).status(Date.now())
-        catalog.runs.saveStatus(id, status, observation, true)
+        const observation = { ...catalog.runs.get(id)!.observation, stopRequested: true, keptStop }
+        updateStatus(catalog, id, { observation })
       })
     } catch (error) {
       // The catalog may be on the same full disk, and the run must stop all the same.
@@ -122,14 +122,11 @@ export class Followers {
 
   private async acquire(id: string): Promise<Entry | undefined> {
     // The readers are most of the code, and a command with no live run to read does not load them.
-    const [{ Follower }, { openSource }] = await Promise.all([
-      import('./follower'),
-      import('../../sources/open-source'),
-    ])
+    const { Follower } = await import('./follower')
     const locator = this.isClosed ? undefined : this.catalog.runs.get(id)?.locator
     if (!locator) return undefined
-    const host = this.hosts.of(locator)
-    const source = await openSource(host, locator, this.boards)
+    const host = hostOf(this.hosts, locator)
+    const source = await openSource(this.hosts, this.boards, locator)
     if (this.isClosed || this.entries.has(id)) return this.entries.get(id)
     this.me ??= identify(process.pid)!
     const lease = this.catalog.leases.acquire(id, this.me, (holder) => isAlive(holder) === false)
@@ -165,7 +162,8 @@ export class Followers {
   }
 
   private async sizes({ locator }: RunRecord, streams: Stream[]): Promise<Map<string, number>> {
-    if (locator.kind === 'stored' || !this.hosts.isOnline(locator.host)) return new Map()
+    if (sourceType(locator.kind).files !== 'host' || !this.hosts.isOnline(locator.host))
+      return new Map()
     const sizeOf = async (path: string) =>
       (
         await this.hosts

@@ -1,7 +1,7 @@
 // Turns what the user points at into runs of the catalog.
 import { createHash } from 'node:crypto'
-import { appendFileSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs'
-import { basename, dirname, join, sep } from 'node:path'
+import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs'
+import { dirname, join, sep } from 'node:path'
 import { codeOf } from '@shared/errors'
 import { LOCAL, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
@@ -9,15 +9,24 @@ import type { Host } from '../../hosts/host'
 import type { Hosts } from '../../hosts/hosts'
 import type { Home } from '../../hosts/local/home'
 import { newRunId } from '../../hosts/run-folder'
+import { BUNDLE_HEAD_BYTES, startsLikeBundle } from '../../model/bundle-head'
 import { traitsOf } from '../../model/format-traits'
-import { UNREAD } from '../../model/run'
+import { UNREAD, type Locator } from '../../model/run'
 import type { SearchOptions } from '../../sources/files/find-runs'
 import type { UnpackOptions } from '../../sources/files/zip'
+import { kindsWith, sourceType } from '../../sources/registry'
 import type { FoundRun } from '../../sources/source'
-import { BUNDLE_HEAD_BYTES, startsLikeBundle } from '../export/bundle-layout'
+import { isFileRun } from '../runs/file-runs'
 import { RemoteLaunches } from '../runs/remote-launches'
 
 type AddOptions = SearchOptions & UnpackOptions
+
+export interface AddedFolder {
+  host: string
+  path: string
+  /** For the runs that appear in it. */
+  facts?: FactValues
+}
 
 interface BundleFile {
   path: string
@@ -32,8 +41,12 @@ const REFUSALS: Record<string, string> = {
 }
 
 export class Importer {
-  /** What this process has added that may gain runs: patterns, and folders that are not one run. */
-  readonly addedFolders: { host: Host; path: string }[] = []
+  /** What this process was asked to add. The folders are the patterns and those that are not one run. */
+  readonly added = {
+    runs: new Set<string>(),
+    folders: [] as AddedFolder[],
+    schedulers: new Set<string>(),
+  }
   private readonly remoteLaunches: RemoteLaunches
 
   constructor(
@@ -64,7 +77,7 @@ export class Importer {
       return (kept.length > 0 ? kept : runs).map((run) => this.register(run, facts))
     })
     if (watchedPath && !(runs.length === 1 && runs[0]!.locator.path === watchedPath))
-      this.addedFolders.push({ host, path: watchedPath })
+      this.added.folders.push({ host: host.name, path: watchedPath, facts })
     return [...new Set(ids)]
   }
 
@@ -76,8 +89,7 @@ export class Importer {
     facts: FactValues = {},
   ): Promise<string[]> {
     const { findRunsMatching } = await import('../../sources/files/find-runs')
-    const isNew = (run: FoundRun) =>
-      !this.catalog.runs.idAt(host.name, run.locator.path) && !this.wasDeleted(run)
+    const isNew = (run: FoundRun) => !this.idOf(run.locator) && !this.wasDeleted(run)
     const found = await findRunsMatching(host, folder, options)
     if (found.some(isNew))
       this.catalog.database.write(() =>
@@ -85,9 +97,7 @@ export class Importer {
       )
     const { runs } = this.catalog
     const kept = found.filter((run) => !this.wasDeleted(run))
-    return kept
-      .flatMap(({ locator }) => runs.idAt(host.name, locator.path) ?? [])
-      .map(runs.shownAs, runs)
+    return kept.flatMap(({ locator }) => this.idOf(locator) ?? []).map(runs.shownAs, runs)
   }
 
   /** Unless the user `isAsking` for these very jobs, deleted ones stay away and unchanged ones are left alone. */
@@ -100,7 +110,7 @@ export class Importer {
     return jobs
       .filter((job) => isAsking || !this.wasDeleted(job))
       .map((job) => {
-        const id = runs.idAt(job.locator.host, job.locator.path)
+        const id = this.idOf(job.locator)
         const isUnchanged = id && !isAsking && !job.hasNews(id) && Object.keys(facts).length === 0
         return isUnchanged ? runs.shownAs(id) : database.write(() => this.register(job, facts))
       })
@@ -108,7 +118,7 @@ export class Importer {
 
   /** A wrapper never opens the catalog, so its run folder is how a launched run makes itself known. */
   async findLaunched(): Promise<void> {
-    const known = this.catalog.runs.launchedIds()
+    const known = this.catalog.runs.knownIds(kindsWith('isWrapped'))
     for (const id of this.remoteLaunches.ids()) if (!known.has(id)) this.recoverRemoteLaunch(id)
     let names: string[]
     try {
@@ -122,7 +132,7 @@ export class Importer {
         .resolve(join(this.home.runs, name))
         .then((folder) => launchedRunIn(this.hosts.local, folder))
         .catch(() => null)
-      if (found && !this.catalog.runs.idAt(found.locator.host, found.locator.path))
+      if (found && !this.idOf(found.locator))
         this.catalog.database.write(() => this.register(found, {}))
     }
   }
@@ -136,19 +146,10 @@ export class Importer {
     })
   }
 
-  /** Keeps bytes that have no path of their own, and returns the path that they now have. */
-  appendToImport(id: string, name: string, bytes: Buffer): string {
-    const folder = join(this.home.imports, id)
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    const path = join(realpathSync.native(folder), basename(name).replace(/^\.*$/, 'log'))
-    appendFileSync(path, bytes)
-    return path
-  }
-
   private recoverRemoteLaunch(id: string): void {
-    const { database, hosts, runs } = this.catalog
+    const { database, hosts } = this.catalog
     const launch = this.remoteLaunches.get(id)
-    if (!launch || runs.idAt(launch.run.locator.host, launch.run.locator.path)) return
+    if (!launch || this.idOf(launch.run.locator)) return
     database.write(() => {
       if (launch.host && !hosts.get(launch.host.name)) hosts.save(launch.host)
       this.register(launch.run, {})
@@ -226,14 +227,20 @@ export class Importer {
     return { runs }
   }
 
-  private wasDeleted({ locator, streams }: FoundRun): boolean {
-    const { runs } = this.catalog
-    const id = runs.idAt(locator.host, locator.path)
-    if (id) return runs.get(id)!.standing === 'deleted'
-    return [locator, ...streams].some(({ path }) => runs.wasRemoved(locator.host, path))
+  private idOf({ host, path, key }: Locator): string | undefined {
+    return this.catalog.runs.idAt(host, path, key)
   }
 
-  private wasLaunchedHere({ host, path }: FoundRun['locator']): boolean {
+  private wasDeleted({ locator, streams }: FoundRun): boolean {
+    const { runs } = this.catalog
+    const id = this.idOf(locator)
+    if (id) return runs.get(id)!.standing === 'deleted'
+    return [locator, ...streams].some(({ path }) =>
+      runs.wasRemoved(locator.host, path, locator.key),
+    )
+  }
+
+  private wasLaunchedHere({ host, path }: Locator): boolean {
     const { runs } = this.home
     return host === LOCAL && existsSync(runs) && dirname(path) === realpathSync.native(runs)
   }
@@ -246,7 +253,7 @@ export class Importer {
       ...found.streams.filter((stream) => !traitsOf(stream).isShared).map(({ path }) => path),
     ]
     const [existing, ...others] = new Set(
-      paths.flatMap((path) => runs.idAt(locator.host, path) ?? []),
+      paths.flatMap((path) => this.idOf({ ...locator, path }) ?? []),
     )
     if (existing) {
       this.merge(found, existing, others)
@@ -283,8 +290,8 @@ export class Importer {
   /** A file reached by two routes is one run: a folder takes over the runs that its files were. */
   private merge({ locator }: FoundRun, id: string, others: string[]): void {
     const { runs, streams, leases } = this.catalog
-    const isFile = (one: string) => runs.get(one)!.locator.kind === 'file'
-    if (locator.kind === 'file') return
+    const isFile = (one: string) => isFileRun(runs, one)
+    if (sourceType(locator.kind).location === 'file') return
     if (isFile(id)) runs.relocate(id, locator)
     else if (!others.some(isFile)) return
     leases.revoke(id)

@@ -46,7 +46,7 @@ describe.skipIf(process.platform === 'win32')("after a jump of this machine's cl
 
   test('while a reply is on its way, the clocks are compared again', async () => {
     const { workspace } = await remoteLog()
-    const { clock } = workspace.monitor.hosts.linkOf('box').current
+    const { clock } = workspace.monitor.parts.hosts.linkOf('box').current
     const reply = clock.compareAndRun('echo hello')
     vi.setSystemTime(Date.now() + DAY_MS)
     expect(String(await reply)).toBe('hello\n')

@@ -1,30 +1,20 @@
 // The requests about schedulers and their jobs, and turning jobs into runs.
 import type { Handlers } from '@shared/contract'
-import { UsageError } from '@shared/errors'
-import { HUB, overrunOf, type Job, type JobList, type Tracking } from '@shared/jobs'
+import { overrunOf, type Job, type JobList, type Tracking } from '@shared/jobs'
 import { isLive, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { trackedAs, type KnownJob } from '../../catalog/jobs'
 import type { Hosts } from '../../hosts/hosts'
 import type { JobBoard } from '../../sources/jobs/job-board'
 import type { JobBoards } from '../../sources/jobs/job-boards'
+import { schedulerType } from '../../sources/registry'
 import type { Importer } from '../ingest/importer'
+import { hasListedFileRun } from '../runs/file-runs'
 import { batchNameFor, nameRuns, namesOfJob } from './batches'
 
 const JUST_SUBMITTED_MS = 120_000
 
 type JobRequest = Extract<keyof Handlers, `jobs.${string}`>
-
-/** `slurm:HOST[/JOB]`, `hf:[NAMESPACE/]JOB`, or the address of a job's page. Null for anything else. */
-export function jobReference(source: string): { scheduler: string; id: string | null } | null {
-  const [, host, slurmJob] = /^slurm:([^/]*)(?:\/(.*))?$/.exec(source) ?? []
-  if (host === '')
-    throw new UsageError('Write slurm:HOST or slurm:HOST/JOB. This machine is slurm:local.')
-  if (host) return { scheduler: host, id: slurmJob || null }
-  const hubJob =
-    /^hf:(.*)$/.exec(source)?.[1] ?? /^https?:\/\/[^/]+\/jobs\/([^/?#]+\/[^/?#]+)/.exec(source)?.[1]
-  return hubJob === undefined ? null : { scheduler: HUB, id: hubJob || null }
-}
 
 /** An id that was asked for, and of which neither the scheduler nor a log knows. */
 const isMereId = (job: KnownJob, { scheduler }: JobBoard) =>
@@ -88,23 +78,18 @@ export class JobService {
     throw new Error(problem ?? `${scheduler} knows no job ${id}.`)
   }
 
-  /** Asks each watched scheduler, if it is due. Returns the runs of all schedulers' jobs. */
-  async poll(only?: string[]): Promise<string[]> {
-    const polled = this.catalog.jobs.schedulers().filter(({ name }) => only?.includes(name) ?? true)
-    const ids = await Promise.all(
-      polled.map(async ({ name, isWatched }) => {
-        const board = await this.boards.get(name)
-        if (isWatched) await board.refresh()
-        const ended = this.shortLived(name)
-        const registered = this.register(board, null, {})
-        for (const { locator } of ended) {
-          const id = this.catalog.runs.idAt(name, locator.path)
-          if (id) this.catalog.alerts.watchFromStart(id)
-        }
-        return registered
-      }),
-    )
-    return ids.flat()
+  /** Asks a watched scheduler, if that is due. Returns the runs of its jobs. */
+  async poll(name: string): Promise<string[]> {
+    const { alerts, jobs, runs } = this.catalog
+    const board = await this.boards.get(name)
+    if (jobs.scheduler(name)?.isWatched) await board.refresh()
+    const ended = this.shortLived(name)
+    const ids = this.register(board, null, {})
+    for (const { locator } of ended) {
+      const id = runs.idAt(name, locator.path)
+      if (id) alerts.watchFromStart(id)
+    }
+    return ids
   }
 
   /** Jobs that came and went between two questions, whose end deserves an alert all the same. */
@@ -122,9 +107,7 @@ export class JobService {
 
   /** Logs in on the user's word. A scheduler that is known can still be shown as last seen. */
   private async reach(name: string): Promise<JobBoard> {
-    if (name.startsWith(`${HUB}:`))
-      throw new UsageError(`Write ${HUB}. For an organization's jobs, set HF_NAMESPACE.`)
-    if (name !== HUB)
+    if (schedulerType(name).files === 'host')
       await this.hosts.connected(name).catch((error: unknown) => {
         if (!this.catalog.jobs.scheduler(name)?.answeredAt) throw error
       })
@@ -202,7 +185,7 @@ export class JobService {
     const found = (asked ?? jobs.all(name).filter(isWanted)).map((job) => {
       // A run that was added by the path of the job's log becomes the job's.
       const streams = (scheduler.logsOf?.(job) ?? [])
-        .filter((path) => runs.isFileRun(name, path))
+        .filter((path) => hasListedFileRun(runs, name, path))
         .map((path) => ({ path, format: 'text', keepsText: true, lane: path, split: null }))
       const hasNews = (id: string) => {
         const seen = runs.get(id)!.observation.job
@@ -223,6 +206,7 @@ export class JobService {
     const found = new Set(known.flatMap(({ id }) => [id, trackedAs(id)]))
     return {
       scheduler,
+      placeHeading: schedulerType(scheduler).placeHeading,
       isWatched,
       answeredAt,
       problem,
@@ -248,6 +232,7 @@ export class JobService {
         ending: run.ending,
         reason: run.cause ?? report.reason,
       }),
+      source: schedulerType(scheduler).sourceOf(scheduler, report.id),
       tracking: jobs.tracking(scheduler, report.id),
       elapsedSeconds:
         report.startedAt === null || until === null

@@ -8,7 +8,9 @@ import { groupBy } from '../../model/group-by'
 import { FIRST, LAST } from '../../model/outline'
 import { NO_POINTS, OFFSET } from '../../model/points'
 import { NOTHING_OBSERVED, UNREAD, type RunRecord } from '../../model/run'
+import { STORED } from '../../model/source-traits'
 import type { Stream } from '../../model/stream'
+import { updateStatus } from './status'
 
 const SLICE_BYTES = 4 * 1024 ** 2
 const NO_READER = { state: null, remainder: Buffer.alloc(0) }
@@ -95,14 +97,15 @@ export function copyAttempts(
   catalog.runs.add({
     id,
     name,
-    locator: { kind: 'stored', host: locator.host, path: `${locator.path} (${id})` },
+    locator: { kind: STORED, host: locator.host, path: `${locator.path} (${id})` },
     tags: summary.tags,
     facts: choices.facts,
     addedAt: Date.now(),
     status: UNREAD,
   })
   catalog.runs.saveChoices(id, { facts: choices.facts, series: choices.series })
-  catalog.runs.saveStatus(id, UNREAD, { ...NOTHING_OBSERVED, launch: observation.launch }, true)
+  const { launch } = observation
+  updateStatus(catalog, id, { observation: { ...NOTHING_OBSERVED, launch }, unread: UNREAD })
 
   for (const [stream, own] of groupBy(streamAttempts, (streamAttempt) => streamAttempt.stream)) {
     const copy = emptyCopy(catalog, id, stream)

@@ -2,7 +2,8 @@ import { plainText } from '@shared/ansi'
 import type { Catalog } from '../../catalog/catalog'
 import { RunView } from '../../insight/run-view'
 import type { StoredContents } from '../../insight/stored-run'
-import type { Choices, RunRecord } from '../../model/run'
+import type { RunRecord } from '../../model/run'
+import { sourceType } from '../../sources/registry'
 import { secondsBetween } from './line-times'
 
 export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents {
@@ -10,6 +11,7 @@ export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents 
   const joined = (record.choices.joined ?? []).flatMap((other) => catalog.runs.get(other) ?? [])
   return {
     record,
+    source: sourceType(record.locator.kind),
     streams: catalog.streams.ofRun(id),
     series: catalog.series.ofRun(id),
     earlier: joined.map((other) => contentsOf(catalog, other)),
@@ -39,18 +41,4 @@ export function withView<Result>(
   work: (view: RunView) => Result,
 ): Result {
   return catalog.database.read(() => work(viewOf(catalog, catalog.runs.resolve(reference))))
-}
-
-/** Saves the user's word with what follows from it. The state is left to the run's follower. */
-export function changeChoices(catalog: Catalog, record: RunRecord, change: Partial<Choices>): void {
-  const { id, state, ending, cause, importing } = record.summary
-  const choices = { ...record.choices, ...change }
-  const status = viewOf(catalog, { ...record, choices }).status(Date.now())
-  catalog.runs.saveChoices(id, choices)
-  catalog.runs.saveStatus(
-    id,
-    { ...status, state, ending, cause, importing },
-    record.observation,
-    true,
-  )
 }

@@ -6,6 +6,7 @@ import { LOCAL, TRASH_DAYS } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import type { Home } from '../../hosts/local/home'
 import type { Locator, RunRecord } from '../../model/run'
+import { sourceType } from '../../sources/registry'
 import type { Followers } from '../ingest/followers'
 import { RemoteLaunches } from './remote-launches'
 
@@ -64,7 +65,7 @@ export class Trash {
   private removable(reference: string): RunRecord {
     const record = this.catalog.runs.resolve(reference)
     const { canStop, offline, name } = record.summary
-    if (canStop && !offline && record.locator.kind === 'launched')
+    if (canStop && !offline && sourceType(record.locator.kind).isWrapped)
       throw new Error(`${name} is still running. Stop it first.`)
     return record
   }
@@ -79,13 +80,16 @@ export class Trash {
     new RemoteLaunches(this.home).remove(summary.id)
   }
 
-  private removeOwnCopy({ host, kind, path }: Locator): void {
-    if (kind === 'hf') return rmSync(join(this.home.spools, path), { recursive: true, force: true })
-    if (host !== LOCAL || kind === 'stored') return
+  private removeOwnCopy(locator: Locator): void {
+    const { host, kind, path, key } = locator
+    const { copyOf, files, location } = sourceType(kind)
+    if (copyOf) return rmSync(copyOf(locator, this.home), { recursive: true, force: true })
+    // A store holds other runs too.
+    if (host !== LOCAL || files !== 'host' || key) return
     const home = realpathSync.native(this.home.folder)
     const [area = '', name] = relative(home, path).split(sep)
     if (!name || ![this.home.runs, this.home.imports].includes(join(this.home.folder, area))) return
-    const isUpload = kind === 'file' && dirname(path) === join(home, area, name)
+    const isUpload = location === 'file' && dirname(path) === join(home, area, name)
     // Files that were dropped together share their folder.
     const folder = dirname(path)
     const isInUse = (file: string) => this.catalog.runs.idAt(LOCAL, join(folder, file))

@@ -1,7 +1,10 @@
 import { z } from 'zod'
-import { requests, type Handlers, type Outcome, type RequestName } from '@shared/contract'
+import type { ErrorKind, Handlers, Outcome, RequestName } from '@shared/contract'
 import { formatCount } from '@shared/display'
-import { messageOf } from '@shared/errors'
+import { messageOf, UsageError } from '@shared/errors'
+import { isRequest, requests } from '@shared/requests'
+import { explainCatalogError, isCatalogError } from '../../catalog/database'
+import { troubleOf } from '../../catalog/trouble'
 
 /** What the user is told of a limit that their own input has passed. */
 function limitPassed(issue: z.core.$ZodIssue): string | null {
@@ -14,22 +17,37 @@ function limitPassed(issue: z.core.$ZodIssue): string | null {
   return `${subject} can have at most ${formatCount(Number(issue.maximum))} characters.`
 }
 
-/** The one door for requests from a page, whether they came over IPC or HTTP. */
+function kindOf(error: unknown): ErrorKind | undefined {
+  if (error instanceof UsageError) return 'usage'
+  if (isCatalogError(error)) return 'catalog'
+  return troubleOf(error) === 'damaged' ? 'damage' : undefined
+}
+
+/** What answers requests: a whole monitor, or only its queries. */
+export interface Responder {
+  readonly catalogPath: string
+  handlerOf(name: RequestName): Handlers[RequestName]
+  close(): void
+}
+
+/** Checks and answers a request. Those of every client pass here: a window, a browser, a command. */
 export async function dispatch(
-  handlerOf: (name: RequestName) => Handlers[RequestName],
+  responder: Responder,
   name: unknown,
   payload: unknown,
 ): Promise<Outcome> {
-  if (typeof name !== 'string' || !Object.hasOwn(requests, name))
-    return { ok: false, error: 'There is no such request.' }
-  const parsed = requests[name as RequestName].safeParse(payload)
+  if (!isRequest(name)) return { ok: false, error: 'There is no such request.', kind: 'usage' }
+  const parsed = requests[name].safeParse(payload)
   if (!parsed.success) {
     const invalid = `The request ${name} is not valid.\n${z.prettifyError(parsed.error)}`
-    return { ok: false, error: limitPassed(parsed.error.issues.at(-1)!) ?? invalid }
+    return { ok: false, error: limitPassed(parsed.error.issues.at(-1)!) ?? invalid, kind: 'usage' }
   }
   try {
-    return { ok: true, reply: await handlerOf(name as RequestName)(parsed.data as never) }
+    return { ok: true, reply: await responder.handlerOf(name)(parsed.data as never) }
   } catch (error) {
-    return { ok: false, error: messageOf(error) }
+    const kind = kindOf(error)
+    const text =
+      kind === 'catalog' ? explainCatalogError(error, responder.catalogPath) : messageOf(error)
+    return { ok: false, error: text, kind }
   }
 }

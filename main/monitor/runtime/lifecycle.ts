@@ -1,28 +1,36 @@
-// Keeps a monitor open for an app, and answers for a catalog that no monitor can work on.
+// Opens a monitor when it is needed, and answers for a catalog that no monitor can work on.
 import type { CatalogTrouble, Replacement } from '@shared/catalog-trouble'
-import type { Handlers, LifecycleRequest, PushedEvent, RequestName } from '@shared/contract'
+import type { Handlers, LifecycleRequest, RequestName } from '@shared/contract'
 import { messageOf } from '@shared/errors'
 import { usableBackups } from '../../catalog/backups'
 import { isCatalogError } from '../../catalog/database'
 import { troubleOf } from '../../catalog/trouble'
 import { identify } from '../../hosts/local/processes'
 import { Monitor, type MonitorOptions } from '../monitor'
+import type { Responder } from './dispatch'
 import { restoreCatalog } from './restoring'
 
 const RETRY_MS = 2000
 
-export class MonitorLifecycle {
+export class MonitorLifecycle implements Responder {
+  readonly catalogPath: string
+  private keepsFollowing = false
   private monitor: Monitor | undefined
   private retry: NodeJS.Timeout | undefined
   private readonly handlers: Pick<Handlers, LifecycleRequest> = {
     'catalog.trouble': () => this.trouble(),
-    'catalog.replace': ({ backup }) => this.replace(backup),
+    'catalog.backups': () => usableBackups(this.catalogPath),
+    'catalog.replace': ({ backup }) => this.replaceTroubled(backup),
+    'catalog.restore': ({ backup }) => this.replace(backup),
   }
 
-  constructor(private readonly options: MonitorOptions & { onEvent(event: PushedEvent): void }) {}
+  constructor(private readonly options: MonitorOptions) {
+    this.catalogPath = options.home.catalog
+  }
 
-  /** A full disk or a lock passes, and following must then begin even if no page asks for anything. */
+  /** For an app. It tries until a full disk or a lock has passed, even if no page asks for anything. */
   start(hasWarned = false): void {
+    this.keepsFollowing = true
     try {
       this.open()
     } catch (error) {
@@ -44,11 +52,12 @@ export class MonitorLifecycle {
   }
 
   /** A catalog that could not be opened is tried again with each request. */
-  private open(): Monitor {
+  open(): Monitor {
     if (this.monitor) return this.monitor
     const monitor = (this.monitor = new Monitor(this.options))
+    if (!this.keepsFollowing) return monitor
     const { database, leases } = monitor.catalog
-    database.onTrouble = () => this.options.onEvent({ type: 'catalogTroubled' })
+    database.onTrouble = () => this.options.onEvent?.({ type: 'catalogTroubled' })
     try {
       // A thread that crashed has left leases in the name of this process, which lives on.
       leases.revokeAllOf(identify(process.pid)!)
@@ -60,7 +69,7 @@ export class MonitorLifecycle {
   }
 
   private trouble(): CatalogTrouble | null {
-    const path = this.options.home.catalog
+    const path = this.catalogPath
     let kind
     try {
       kind = this.open().catalog.database.trouble
@@ -71,23 +80,27 @@ export class MonitorLifecycle {
     return kind && { kind, path, isReadable, backups: usableBackups(path) }
   }
 
-  private replace(backup: string | undefined): Replacement {
+  private replaceTroubled(backup: string | undefined): Replacement {
     // Two pages may show the same trouble, and the second must not undo what the first has done.
     const trouble = this.trouble()
     if (!trouble) throw new Error('The catalog is in order now, so it was left in place.')
     if (backup && !trouble.backups.some(({ path }) => path === backup))
       throw new Error('That backup is no longer there.')
+    return this.replace(backup)
+  }
+
+  private replace(backup: string | undefined): Replacement {
     this.close()
     try {
       const replacement = restoreCatalog(this.options.home, backup)
-      this.options.onEvent({ type: 'catalogReplaced' })
+      this.options.onEvent?.({ type: 'catalogReplaced' })
       return replacement
     } finally {
-      this.start()
+      if (this.keepsFollowing) this.start()
     }
   }
 
   private warn(error: unknown): void {
-    this.options.onEvent({ type: 'warning', text: messageOf(error) })
+    this.options.onEvent?.({ type: 'warning', text: messageOf(error) })
   }
 }

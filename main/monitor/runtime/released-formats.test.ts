@@ -40,7 +40,7 @@ test.each(['as stored', 'read again'])(
   'a catalog of version 1 opens whole, %s, with its sources gone',
   async (when) => {
     const workspace = openCatalog('catalog-1.sqlite.gz')
-    await workspace.monitor.catchUpLive()
+    await workspace.ask('runs.refresh')
     const { streams, database } = workspace.monitor.catalog
     if (when === 'read again') {
       const versionsOfLogs = () =>

@@ -4,6 +4,7 @@ import { LOCAL } from '@shared/model'
 import { Catalog } from '../../catalog/catalog'
 import { replaceCatalog } from '../../catalog/replacing'
 import type { Home } from '../../hosts/local/home'
+import { sourceType } from '../../sources/registry'
 import { RemoteLaunches } from '../runs/remote-launches'
 
 /** Without a backup, it starts a new catalog. */
@@ -14,7 +15,7 @@ export function restoreCatalog(home: Home, backup?: string): Replacement {
   try {
     const leftBehind = old.runs
       ?.filter(({ id }) => !catalog.runs.get(id) && !remoteLaunches.has(id))
-      .filter(({ kind, host }) => kind !== 'launched' || host !== LOCAL)
+      .filter(({ kind, host }) => !sourceType(kind).isWrapped || host !== LOCAL)
       .map(({ name, host, path }) => ({ name, host, path }))
     const replacement = { setAsideIn: old.setAsideIn, leftBehind: leftBehind ?? null }
     catalog.database.write(() => {

@@ -1,14 +1,14 @@
-// The entry point of the thread in which an app or a server runs its monitor.
+// The entry point of the threads in which an app or a server runs its monitor and answers queries.
 import { parentPort, workerData } from 'node:worker_threads'
 import { messageOf } from '@shared/errors'
 import type { Keychain } from '../../hosts/ssh/answers'
-import { dispatch } from './dispatch'
-import { MonitorLifecycle } from './lifecycle'
-import { failure, type FromWorker, type ToWorker, type WorkerData } from './monitor-thread'
+import { dispatch, type Responder } from './dispatch'
+import { QueryResponder } from './query-responder'
+import { failure, type FromWorker, type ToWorker, type WorkerData } from './worker-client'
 
 const port = parentPort!
 const post = (message: FromWorker) => port.postMessage(message)
-const { home, hasKeychain } = workerData as WorkerData
+const { role, home, hasKeychain } = workerData as WorkerData
 
 const keychainCalls = new Map<number, (secret: string | null) => void>()
 let lastKeychainCall = 0
@@ -22,27 +22,36 @@ const keychain: Keychain = {
   set: async (name, secret) => void (await callKeychain(name, secret)),
 }
 
-const lifecycle = new MonitorLifecycle({
-  home,
-  keychain: hasKeychain ? keychain : undefined,
-  onEvent: (event) => post({ event }),
-})
+async function startMonitor(): Promise<Responder> {
+  const { MonitorLifecycle } = await import('./lifecycle')
+  const lifecycle = new MonitorLifecycle({
+    home,
+    keychain: hasKeychain ? keychain : undefined,
+    onEvent: (event) => post({ event }),
+  })
+  lifecycle.start()
+  return lifecycle
+}
 
-port.on('message', async (message: ToWorker) => {
+async function receive(responder: Responder, message: ToWorker): Promise<void> {
   if (message === 'close') {
-    lifecycle.close()
+    responder.close()
     return process.exit()
   }
   if ('keychainCall' in message) {
     keychainCalls.get(message.keychainCall)?.(message.secret)
     return void keychainCalls.delete(message.keychainCall)
   }
-  const outcome = await dispatch((name) => lifecycle.handlerOf(name), message.name, message.payload)
+  const { id, name, payload } = message
+  const outcome = await dispatch(responder, name, payload)
   try {
-    post({ id: message.id, json: JSON.stringify(outcome) })
+    post({ id, ok: outcome.ok, json: JSON.stringify(outcome) })
   } catch (error) {
-    post({ id: message.id, json: failure(messageOf(error)) })
+    post({ id, ...failure(messageOf(error)) })
   }
-})
+}
 
-lifecycle.start()
+// Messages wait in the port until it has a listener.
+void Promise.resolve(role === 'monitor' ? startMonitor() : new QueryResponder(home.catalog)).then(
+  (responder) => port.on('message', (message: ToWorker) => void receive(responder, message)),
+)

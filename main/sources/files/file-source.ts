@@ -1,6 +1,5 @@
-import { LOCAL } from '@shared/model'
+import { DEFAULT_GRACE_SECONDS, LOCAL } from '@shared/model'
 import { readSmallFile, type Host } from '../../hosts/host'
-import { DEFAULT_GRACE_SECONDS } from '../../hosts/run-folder'
 import type { ProcessIdentity } from '../../model/process-identity'
 import { NOTHING_OBSERVED, type Locator } from '../../model/run'
 import type { Stream, StreamSpec } from '../../model/stream'

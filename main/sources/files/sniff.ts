@@ -1,11 +1,11 @@
 // Looks into a file, to choose its format and to tell a training log from any other file.
 import { constants, gunzipSync } from 'node:zlib'
-import { decodeWhole } from '../../formats/encoding'
 import type { Format } from '../../formats/format'
 import { aboutName } from '../../formats/placement/field-names'
 import { detectFormat } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
 import type { Host } from '../../hosts/host'
+import { decodeWhole } from '../../model/encoding'
 
 const SAMPLE_BYTES = 128 * 1024
 const HEAD_BYTES = 16 * 1024

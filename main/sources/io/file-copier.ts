@@ -2,10 +2,10 @@
 // its content at the start and just before the cursor, since names and inodes are both reused.
 import { createHash } from 'node:crypto'
 import { formatBytes } from '@shared/display'
-import { decodeWhole, sniffEncoding, toUtf8 } from '../../formats/encoding'
 import type { Format } from '../../formats/format'
 import { MAX_DOCUMENT_BYTES } from '../../formats/limits'
 import type { FileInfo, Files } from '../../hosts/host'
+import { decodeWhole, sniffEncoding, toUtf8 } from '../../model/encoding'
 import type { FileCursor } from '../../model/stream'
 import { rotatedCopies, type RotatedCopy } from '../files/rotation'
 import { isGzip } from '../files/sniff'

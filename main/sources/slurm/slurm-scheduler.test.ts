@@ -39,7 +39,7 @@ class Site extends Workspace {
   async poll(...rows) {
     this.answer('squeue', { rows })
     await this.ask('jobs.watch', { scheduler: 'local' })
-    await this.monitor.catchUpLive()
+    await this.ask('runs.refresh')
     return (await this.ask('jobs.list'))[0].jobs
   }
 }
@@ -81,7 +81,7 @@ describe.skipIf(process.platform === 'win32')('Slurm', () => {
     site.write('slurm-1.out', stepLines(1, 3))
     const [{ run }] = await site.poll(site.row(1, 'RUNNING'))
     await site.ask('jobs.forget', { scheduler: 'local' })
-    await site.monitor.catchUpLive()
+    await site.ask('runs.refresh')
     const unwatched = await site.run(run)
     expect(unwatched).toMatchObject({ state: 'unknown', offline: false, step: 3 })
     expect(unwatched.warnings.join()).toContain('no longer watched')
@@ -168,7 +168,8 @@ describe.skipIf(process.platform === 'win32')('Slurm', () => {
     await site.ask('runs.add', { source: 'slurm:local' })
     site.answer('squeue', { rows: [site.row(1, 'FAILED'), site.row(2, 'FAILED')] })
     site.monitor.catalog.database.run('UPDATE schedulers SET asked_at = 0')
-    const runs = await site.monitor.searchAddedFolders({})
+    const followed = await site.ask('runs.followAdded', { searchesNow: true })
+    const runs = followed.runs.map(({ id }) => id)
     const watched = site.monitor.catalog.alerts.watches().map(({ run }) => run)
     expect([runs.length, watched]).toEqual([2, runs.filter((run) => run !== old.run)])
   })
@@ -189,7 +190,7 @@ describe.skipIf(process.platform === 'win32')('Slurm', () => {
     const [{ run }] = await site.poll(site.row(1, 'PREEMPTED', logs))
     site.write('out', stepLines(1, 3))
     site.write('errors', '*** JOB 1 ON n1 CANCELLED AT 2030-01-01T00:00:00 DUE TO PREEMPTION ***\n')
-    await site.monitor.catchUpLive()
+    await site.ask('runs.refresh')
     expect(await site.run(run)).toMatchObject({ ending: 'preempted', step: 3 })
 
     const again = { ...logs, RestartCnt: 1, SubmitTime: NOW }
@@ -238,7 +239,7 @@ describe.skipIf(process.platform === 'win32')('Slurm', () => {
     const srun = `#!/bin/sh\necho srun "$@" >>'${site.path('calls')}'\necho slurm 21.08.8\n`
     chmodSync(site.write('bin/srun', srun), 0o755)
     await site.poll(site.row(1, 'RUNNING', { 'tres-alloc': 'gres/gpu=2' }))
-    const sampling = new JobSampling(() => site.monitor.hosts.get('local'))
+    const sampling = new JobSampling(() => site.monitor.parts.hosts.get('local'))
     sampling.keepUp(site.monitor.catalog.jobs.all('local')[0])
     await expect.poll(() => sampling.note).toMatch(/not sampled.*21\.08/)
     expect([site.calls('srun --version'), site.calls('srun')]).toEqual([1, 1])

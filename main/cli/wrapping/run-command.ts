@@ -4,20 +4,19 @@ import { isAbsolute } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
 import type { FactValues, RunDetail } from '@shared/model'
-import { isOnNetworkFileSystem } from '../catalog/database'
 import {
   alteredVariables,
   refuseAlteredArguments,
   refuseAlteredFolder,
-} from '../hosts/local/caller'
-import { homeAt } from '../hosts/local/home'
-import { AS_NODE, SCRIPTS } from '../hosts/local/installation'
-import { prepareJob, startDetached, type PreparedJob } from '../hosts/local/launch'
-import type { CommandEnd } from '../hosts/local/wrapper/command'
-import { wrap } from '../hosts/local/wrapper/wrap'
-import type { Monitor } from '../monitor/monitor'
+} from '../../hosts/local/caller'
+import { homeAt } from '../../hosts/local/home'
+import { AS_NODE, SCRIPTS } from '../../hosts/local/installation'
+import { prepareJob, startDetached, type PreparedJob } from '../../hosts/local/launch'
+import type { CommandEnd } from '../../hosts/local/wrapper/command'
+import { wrap } from '../../hosts/local/wrapper/wrap'
+import type { Ask } from '../client'
+import { harmless, print, printJson, warn } from '../terminal'
 import { exitLike } from './exit-like'
-import { harmless, print, printJson, warn } from './terminal'
 
 export interface RunOptions {
   name?: string
@@ -60,7 +59,7 @@ function record(folder: string): Promise<string | null> {
 }
 
 async function runInForeground(
-  { job, warning }: PreparedJob,
+  { job, warning, isOnNetwork }: PreparedJob,
   options: RunOptions,
 ): Promise<CommandEnd> {
   let hasWarned = false
@@ -69,7 +68,7 @@ async function runInForeground(
     hasWarned = true
   }
   const recordOrWarn = async () => {
-    if (hasWarned || job.folder === null || isOnNetworkFileSystem(job.folder)) return
+    if (hasWarned || job.folder === null || isOnNetwork) return
     const problem = await record(job.folder)
     if (problem) warnOnce(`${problem} Training goes on, and its log is kept in ${job.folder}.`)
   }
@@ -88,26 +87,25 @@ async function runInForeground(
 }
 
 /** Unlike `currentRun`, it fails on a catalog that cannot be written, and leaves the warning to us. */
-async function recordedRun(monitor: Monitor, id: string): Promise<RunDetail> {
-  await monitor.findLaunched()
-  await monitor.catchUp(id)
-  return monitor.handlers['runs.get']({ run: id })
+async function recordedRun(ask: Ask, run: string): Promise<RunDetail> {
+  await ask('runs.refresh', { run })
+  return ask('runs.get', { run })
 }
 
 async function runDetached(
-  { job, manifest, warning }: PreparedJob,
+  { job, manifest, warning, isOnNetwork }: PreparedJob,
   options: RunOptions,
 ): Promise<number> {
   if (warning) warn(warning)
   await startDetached(job)
   const { folder } = job
-  const { withMonitor } = await import('./with-monitor')
+  const { withMonitor } = await import('../client')
   const read = () =>
-    withMonitor((monitor) => recordedRun(monitor, manifest.id), {
+    withMonitor((ask) => recordedRun(ask, manifest.id), {
       timeoutMs: RECORDING_TIMEOUT_MS,
     })
   const run =
-    folder === null || warning || isOnNetworkFileSystem(folder)
+    folder === null || warning || isOnNetwork
       ? undefined
       : await read().catch((error: unknown) =>
           warn(`${messageOf(error)} Training goes on, and its log is kept in ${folder}.`),

@@ -2,8 +2,8 @@
 import { spawn, type ChildProcess } from 'node:child_process'
 import { fstatSync } from 'node:fs'
 import type { Readable } from 'node:stream'
-import { send } from '../hosts/local/processes'
-import { FORWARDED } from '../hosts/local/wrapper/signal-forwarder'
+import { send } from '../../hosts/local/processes'
+import { FORWARDED } from '../../hosts/local/wrapper/signal-forwarder'
 
 /** Passes the input on, and goes on reading it if this process is interrupted, killed or crashes. */
 const GUARD = `trap '' ${FORWARDED.join(' ')}; cat || exec cat >/dev/null`

@@ -1,4 +1,4 @@
-import type { CommandEnd } from '../hosts/local/wrapper/command'
+import type { CommandEnd } from '../../hosts/local/wrapper/command'
 
 interface StreamWithHandle {
   _handle?: { setBlocking?(isBlocking: boolean): void }

@@ -1,5 +1,5 @@
 // Formats read UTF-8. PowerShell's `>` writes UTF-16, and some editors add a byte order mark.
-import type { FileCursor } from '../model/stream'
+import type { FileCursor } from './stream'
 
 export type Encoding = NonNullable<FileCursor['encoding']>
 

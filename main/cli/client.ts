@@ -1,0 +1,74 @@
+// How a command reaches the monitor: through the contract, as a window does.
+import type { Payload, Replies, RequestName } from '@shared/contract'
+import { UsageError } from '@shared/errors'
+import type { RunDetail } from '@shared/model'
+import { connect, type ConnectOptions } from '../monitor/runtime/in-process'
+import { askInTerminal, canAsk } from './ask-in-terminal'
+import { statusLine, warn } from './terminal'
+
+/** The catalog cannot be read or written now. */
+export class CatalogError extends Error {}
+
+export class DamageError extends Error {}
+
+const ERRORS = { usage: UsageError, catalog: CatalogError, damage: DamageError }
+
+export type Ask = <Name extends RequestName>(
+  name: Name,
+  payload: Payload<Name>,
+) => Promise<Replies[Name]>
+
+/** Keeps a monitor open for the length of one command. */
+export async function withMonitor<Result>(
+  work: (ask: Ask) => Promise<Result>,
+  options: ConnectOptions = {},
+): Promise<Result> {
+  const connection = connect({ askUser: askInTerminal, ...options })
+  try {
+    return await work(async (name, payload) => {
+      const outcome = await connection.request(name, payload)
+      if (outcome.ok) return outcome.reply
+      throw new (outcome.kind ? ERRORS[outcome.kind] : Error)(outcome.error)
+    })
+  } finally {
+    statusLine.clear()
+    connection.close()
+  }
+}
+
+let hasWarned = false
+
+/** What the catalog already holds can still be shown when it cannot be written. */
+export async function ifWritable(update: Promise<unknown>): Promise<void> {
+  try {
+    await update
+  } catch (error) {
+    if (!(error instanceof CatalogError)) throw error
+    if (!hasWarned) warn(`${error.message} What follows may be out of date.`)
+    hasWarned = true
+  }
+}
+
+/** The run as it is now: first reads whatever its source has that the catalog lacks. */
+export async function currentRun(ask: Ask, run: string): Promise<RunDetail> {
+  await ifWritable(ask('runs.refresh', { run }))
+  return ask('runs.get', { run })
+}
+
+/** For a command that stays with a run: logs in to its host, if that takes an answer and someone can give it. */
+export async function logInFor(ask: Ask, run: RunDetail): Promise<RunDetail> {
+  if (!run.offline || !canAsk) return run
+  const { hosts } = await ask('hosts.list', {})
+  if (hosts.find(({ name }) => name === run.host)?.state !== 'needsLogin') return run
+  await ask('hosts.connect', { host: run.host })
+  return currentRun(ask, run.id)
+}
+
+/**
+ * For a command that has stayed with a run. Output to a file or a pipe may never be looked at.
+ * A foreground run's helper has no terminal, so the variable tells it that the run has one.
+ */
+export async function noteIfWatched(ask: Ask, run: string): Promise<void> {
+  if (process.stdout.isTTY || process.stderr.isTTY || process.env.STEPWATCH_ON_TERMINAL)
+    await ifWritable(ask('alerts.noteWatched', { run }))
+}

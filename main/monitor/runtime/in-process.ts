@@ -1,0 +1,55 @@
+// A monitor in the caller's own thread, for a command: it starts faster than a worker does.
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Bridge } from '@shared/bridge'
+import type { Pattern } from '@shared/model'
+import { Catalog } from '../../catalog/catalog'
+import { IN_MEMORY } from '../../catalog/database'
+import { homeAt } from '../../hosts/local/home'
+import type { MonitorOptions } from '../monitor'
+import { dispatch } from './dispatch'
+import { MonitorLifecycle } from './lifecycle'
+
+export type { AskUser } from '../../hosts/ssh/answers'
+
+export interface ConnectOptions extends Pick<MonitorOptions, 'askUser' | 'onEvent' | 'timeoutMs'> {
+  /**
+   * - `open` fails at once if the catalog cannot be opened.
+   * - `lazy` is for the requests that replace such a catalog.
+   * - `scratch` reads as the user's catalog would, and keeps nothing.
+   */
+  catalog?: 'open' | 'lazy' | 'scratch'
+}
+
+export interface Connection extends Pick<Bridge, 'request'> {
+  close(): void
+}
+
+function savedPatterns(path: string): Pattern[] {
+  let catalog: Catalog | undefined
+  try {
+    catalog = existsSync(path) ? Catalog.open(path) : undefined
+    return catalog?.preferences.patterns() ?? []
+  } catch {
+    // A scratch reading is of use even beside a damaged catalog.
+    return []
+  } finally {
+    catalog?.close()
+  }
+}
+
+export function connect({ catalog = 'open', ...options }: ConnectOptions): Connection {
+  const scratch = catalog === 'scratch' && mkdtempSync(join(tmpdir(), 'stepwatch-inspect-'))
+  const home = scratch ? { ...homeAt(scratch), catalog: IN_MEMORY } : homeAt()
+  const lifecycle = new MonitorLifecycle({ ...options, home })
+  if (catalog !== 'lazy') lifecycle.open()
+  if (scratch) lifecycle.open().catalog.preferences.setPatterns(savedPatterns(homeAt().catalog))
+  return {
+    request: ((name, payload) => dispatch(lifecycle, name, payload)) as Bridge['request'],
+    close() {
+      lifecycle.close()
+      if (scratch) rmSync(scratch, { recursive: true, force: true })
+    },
+  }
+}

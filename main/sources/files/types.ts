@@ -1,0 +1,11 @@
+import type { DirectType } from '../source-type'
+
+export const file: DirectType = {
+  kind: 'file',
+  location: 'file',
+  files: 'host',
+  mayResume: true,
+  open: async (host, locator) => new (await import('./file-source')).FileSource(host, locator),
+}
+
+export const folder: DirectType = { ...file, kind: 'folder', location: 'folder' }

@@ -1,0 +1,278 @@
+// Every request with the schema of its payload, by whether it reads or changes.
+import { z } from 'zod'
+import { ALERT_KINDS, WEBHOOK_KINDS } from './alerts'
+import { THEMES } from './app-settings'
+import { DIRECTIONS, MAX_COMPARED } from './comparison'
+import { EXPORT_FORMATS } from './export'
+import { RULE_SIDES } from './findings'
+import { FACT_KEYS, PLAIN_AXES, ROLES } from './model'
+import { RUN_FIELDS } from './run-table'
+
+const withoutNul = (longest: number) =>
+  z
+    .string()
+    .max(longest)
+    .refine((value) => !value.includes('\0'), 'must not hold a NUL character')
+const text = withoutNul(32_768)
+/** A word of a command, which may be a whole script. */
+const argument = withoutNul(2 * 1024 ** 2)
+const word = text.min(1)
+const count = z.number().int().nonnegative()
+const nothing = z.object({})
+/** An id, a unique prefix of one, a name, or `last`. */
+const run = text
+/** A run's whole id. */
+const id = word
+const upload = z.string().regex(/^[0-9a-f]{8,32}$/)
+const log = count
+/** A saved host, an alias of the SSH config, `user@host`, or `local`. */
+const host = word
+const port = count.min(1).max(65_535)
+const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
+const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])
+const runs = z.array(run).min(1)
+const column = z.union([
+  z.enum(RUN_FIELDS),
+  z.templateLiteral([z.enum(['setting', 'result', 'last', 'best']), ':', z.string()]),
+])
+const logCursor = z.object({ run: count, log: count, row: count })
+const pattern = z.object({ name: word.max(80), template: word.max(200) })
+
+/** These read the catalog and nothing else, so an app answers them in a thread that never imports. */
+const queries = {
+  'runs.list': z.object({ afterRevision: count.optional() }),
+  /** `isStrict` refuses a name that several runs have, where otherwise the newest is meant. */
+  'runs.get': z.object({ run, isStrict: z.boolean().optional() }),
+  /** Without curves, findings and efficiency. Runs that are gone are left out. */
+  'runs.overviews': z.object({ runs: z.array(id) }),
+  'runs.efficiency': z.object({ run }),
+  /** Without `runs`, all that the filter lets through. */
+  'runs.table': z.object({
+    runs: z.array(run).optional(),
+    filter: text.optional(),
+    columns: z.array(column).max(200).optional(),
+    sort: z.object({ column, isDescending: z.boolean() }).optional(),
+    groupBy: column.optional(),
+    /** A metric, by role or key: each row then says which of its series draws it. */
+    charted: word.optional(),
+  }),
+  /** The first run is the baseline. */
+  'runs.compare': z.object({
+    runs: runs.max(MAX_COMPARED),
+    axis: axis.optional(),
+    at: z.number().optional(),
+    metric: word.optional(),
+    groupsSeeds: z.boolean().optional(),
+    /** Groups made by hand, which outrank those found from the settings. */
+    groups: z.array(z.object({ name: word.max(200), runs })).optional(),
+    directions: z.record(word, z.enum(DIRECTIONS)).optional(),
+    limit: count.optional(),
+  }),
+  'series.points': z.object({
+    run,
+    key: word,
+    axis: axis.optional(),
+    limit: count.min(1).optional(),
+  }),
+  'series.curves': z.object({
+    curves: z.array(z.object({ run, key: word })).max(2000),
+    axis,
+    range: z.tuple([z.number(), z.number()]).nullable(),
+    columns: count.min(1).max(8000),
+  }),
+  /** Without `from`, the last rows. */
+  'logs.page': z.object({ log, from: count.optional(), count: count.max(10_000) }),
+  /** The log as it was printed, with its escapes. */
+  'logs.bytes': z.object({ log, from: count, to: count }),
+  'logs.rowAt': z.object({ log, offset: count }),
+  'logs.search': z.object({ log, text: word, from: count }),
+  'logs.searchRuns': z.object({ runs, text: word, from: logCursor.optional() }),
+  'logs.rowOfStep': z.object({ run, step: z.number() }),
+  'logs.stepOfRow': z.object({ run, log, row: count }),
+}
+
+/** These change nothing of the user's. They may ask a host, or bring the catalog up to date. */
+const otherReads = {
+  /** Reads what is new, if there is likely to be any. Without `run`, for all that have no follower. */
+  'runs.refresh': z.object({ run: run.optional() }),
+  /** Answers once the catalog holds all that these runs' sources hold now. */
+  'runs.read': z.object({ runs: z.array(id), onlyUnfinished: z.boolean().optional() }),
+  /** From now on follows what `runs.add` has added, and the runs that appear there. */
+  'runs.followAdded': z.object({ searchesNow: z.boolean().optional() }),
+  'trash.list': nothing,
+  /** Takes a snapshot of the runs, which `exports.read` then hands over slice by slice. */
+  'exports.start': z.object({ runs, format: z.enum(EXPORT_FORMATS) }),
+  'exports.read': z.object({ download: word }),
+  'exports.cancel': z.object({ download: word }),
+  /** Fails if writing to this real path would harm Stepwatch's data or a run's source. */
+  'exports.checkTarget': z.object({ path: word }),
+  'patterns.list': nothing,
+  'patterns.preview': z.object({ log, template: pattern.shape.template }),
+  /** With `run`, those that apply to it. */
+  'rules.list': z.object({ run: run.optional() }),
+  /** Without `run`, in the newest runs. */
+  'rules.match': z.object({ metric: text.trim().min(1), run: run.optional() }),
+  'folders.list': z.object({ host: host.optional(), path: text.optional() }),
+  'folders.watched': nothing,
+  /** `measures` takes a fresh reading of each connected host's load. */
+  'hosts.list': z.object({ measures: z.boolean().optional() }),
+  'hosts.findTrainers': z.object({ host }),
+  /** As last seen; it asks no scheduler. */
+  'jobs.list': nothing,
+  'webhooks.list': nothing,
+  'settings.get': nothing,
+  'catalog.describe': nothing,
+  /** Reads the whole catalog, and fails if it is damaged. */
+  'catalog.check': nothing,
+  'catalog.backups': nothing,
+  'catalog.trouble': nothing,
+  'preferences.get': z.object({ key: word }),
+}
+
+const changes = {
+  /** null clears the override. */
+  'runs.stateFact': z.object({ run, key: z.enum(FACT_KEYS), value: text.nullable() }),
+  'runs.start': z.object({
+    /** Words to run as they are, or one line for the shell. */
+    command: z.union([z.array(argument).min(1), argument.min(1)]),
+    host: host.optional(),
+    cwd: text.optional(),
+    setup: text.optional(),
+    env: z.record(word, text).optional(),
+    name: text.optional(),
+    tags: z.array(word).optional(),
+    facts: facts.optional(),
+  }),
+  'runs.startDemo': nothing,
+  /** Without `host`, the source may be written HOST:PATH. */
+  'runs.add': z.object({ source: word, host: host.optional(), facts: facts.optional() }),
+  /** Fails every `runs.add` that is still searching its folder or unpacking its zip. */
+  'runs.stopSearching': nothing,
+  'runs.stop': z.object({ run, graceSeconds: z.number().nonnegative().optional() }),
+  'runs.remove': z.object({ run }),
+  'runs.label': z.object({
+    changes: z.array(
+      z.object({
+        run,
+        name: text.trim().min(1, 'A run needs a name.').max(500).optional(),
+        tags: z.array(text.trim().min(1).max(200)).max(200).optional(),
+        notes: text.optional(),
+        color: count.optional(),
+        archived: z.boolean().optional(),
+      }),
+    ),
+  }),
+  /** Moves runs to the Trash, from which `runs.restore` takes them. `runs.remove` is for good. */
+  'runs.delete': z.object({ runs }),
+  'runs.restore': z.object({ runs }),
+  /** The run that trained last, or `into`, takes the others as its earlier attempts. */
+  'runs.join': z.object({ runs: runs.min(2), into: run.optional() }),
+  'runs.unjoin': z.object({ run, earlier: runs }),
+  /** `attempt` counts from 1. The last attempt keeps the run's source, so there the others leave. */
+  'runs.split': z.object({ run, attempt: count.min(1) }),
+  /** The run's upload is complete and will not grow, however recent its last line. */
+  'runs.endInput': z.object({ run }),
+  /** Removes runs of the Trash for good, by their ids. */
+  'trash.remove': z.object({ runs }),
+  /** Saves which way is better for a metric. */
+  'metrics.direct': z.object({ metric: word, direction: z.enum(DIRECTIONS) }),
+  'uploads.append': z.object({
+    upload,
+    name: word,
+    base64: z.base64(),
+  }),
+  'uploads.discard': z.object({ upload }),
+  'series.adjust': z.object({
+    run,
+    key: word,
+    role: z.enum(ROLES).optional(),
+    hidden: z.boolean().optional(),
+  }),
+  'patterns.add': z.object({ run, pattern }),
+  /** `run` is read again without it; other runs keep their points. */
+  'patterns.remove': z.object({ run: run.optional(), name: word }),
+  /** Without `run`, for all runs. */
+  'rules.add': z.object({
+    metric: text.trim().min(1),
+    side: z.enum(RULE_SIDES),
+    value: z.number(),
+    points: count.min(1).optional(),
+    run: run.optional(),
+  }),
+  'rules.remove': z.object({ rule: count }),
+  'folders.unwatch': z.object({ host, path: word }),
+  'hosts.add': z.object({
+    name: word,
+    destination: text.optional(),
+    port: port.optional(),
+    identityFile: text.optional(),
+    transport: z.enum(['auto', 'builtin', 'system']).optional(),
+    /** A new host that cannot be reached is not saved. */
+    onlyIfReached: z.boolean().optional(),
+  }),
+  'hosts.connect': z.object({ host }),
+  'hosts.remove': z.object({ host }),
+  /** A null text declines. */
+  'hosts.answer': z.object({
+    question: count,
+    text: text.nullable(),
+    remember: z.boolean().optional(),
+  }),
+  'hosts.followPane': z.object({ host, pane: z.string().regex(/^%\d+$/) }),
+  /** Fails whatever waits for a host that has not answered for this long. */
+  'hosts.giveUpIfSilent': z.object({ seconds: z.number().nonnegative() }),
+  /** A saved tunnel opens again with the app. */
+  'tunnels.open': z.object({
+    host,
+    port,
+    node: word.optional(),
+    localPort: port.optional(),
+    isSaved: z.boolean().optional(),
+  }),
+  'tunnels.close': z.object({ localPort: port }),
+  /** `scheduler` is `hf`, or a host that has Slurm. Without `refreshes`, a recent answer will do. */
+  'jobs.watch': z.object({ scheduler: host, refreshes: z.boolean().optional() }),
+  'jobs.forget': z.object({ scheduler: host }),
+  'jobs.track': z.object({ scheduler: host, batch: word, yaml: z.string().max(8 * 1024 ** 2) }),
+  'jobs.cancel': z.object({ scheduler: host, jobs: z.array(word).min(1) }),
+  /** The alerts that no page has shown. Each is handed out once. */
+  'alerts.takeUnseen': nothing,
+  /** The user has seen the run end, so the digest of missed news leaves it out. */
+  'alerts.noteWatched': z.object({ run: id }),
+  /** Without `kind`, it is guessed from the URL. */
+  'webhooks.add': z.object({ url: word, kind: z.enum(WEBHOOK_KINDS).optional() }),
+  'webhooks.change': z.object({ id: word, kind: z.enum(WEBHOOK_KINDS) }),
+  'webhooks.remove': z.object({ id: word }),
+  'webhooks.test': z.object({ id: word }),
+  'settings.change': z.object({
+    theme: z.enum(THEMES).optional(),
+    mutedAlerts: z.array(z.enum(ALERT_KINDS)).optional(),
+    keepsWatching: z.boolean().optional(),
+    backsUp: z.boolean().optional(),
+    price: z.number().nonnegative().nullable().optional(),
+  }),
+  'catalog.backUp': z.object({ isRolling: z.boolean().optional() }),
+  /** Sets a troubled catalog aside, for a backup or else for a new one. */
+  'catalog.replace': z.object({ backup: word.optional() }),
+  /** Like `catalog.replace`, but for any catalog and any backup file. */
+  'catalog.restore': z.object({ backup: word.optional() }),
+  'preferences.set': z.object({ key: word, value: z.json() }),
+  /** Sets some fields of a preference, and leaves those that another window has set. */
+  'preferences.change': z.object({ key: word, fields: z.record(z.string(), z.json()) }),
+  /** A null view forgets the name. The views are the field `views` of the preference `table`. */
+  'views.save': z.object({ name: word.max(60), view: z.json() }),
+}
+
+export const requests = { ...queries, ...otherReads, ...changes }
+
+export type RequestName = keyof typeof requests
+export type QueryName = keyof typeof queries
+export type Payload<Name extends RequestName> = z.infer<(typeof requests)[Name]>
+
+export const isRequest = (name: unknown): name is RequestName =>
+  typeof name === 'string' && Object.hasOwn(requests, name)
+
+export const isQuery = (name: RequestName): name is QueryName => name in queries
+
+/** A read can be sent again, and is all that a read-only client may send. */
+export const isRead = (name: RequestName): boolean => !(name in changes)
