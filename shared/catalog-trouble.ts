@@ -4,7 +4,7 @@ export interface Backup {
   path: string
   madeAt: number
   bytes: number
-  /** It was made unasked, and newer ones will push it out. */
+  /** An automatic backup, which newer ones will replace. */
   isRolling: boolean
 }
 

@@ -4,7 +4,7 @@ import type { Axis, Role, RunState, Setting, Value } from './model'
 export const MAX_COMPARED = 50
 export const DIRECTIONS = ['lower', 'higher', 'neither'] as const
 export type Direction = (typeof DIRECTIONS)[number]
-/** The user's word on which way is better, by a metric's id. */
+/** The user's choice of which way is better, by a metric's id. */
 export type Directions = Record<string, Direction>
 
 export interface HandGroup {

@@ -1,4 +1,4 @@
-// How numbers, durations and states read, on every screen and in the terminal.
+// Formats numbers, durations and states, for every screen and the terminal.
 import type {
   Axis,
   Ending,

@@ -47,7 +47,7 @@ export function parsePrice(text: string): number {
 function parseAmount(key: FactKey, text: string): number {
   const [, digits = '', magnitude = ''] = /^(.*?) ?([kmbgtp]?)$/is.exec(text) ?? []
   const number = parseTypedNumber(digits, { isLarge: true })
-  // Multiplying would make 8.2M a hair less than a whole number.
+  // Multiplying would give 8.2M a rounding error.
   const amount = magnitude ? Number(`${number}e${EXPONENTS[magnitude.toLowerCase()]}`) : number
   if (amount === null || !(amount > 0 && amount < Infinity))
     throw new UsageError(`${key} must be a positive number, such as 8 or 124M.`)
@@ -65,7 +65,7 @@ export function parseFact(key: FactKey, text: string): number | string {
   return written
 }
 
-/** Holds the facts of a request to the same rules as typed ones. */
+/** Validates a request's facts by the same rules as typed ones. */
 export const parseFacts = (values: FactValues): FactValues =>
   Object.fromEntries(
     FACT_KEYS.flatMap((key) =>

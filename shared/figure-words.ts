@@ -1,4 +1,4 @@
-// How the figures of efficiency read.
+// Formats the efficiency figures.
 import { formatDuration, formatValue } from './display'
 import type { Figure, FigureUnit, Quantity } from './efficiency'
 

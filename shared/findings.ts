@@ -22,13 +22,13 @@ export const findingTitle = (kind: string): string => FINDING_WORDS[kind as Find
 export const RULE_SIDES = ['above', 'below'] as const
 
 export interface ThresholdRule {
-  /** Never given out twice. */
+  /** Never reused. */
   id: number
   /** A key, a role for the series that leads it, or keys with `*` for any text. */
   metric: string
   side: (typeof RULE_SIDES)[number]
   value: number
-  /** How many points in a row it takes. */
+  /** How many points in a row must pass the limit. */
   points: number
   /** A run's id, or null for all runs. */
   run: string | null

@@ -1,4 +1,4 @@
-// How jobs read, on the Jobs screen and in the terminal.
+// Formats jobs, for the Jobs screen and the terminal.
 import { ENDING_WORDS, formatAgo, formatDuration, formatSetting, formatValue } from './display'
 import { schedulerLabel, type Job, type JobList } from './jobs'
 import type { Setting, Value } from './model'
@@ -13,7 +13,7 @@ export interface Batch {
 export const titleOfJob = ({ tracking, name }: Job): string =>
   String(tracking?.settings.task ?? name)
 
-/** The scheduler's word or, where it has forgotten the job or missed its crash, what the log shows. */
+/** The scheduler's state or, where it has forgotten the job or missed its crash, what the log shows. */
 export const stateWord = ({ state, runState }: Pick<Job, 'state' | 'runState'>): string =>
   (state === 'UNKNOWN' && runState !== 'unknown') ||
   (state === 'COMPLETED' && runState === 'failed')

@@ -8,7 +8,7 @@ export const HUB = 'hf'
 export interface JobReport {
   id: string
   name: string
-  /** In the scheduler's own word, such as `PENDING` or `TIMEOUT`. `UNKNOWN` if it no longer knows. */
+  /** As the scheduler names it, such as `PENDING` or `TIMEOUT`. `UNKNOWN` if it no longer knows. */
   state: string
   runState: RunState
   /** Set where the state alone says why the job ended, as `TIMEOUT` does and `FAILED` does not. */
@@ -60,9 +60,9 @@ export interface JobList {
   isWatched: boolean
   /** When the scheduler last answered. */
   answeredAt: number | null
-  /** Set if the last question failed. The jobs are then as last seen. */
+  /** Set if the last poll failed. The jobs are then as last seen. */
   problem: string | null
-  /** Ids of tracking files that the scheduler has said nothing of. */
+  /** Job ids in tracking files that the scheduler does not know. */
   missing: string[]
   jobs: Job[]
 }

@@ -103,7 +103,7 @@ export interface SeriesSummary {
   maxStep: number | null
 }
 
-/** What is known about a run's course. It is worked out again whenever the run has news. */
+/** A run's state and progress. It is computed again whenever the run changes. */
 export interface RunStatus {
   state: RunState
   ending: Ending | null
@@ -156,7 +156,7 @@ export interface TrashedRun extends RunSummary {
   deletedAt: number
 }
 
-/** Stands where a secret was. */
+/** Replaces a secret. */
 export const REDACTED = '[redacted]'
 
 /** The name of the machine that Stepwatch runs on. */
@@ -186,7 +186,7 @@ export interface LogInfo {
 
 export interface JobInfo {
   id: string
-  /** In the scheduler's own word. */
+  /** As the scheduler names it. */
   state: string
   nodes: string | null
   limitSeconds: number | null
@@ -234,7 +234,7 @@ export type RunOverview = Omit<RunDetail, 'efficiency' | 'findings' | 'wrapperPr
 
 /** One episode of trouble in a run. */
 export interface Finding {
-  /** The same for as long as the episode is the same, however the run goes on. */
+  /** Stable while the run goes on. */
   id: string
   kind: string
   step: number | null
@@ -276,7 +276,7 @@ export interface LogPage {
   isLastRowFinal: boolean
 }
 
-/** Tells the reader of a number that it would otherwise miss. See `shared/patterns.ts`. */
+/** A user's rule for reading a number from a log. See `shared/patterns.ts`. */
 export interface Pattern {
   name: string
   template: string

@@ -9,7 +9,7 @@ export const spanOf = ({ x, nonFinite }: MemberCurve): [from: number, to: number
   Math.max(x.at(-1) ?? -Infinity, nonFinite.at(-1)?.x ?? -Infinity),
 ]
 
-/** Where the stretch of values that are not finite began, if `at` lies in one. */
+/** Where the span of non-finite values began, if `at` lies in one. */
 export function brokenSince({ x, nonFinite }: MemberCurve, at: number): number | undefined {
   const lastFinite = x[indexUpTo(x, at)] ?? -Infinity
   return nonFinite.find((point) => point.x > lastFinite && point.x <= at)?.x

@@ -23,13 +23,13 @@ function continued(first: TracePart, next: TracePart): TracePart {
 
 /** A resume goes on where the last attempt stopped, so the two are one line. A restart from zero is not. */
 export function unbroken(traces: Trace[]): TracePart[] {
-  const stretches: TracePart[] = []
+  const segments: TracePart[] = []
   for (const trace of traces.filter(({ superseded }) => !superseded)) {
-    const last = stretches.at(-1)
-    if (!last || trace.x[0]! < last.x.at(-1)!) stretches.push(trace)
-    else stretches[stretches.length - 1] = continued(last, trace)
+    const last = segments.at(-1)
+    if (!last || trace.x[0]! < last.x.at(-1)!) segments.push(trace)
+    else segments[segments.length - 1] = continued(last, trace)
   }
-  return stretches
+  return segments
 }
 
 /** The index of the last x that is at most `at`, or -1. */

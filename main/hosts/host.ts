@@ -73,7 +73,7 @@ export interface Host {
   dataFolder(): Promise<string>
 }
 
-/** The part of a host that following a file takes. */
+/** The operations that are needed to follow a file. */
 export type Files = Pick<Host, 'paths' | 'sliceBytes' | 'stat' | 'read' | 'list'>
 
 /** A small file's text, or null if it cannot be read. */

@@ -75,7 +75,7 @@ export class Hosts {
     return host
   }
 
-  /** Connects on the user's word, asking what the login needs. A host that is reached is saved. */
+  /** Connects at the user's request, so the login may prompt. A host that is reached is saved. */
   async connected(name: string): Promise<Host> {
     if (name === LOCAL) return this.local
     try {

@@ -11,7 +11,7 @@ const ADMINISTRATIVELY_PROHIBITED = 1
 
 /** A port on loopback whose connections are forwarded over whichever link is up at the time, so it outlasts a reconnect. */
 export class Tunnel {
-  /** Why the last connection led nowhere. */
+  /** Why the last connection could not be forwarded. */
   problem: string | null = null
   private readonly sockets = new Set<Socket>()
   private readonly server: Server

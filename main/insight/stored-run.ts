@@ -15,7 +15,7 @@ export interface StoredContents extends RunContents {
 }
 
 export interface StoredRun extends StoredContents {
-  /** Facts that hold for any run that has no word on them. */
+  /** Default facts, for a run that states none of its own. */
   defaults: FactValues
   chunksOf: ChunksOf
   rules(): ThresholdRule[]

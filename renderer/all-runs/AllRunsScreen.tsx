@@ -76,7 +76,7 @@ function Arrangement({ table }: { table: RunTable }) {
   )
 }
 
-/** Acts only on the selected runs that the filter shows, or else on the one that the keys are on. */
+/** Acts only on the selected runs that the filter shows, or else on the focused row. */
 function Selected({ shown }: { shown: Set<string> }) {
   const byId = useRuns((state) => state.byId)
   const ids = useSelection((selection) => selection.ids)

@@ -11,7 +11,7 @@ import { singleClick } from '../ui/single-click'
 import { toastError } from '../ui/Toasts'
 import { changeTableView, PLAIN_VIEW, useTableView, viewIn, type View } from './table-view'
 
-/** null forgets the name. A view that is replaced or forgotten can be had back. */
+/** A null view deletes it. Replacing or deleting a view can be undone. */
 async function saveView(name: string, view: View | null): Promise<void> {
   const save = (saved: unknown) =>
     request('views.save', { name, view: saved as Payload<'views.save'>['view'] })

@@ -2,7 +2,7 @@ import { create } from 'zustand'
 
 interface Selection {
   ids: Set<string>
-  /** The row that the keys are on. It is found by its key, or by its index once it is gone. */
+  /** The row with the keyboard focus. It is found by its key, or by its index once it is gone. */
   active: { key: string | null; index: number }
   focusedId: string | null
 }

@@ -31,7 +31,7 @@ const COLUMN_STEP = 100
 /** With hundreds of lines, none can be told from its neighbours pixel by pixel. */
 const MAX_COLUMNS_IN_ALL = 20_000
 const MIN_COLUMNS = 60
-/** So few are drawn anew during a pan or a zoom too, this often. */
+/** A chart with this few lines is also fetched during a pan or a zoom, every `REDRAW_MS`. */
 const FEW_LINES = 4
 const REDRAW_MS = 150
 const PANE = { minWidth: 260, height: 210, label: 20 }

@@ -4,9 +4,9 @@ import type { Axis } from '@shared/model'
 import type { ChartLink, Range } from './chart-link'
 import {
   colorOfLine,
+  hoveredPoints,
   idOfLine,
   lastPoint,
-  readingsAt,
   type DrawnLine,
   type HoveredPoint,
 } from './lines'
@@ -38,16 +38,16 @@ function labelOf({ line, point, isEarlier }: HoveredPoint): string {
 }
 
 /** Lines are logged at different steps, so a value is only ever shown with its own point's x. */
-function ReadingRows({ readings, axis }: { readings: HoveredPoint[]; axis: Axis }) {
-  const places = readings.map(({ point }) => `at ${describeX(axis, point.x)}`)
+function HoveredRows({ points, axis }: { points: HoveredPoint[]; axis: Axis }) {
+  const places = points.map(({ point }) => `at ${describeX(axis, point.x)}`)
   const isOnePlace = new Set(places).size === 1
   return (
     <>
-      {readings.map((reading, index) => (
+      {points.map((hovered, index) => (
         <span key={index} className="row">
-          <Dot line={reading.line} />
-          <span className="clip grow name">{labelOf(reading)}</span>
-          <Value {...reading} />
+          <Dot line={hovered.line} />
+          <span className="clip grow name">{labelOf(hovered)}</span>
+          <Value {...hovered} />
           {!isOnePlace && <span className="muted">{places[index]}</span>}
         </span>
       ))}
@@ -57,14 +57,14 @@ function ReadingRows({ readings, axis }: { readings: HoveredPoint[]; axis: Axis 
 }
 
 /** The highest and the lowest of the lines that have not ended before the cursor. */
-function ReadingList({ lines, cursor, axis }: { lines: DrawnLine[]; cursor: number; axis: Axis }) {
-  const readings = readingsAt(lines, cursor)
+function HoveredList({ lines, cursor, axis }: { lines: DrawnLine[]; cursor: number; axis: Axis }) {
+  const points = hoveredPoints(lines, cursor)
     .filter(({ line }) => cursor <= (lastPoint(line)?.x ?? 0))
     .sort((a, b) => Number(b.point.value) - Number(a.point.value) || 0)
-  const skipped = readings.splice(IN_LIST / 2, readings.length - IN_LIST).length
+  const skipped = points.splice(IN_LIST / 2, points.length - IN_LIST).length
   return (
     <div className="card legend-list">
-      <ReadingRows readings={readings} axis={axis} />
+      <HoveredRows points={points} axis={axis} />
       {skipped > 0 && <span className="muted">with {formatCount(skipped)} more between</span>}
     </div>
   )
@@ -76,31 +76,31 @@ export function Legend({ lines, axis, link, isTerse, isPointedAt, shown }: Props
   const isShown = lines.some((line) => line.traces.length > 0) && (!isList || isPointedAt)
   const cursor = useStore(link, (state) => (isShown ? state.cursor : null))
   if (!isShown) return null
-  if (isList) return cursor !== null && <ReadingList lines={lines} cursor={cursor} axis={axis} />
+  if (isList) return cursor !== null && <HoveredList lines={lines} cursor={cursor} axis={axis} />
 
-  const readings =
+  const points =
     cursor === null
       ? lines.flatMap((line) => {
           const point = lastPoint(line)
           return point ? { line, point, isEarlier: false } : []
         })
-      : readingsAt(lines, cursor).filter(({ isEarlier }) => isPointedAt || !isEarlier)
-  const [first] = readings
-  const isPlain = readings.every(({ point, isEarlier }) => !isEarlier && point.x === first!.point.x)
+      : hoveredPoints(lines, cursor).filter(({ isEarlier }) => isPointedAt || !isEarlier)
+  const [first] = points
+  const isPlain = points.every(({ point, isEarlier }) => !isEarlier && point.x === first!.point.x)
   // The readout keeps to the half of the plot that the cursor is not in.
   const side = cursor !== null && shown && cursor > (shown[0] + shown[1]) / 2 ? 'left' : ''
 
   return (
     <div className="legend muted">
-      {readings
+      {points
         .filter(({ isEarlier }) => !isEarlier)
-        .map((reading) => {
-          const { line } = reading
+        .map((hovered) => {
+          const { line } = hovered
           return (
             <span key={idOfLine(line)} className="row" title={isTerse ? line.label : line.key}>
               {lines.length > 1 && <Dot line={line} />}
               {lines.length > 1 && !isTerse && <span className="clip name">{line.label}</span>}
-              <Value {...reading} />
+              <Value {...hovered} />
             </span>
           )
         })}
@@ -109,7 +109,7 @@ export function Legend({ lines, axis, link, isTerse, isPointedAt, shown }: Props
           {isPlain ? (
             `at ${describeX(axis, first.point.x)}`
           ) : (
-            <ReadingRows readings={readings.slice(0, IN_LIST)} axis={axis} />
+            <HoveredRows points={points.slice(0, IN_LIST)} axis={axis} />
           )}
         </div>
       )}

@@ -79,7 +79,7 @@ interface Props {
   axis: Axis
   shown: Range
   link: ChartLink
-  /** Without it, the chart follows the user's smoothing and scale. */
+  /** Ignores the user's smoothing and log scale. */
   isPlain?: boolean
   showsReplaced: boolean
   onPick?(point: PickedPoint, line: DrawnLine): void

@@ -6,8 +6,8 @@ import { moveTo, settleOn, type ChartLink, type Range } from './chart-link'
 import type { Frame } from './frame'
 import {
   colorOfLine,
+  hoveredPoints,
   pickPoint,
-  readingsAt,
   replacedLines,
   type DrawnLine,
   type PickedPoint,
@@ -159,7 +159,7 @@ export function Pointer({ title, frame, domain: [from, to], lines, link, onPick 
       )}
       {isInside(cursor) &&
         lines.length <= MAX_DOTS &&
-        readingsAt(lines, cursor).map(({ line, point }, index) => {
+        hoveredPoints(lines, cursor).map(({ line, point }, index) => {
           const style = {
             translate: `${frame.toX(point.x) - frame.left}px ${yOf(point.value) || 0}px`,
             background: `var(${colorOfLine(line)})`,

@@ -1,5 +1,5 @@
-// What of a plot follows a pan or a zoom frame by frame. The canvas is only stretched meanwhile,
-// since drawing hundreds of lines anew takes many frames.
+// The parts of a plot that follow a pan or a zoom frame by frame. The canvas is only stretched
+// meanwhile, since redrawing hundreds of lines takes many frames.
 import type { RefObject } from 'react'
 import { useStore } from 'zustand'
 import type { Axis } from '@shared/model'

@@ -21,7 +21,7 @@ type Context = CanvasRenderingContext2D
 /** Points further apart than this on average get a dot each. */
 const DOT_SPACING = 14
 const MARK_SPACING = 7
-/** With more lines, their faint raw curves would only be a fog. */
+/** With more lines than this, the faint unsmoothed curves are left out. */
 const MAX_RAW_LINES = 24
 const FONT = '11px "Inter Variable", system-ui, sans-serif'
 /** Canvas drops a line whose end lies absurdly far outside. */
@@ -50,7 +50,7 @@ function stroke(
   context.globalAlpha = 1
 }
 
-/** The way round a mean's band: along its top, and back along its bottom. */
+/** The outline of a mean's band: along its top, and back along its bottom. */
 export function bandOutline(
   { band, traces }: DrawnLine,
   span: number,
@@ -243,7 +243,7 @@ export function draw(canvas: HTMLCanvasElement, frame: Frame, drawing: Drawing):
   for (const line of drawing.lines) {
     setColor(colorOfLine(line))
     drawBand(context, frame, line, drawing)
-    for (const stretch of unbroken(line.traces)) drawTrace(context, frame, line, stretch, drawing)
+    for (const segment of unbroken(line.traces)) drawTrace(context, frame, line, segment, drawing)
   }
   context.restore()
   for (const line of drawing.lines) {

@@ -100,22 +100,22 @@ export function figureOf({ title, lines, axis, shown, look }: ChartFigure): Pict
   const curves = lines.flatMap((line) => {
     const band = bandOutline(line, span, look.smoothing)
     const fill = inkOf(line)
-    const stretches = unbroken(line.traces).flatMap((stretch) => {
-      const gaps = stretch.nonFinite.map((point) => point.x)
-      const smoothed = smooth(stretch.means, span, look.smoothing)
-      const raw = { d: pathOf(stretch, gaps), ...strokeOf(line, smoothed ? 0.8 : 1.6) }
+    const segments = unbroken(line.traces).flatMap((segment) => {
+      const gaps = segment.nonFinite.map((point) => point.x)
+      const smoothed = smooth(segment.means, span, look.smoothing)
+      const raw = { d: pathOf(segment, gaps), ...strokeOf(line, smoothed ? 0.8 : 1.6) }
       if (!smoothed) {
-        const dots = stretch.x.length > SPARSE_POINTS ? [] : stretch.x
+        const dots = segment.x.length > SPARSE_POINTS ? [] : segment.x
         const dot = (at: number, index: number) =>
-          element('circle', { cx: toX(at), cy: toY(stretch.y[index]!), r: 2.4, fill })
+          element('circle', { cx: toX(at), cy: toY(segment.y[index]!), r: 2.4, fill })
         return [element('path', raw), ...dots.map(dot)]
       }
       const main = element('path', { d: pathOf(smoothed, gaps), ...strokeOf(line, 1.8) })
       return band ? [main] : [element('path', { ...raw, 'stroke-opacity': 0.3 }), main]
     })
     return band
-      ? [element('path', { d: `${pathOf(band)}Z`, fill, 'fill-opacity': 0.16 }), ...stretches]
-      : stretches
+      ? [element('path', { d: `${pathOf(band)}Z`, fill, 'fill-opacity': 0.16 }), ...segments]
+      : segments
   })
 
   const [formatX, formatY] = [tickFormat(x.ticks, axis === 'time'), tickFormat(y.ticks)]

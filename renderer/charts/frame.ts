@@ -8,7 +8,7 @@ export interface Area {
   height: number
 }
 
-/** With the way from values to pixels. */
+/** With the functions that map values to pixels. */
 export interface Frame extends Area {
   toX(x: number): number
   toY(y: number): number

@@ -18,7 +18,7 @@ export interface DrawnLine extends ChartLine {
   traces: Trace[]
   /** The spread around a mean, with one value for each of its trace's means. */
   band?: { low: number[]; high: number[] }
-  /** Set on a line that holds what a resume replaced of this attempt. */
+  /** Set on a line made of this attempt's points that a resume replaced. */
   replacedAttempt?: number
 }
 
@@ -45,7 +45,7 @@ export function withTraces(lines: ChartLine[], curves: Curve[]): DrawnLine[] {
   }))
 }
 
-/** What resumes replaced of the lines, as lines of their own. */
+/** The points that resumes replaced, as lines of their own. */
 export function replacedLines(lines: DrawnLine[]): DrawnLine[] {
   return lines.flatMap((line) => {
     const replaced = line.traces.filter(({ superseded }) => superseded)
@@ -115,7 +115,7 @@ export interface HoveredPoint {
 }
 
 /** Each line's point nearest to the cursor, and those of its other attempts that pass there. */
-export function readingsAt(lines: DrawnLine[], cursor: number): HoveredPoint[] {
+export function hoveredPoints(lines: DrawnLine[], cursor: number): HoveredPoint[] {
   const passes = (line: DrawnLine) => {
     const extent = extentOf([line])
     return extent !== null && extent[0] <= cursor && cursor <= extent[1]

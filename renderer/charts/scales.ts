@@ -6,12 +6,15 @@ export interface Scale {
   ticks: number[]
 }
 
-/** Values further from the bulk than this many times its own spread are outliers. */
+/** Values further from the central range than this many times its width are outliers. */
 const OUTLIER_DISTANCE = 2.5
 const BULK = 0.05
-/** With fewer values there is no telling a bulk from its outliers. */
+/** With fewer values, none counts as an outlier. */
 const MIN_VALUES = 8
-/** A curve that diverges for good has no bulk at the top, but leaves its middle half far behind. */
+/**
+ * A curve that diverges for good has too many high values for them to be outliers. It is known by
+ * rising far above its middle half.
+ */
 const DIVERGED = 100
 
 function niceStep(rough: number): number {

@@ -64,7 +64,7 @@ export function useCommands(actions: Actions): void {
 export function listenForCommands(): void {
   const hasDialog = () => document.querySelector('dialog[open]') !== null
   addEventListener('keydown', (event) => {
-    // A held key would go on to the next run: it counts once.
+    // Key repeats are ignored, or a held key would act on the next run too.
     if (event.defaultPrevented || event.repeat || hasDialog()) return
     handleKey(event, 'anywhere', offeredActions())
     const isTyping = (event.target as Element).matches(

@@ -20,8 +20,8 @@ import {
   formatWithUnit,
 } from '@shared/display'
 import type { Axis } from '@shared/model'
-import { paletteColor } from '../ui/palette'
 import { TestMark } from '../all-runs/TestMark'
+import { paletteColor } from '../ui/palette'
 import { turnDirection } from './directions'
 
 const FOLDED_ROWS = 5
@@ -33,7 +33,7 @@ const METHOD_WORDS = {
   fitted: 'From a line through the last points, since single ones are noisy',
 }
 
-/** Of commands and the like, leaves out the words that all begin with, but for the last. */
+/** Drops the leading words that all the texts share, except the last of them. */
 function fromFirstDifference(text: string, texts: string[]): string {
   const words = text.split(' ')
   const others = texts.map((one) => one.split(' '))

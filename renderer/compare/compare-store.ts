@@ -8,7 +8,7 @@ interface CompareChoices {
   /** The last comparison, which the sidebar leads back to. */
   runs: string[]
   tab: CompareTab
-  /** Null leaves it to the monitor. */
+  /** Null lets the monitor decide. */
   groupsSeeds: boolean | null
   /** The names of the groups that were made by hand, by the ids of their runs. */
   groupOfRun: Record<string, string>

@@ -8,14 +8,14 @@ import type { DrawnLine } from '../charts/lines'
 
 const latest = (line: DrawnLine): TracePart | undefined => unbroken(line.traces).at(-1)
 
-/** The stretches' heights at the first one's points, as far as all of them reach. */
-function inStep(stretches: TracePart[]) {
-  const { x, count } = stretches[0]!.means
+/** Each segment's value at the first segment's points, as far as all of them reach. */
+function inStep(segments: TracePart[]) {
+  const { x, count } = segments[0]!.means
   return x
     .map((at, index) => ({
       at,
       count: count[index]!,
-      values: stretches.map(({ means }) => interpolate(means, at)),
+      values: segments.map(({ means }) => interpolate(means, at)),
     }))
     .filter(({ values }) => !values.some(Number.isNaN))
 }
@@ -40,21 +40,21 @@ function traceOf(
 
 /** As in the verdict, a seed is left out where it is NaN. The band is one standard deviation. */
 function meanOf(seeds: DrawnLine[], name: string): DrawnLine {
-  const stretches = seeds.flatMap((line) => latest(line) ?? [])
-  if (stretches.length < 2) return { ...(seeds.find(latest) ?? seeds[0]!), label: name }
-  const { grid, rows } = heightsOfSeeds(stretches.map((curve) => ({ curve, line: curve.means })))
+  const segments = seeds.flatMap((line) => latest(line) ?? [])
+  if (segments.length < 2) return { ...(seeds.find(latest) ?? seeds[0]!), label: name }
+  const { grid, rows } = heightsOfSeeds(segments.map((curve) => ({ curve, line: curve.means })))
   const centres = rows.map(({ values }) => mean(values))
   const edge = (sign: number) =>
     rows.map(({ values }, index) => centres[index]! + sign * (deviation(values) || 0))
   const places = rows.map(({ at, index }) => ({ at, count: grid!.count[index]! }))
-  const inAll = stretches
+  const inAll = segments
     .flatMap(({ nonFinite }) => nonFinite)
-    .filter(({ x }) => stretches.every((seed) => brokenSince(seed, x) !== undefined))
+    .filter(({ x }) => segments.every((seed) => brokenSince(seed, x) !== undefined))
     .sort((a, b) => a.x - b.x)
-  const broken = stretches.filter(endsBroken).length
+  const broken = segments.filter(endsBroken).length
   return {
     ...seeds[0]!,
-    label: `${name} (n=${stretches.length}${broken > 0 ? `, ${broken} NaN` : ''})`,
+    label: `${name} (n=${segments.length}${broken > 0 ? `, ${broken} NaN` : ''})`,
     traces: [traceOf(places, centres, inAll)],
     band: { low: edge(-1), high: edge(1) },
   }

@@ -1,4 +1,5 @@
-// Changing which way is better for a metric. It holds for all runs, so it is told and can be undone.
+// Changes whether higher or lower is better for a metric. It applies to all runs, so a toast says
+// so and offers Undo.
 import type { ComparedMetric, Direction } from '@shared/comparison'
 import { request } from '../api/bridge'
 import { invalidate } from '../api/queries'

@@ -11,7 +11,7 @@ const ALL_BUTTONS = ['compare', 'edit', 'join', 'archive', 'export', 'delete'] a
 
 interface Props {
   runs: RunSummary[]
-  /** The others can still be had by their keys and in the palette. */
+  /** The actions that get a button. The others keep their shortcuts and their place in the palette. */
   buttons?: readonly ((typeof ALL_BUTTONS)[number] | 'stop')[]
 }
 

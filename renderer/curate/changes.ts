@@ -1,4 +1,4 @@
-// Changes to runs, each with its way back.
+// Changes to runs, each with its undo.
 import type { Payload } from '@shared/contract'
 import { plural } from '@shared/display'
 import type { RunSummary } from '@shared/model'

@@ -23,7 +23,7 @@ async function announce(change: Change): Promise<void> {
   toast(`${change.text}.`, { label: 'Undo', run: undo })
 }
 
-/** Tells what was done, once the list of runs shows it, and offers to take it back. */
+/** Once the list of runs shows the change, announces it and offers Undo. */
 export function offerUndo(text: string, revert: Action, repeat: Action): Promise<void> {
   undone.length = 0
   return announce({ text, revert, repeat })
@@ -47,7 +47,7 @@ export const redo = (): Promise<void> =>
     await announce(change)
   })
 
-/** Makes a change, and offers to take it back. */
+/** Makes a change, and offers Undo. */
 export async function undoably(text: string, change: Action, revert: Action): Promise<void> {
   await change()
   await offerUndo(text, revert, change)

@@ -16,7 +16,7 @@ interface Props {
   onClose(): void
 }
 
-/** Teaches the reader a number that it missed. */
+/** Adds a pattern for a number that was not read from the log. */
 export function PatternDialog({ runId, log, suggestion, onClose }: Props) {
   const [name, setName] = useState(suggestion.name)
   const [template, setTemplate] = useState(suggestion.template)

@@ -5,7 +5,7 @@ interface Props {
   verb?: string
   subject: string
   onConfirm(): Promise<unknown>
-  /** What will follow. */
+  /** Explains the consequences. */
   children: ReactNode
 }
 

@@ -9,7 +9,7 @@ const shown = new Set<number>()
 /** The desktop app's notifications come from its main process, and some browsers have none. */
 export const canNotify = !desktop && 'Notification' in window
 
-/** One piece of news is told in full. More are a short line that opens their list. */
+/** A single piece of news is shown in full. Several become a short line that opens their list. */
 function show(alerts: Alert[]): void {
   const fresh = alerts.filter(({ id }) => !shown.has(id))
   if (fresh.length === 0) return

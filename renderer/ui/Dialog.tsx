@@ -30,7 +30,7 @@ export function Dialog({ title, onClose, isWide, hasUnsaved, children }: Props) 
       ref={dialog}
       className={isWide ? 'wide' : undefined}
       aria-label={title}
-      // The key is taken as well, since a browser lets a page refuse only the first `cancel`.
+      // Escape is handled here too, since a browser lets a page prevent only the first `cancel`.
       onKeyDown={(event) => event.key === 'Escape' && hasUnsaved && askToClose(event)}
       onCancel={(event) => hasUnsaved && askToClose(event)}
       onClose={(event) => event.target === dialog.current && onClose()}

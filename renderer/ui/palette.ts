@@ -25,7 +25,7 @@ export const dashOf = (index: number): number[] =>
 const LOOKALIKES = ['0 6', '1 6', '1 4']
 const MAX_UNMISTAKABLE = 4
 
-/** Each keeps its own colour, unless an earlier one has it or, among a few, one that looks like it. */
+/** Each run keeps its colour, unless an earlier run has it or, among a few runs, a similar one. */
 export function distinctColors(wanted: number[]): number[] {
   const own = wanted.map((color) => color % COLORS)
   const clash = (a: number, b: number) =>

@@ -5,7 +5,7 @@ import { noteOn, parseReading } from '../../formats/system/gpu-reading'
 const FIRST_READING_MS = 4000
 const RETRY_MS = 200
 
-/** A host's GPUs. A sampler that has only just started is given a moment. */
+/** A host's GPUs. Waits briefly for the first reading of a sampler that has just started. */
 export async function hostGpus(latestReading: () => Promise<string>): Promise<HostGpus> {
   const deadline = performance.now() + FIRST_READING_MS
   let text = await latestReading()

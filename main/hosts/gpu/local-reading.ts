@@ -23,7 +23,8 @@ async function startSampler(folder: string, path: string[]): Promise<void> {
   const draft = join(folder, `sampler.${randomBytes(4).toString('hex')}`)
   await writeFile(draft, SAMPLER_SCRIPT)
   await rename(draft, script)
-  // It serves other runs too, so it gets neither this one's session nor its variables.
+  // The sampler is shared by all runs, so it inherits neither this run's session nor its
+  // environment.
   spawnClean('/bin/sh', [script, folder], {
     env: { PATH: path.join(delimiter), LD_LIBRARY_PATH: usersEnvironment().LD_LIBRARY_PATH },
     detached: true,

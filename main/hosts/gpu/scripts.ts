@@ -17,7 +17,7 @@ export const SAMPLER_SCRIPT = [BASE, QUERIES, sampler].join('\n')
 export const READING_FUNCTIONS = [BASE, `sw_gpu_sampler=${quote(SAMPLER_SCRIPT)}`, client].join(
   '\n',
 )
-/** Those, and `sw_sample`. */
+/** `READING_FUNCTIONS`, and `sw_sample`. */
 export const SAMPLING_FUNCTIONS = [READING_FUNCTIONS, sampling].join('\n')
 export const JOB_NODE_SCRIPT = [SAMPLING_FUNCTIONS, jobNode].join('\n')
 export const JOB_STEP_SCRIPT = [BASE, jobStep].join('\n')

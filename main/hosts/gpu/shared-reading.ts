@@ -1,4 +1,5 @@
-// Where there is no POSIX shell, whoever finds the shared reading old takes the next one.
+// GPU readings without a POSIX shell, and so without a sampler: the first process that finds the
+// shared reading stale takes a new one, under a lock.
 import { spawn } from 'node:child_process'
 import { readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises'
 import type { Socket } from 'node:net'
@@ -19,7 +20,10 @@ async function publish(folder: string, status: number, lines: string[]): Promise
   await rename(draft, join(folder, 'latest'))
 }
 
-/** Settles only once the program is gone, and keeps the lock until then. It keeps no process from ending. */
+/**
+ * Runs nvidia-smi. Resolves only when it has exited, and renews the lock meanwhile. It does not
+ * keep this process alive.
+ */
 function ask(folder: string, query: string, tag: string) {
   return new Promise<{ status: number; lines: string[] }>((resolve) => {
     const child = spawn('nvidia-smi', [query, CSV_FORMAT], {
@@ -64,7 +68,7 @@ async function takeTurn(folder: string): Promise<void> {
 export async function readInTurns(folder: string): Promise<string> {
   const latest = join(folder, 'latest')
   const age = await ageOf(latest)
-  // It fails while another has the turn.
+  // This fails while another process holds the lock.
   if (age >= GAP_MS) takeTurn(folder).catch(() => {})
   return age < STALE_MS ? readFile(latest, 'utf8').catch(() => '') : ''
 }

@@ -24,7 +24,10 @@ export function callersEnvironment(): NodeJS.ProcessEnv {
   return nodeOptions === undefined ? env : { ...env, NODE_OPTIONS: nodeOptions }
 }
 
-/** Those of the texts that Node altered. Only Linux shows which held a replacement character before. */
+/**
+ * The texts in which Node replaced bytes that are not UTF-8. Only on Linux can these be told from
+ * texts that already held U+FFFD.
+ */
 function altered(texts: string[], original: 'cmdline' | 'environ'): string[] {
   const suspects = texts.filter((text) => text.includes(REPLACEMENT))
   if (suspects.length === 0 || process.platform === 'win32') return []

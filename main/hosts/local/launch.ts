@@ -23,7 +23,7 @@ import type { WrappedRun } from './wrapper/wrap'
 
 const GIT_TIMEOUT_MS = 2000
 /** Inherited variables that shape a run enough to be worth recording. */
-const TELLING_VARIABLES = [
+const RECORDED_VARIABLES = [
   'CUDA_VISIBLE_DEVICES',
   'CONDA_DEFAULT_ENV',
   'VIRTUAL_ENV',
@@ -77,7 +77,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`There is no folder ${cwd} to run in.`)
   const inherited = usersEnvironment()
-  const telling = TELLING_VARIABLES.flatMap((name) =>
+  const telling = RECORDED_VARIABLES.flatMap((name) =>
     inherited[name] === undefined ? [] : [[name, inherited[name]]],
   )
   const recorded = { ...request, cwd, env: { ...Object.fromEntries(telling), ...request.env } }

@@ -77,7 +77,7 @@ export class LocalHost implements Host {
     return writeFile(path, text)
   }
 
-  /** Polling covers for a watch that cannot be had, so its failures need no handling. */
+  /** If the watch fails, polling still sees the changes, so errors are ignored. */
   watch(path: string, onChange: (file: string | null) => void): () => void {
     try {
       const watcher = watch(path, { persistent: false }, (_event, file) => onChange(file)).on(

@@ -86,7 +86,7 @@ export function identify(pid: number): (ProcessIdentity & { startedAt: number | 
   return { ...place, started, startedAt }
 }
 
-/** Asking for a start time costs a process outside Linux, so a pid's answer stands for a while. */
+/** Outside Linux, looking up a start time spawns a process, so the answer is cached. */
 const RECHECK_MS = 30_000
 const confirmedAt = new Map<string, number>()
 
@@ -128,7 +128,7 @@ async function allProcesses(): Promise<ProcessInfo[]> {
   const { processes } = await import('systeminformation')
   const { list } = await processes()
   const starts = new Map(list.map(({ pid, started }) => [pid, started]))
-  // On Windows an orphan keeps its parent's pid, which a younger stranger may have by now.
+  // On Windows an orphan keeps its parent's pid, which a newer, unrelated process may have reused.
   const isOrphan = ({ parentPid, started }: (typeof list)[number]) =>
     IS_WINDOWS && (starts.get(parentPid) ?? '') > started
   return list.map((one) => ({

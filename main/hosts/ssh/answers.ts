@@ -6,7 +6,7 @@ export interface Answer {
   remember: boolean
 }
 
-/** Null if the user declined. */
+/** Prompts the user. Null if they declined. */
 export type AskUser = (
   question: Omit<Question, 'id'>,
   signal: AbortSignal,
@@ -14,7 +14,7 @@ export type AskUser = (
 
 export interface Keychain {
   get(name: string): Promise<string | null>
-  /** Null forgets it. */
+  /** Null deletes the secret. */
   set(name: string, secret: string | null): Promise<void>
 }
 
@@ -22,7 +22,10 @@ export interface Keychain {
 export interface Answering {
   /** `preface` is what the server said before it asked. */
   ask(question: Pick<Question, 'kind' | 'text'>, preface: string): Promise<string | null>
-  /** Shows the text until `until`, and settles sooner if the user cancels. Undefined with nobody to tell. */
+  /**
+   * Shows the text until `until` aborts, and resolves sooner if the user cancels. Undefined if
+   * there is no user interface.
+   */
   notify(text: string, until: AbortSignal): Promise<unknown> | undefined
   succeeded(): Promise<void>
   refused(): Promise<void>

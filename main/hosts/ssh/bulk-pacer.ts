@@ -7,8 +7,8 @@ const FIRST_SLICE_BYTES = 128 * 1024
 const SLICE_MS = 500
 /** A small read may fit into the link's buffers, and make it look faster than it is. */
 const GROWTH = 4
-/** Time for a follower that was just answered to send its next request. */
-const BREATH_MS = 5
+/** Lets a follower that was just answered send its next request. */
+const POLL_GAP_MS = 5
 
 /**
  * Both shells share one link, on which a poll waits behind whatever is on its way. So large reads
@@ -34,10 +34,13 @@ export class BulkPacer {
     return reply
   }
 
-  /** A live run takes several round trips to update. They may have as long as the last read had. */
+  /**
+   * Updating a live run takes several round trips. Waits for them, at most as long as the last bulk
+   * read took.
+   */
   private async yieldToPolls(): Promise<void> {
     const until = performance.now() + Math.min(this.lastTookMs, SLICE_MS)
-    do await pause(BREATH_MS)
+    do await pause(POLL_GAP_MS)
     while (!this.polling.isIdle && performance.now() < until)
   }
 

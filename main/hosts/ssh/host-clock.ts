@@ -3,9 +3,9 @@ import type { Shell } from './shell'
 /** `date` tells whole seconds, so a smaller difference than this means nothing. */
 const TOLERANCE_MS = 1500
 
-/** How a host's clock stands to this machine's. Either may be set at any moment. */
+/** The offset between a host's clock and this machine's. Either may be set at any moment. */
 export class HostClock {
-  /** Its clock less ours. */
+  /** The host's time minus this machine's. */
   aheadMs = 0
 
   constructor(private readonly shell: Shell) {}

@@ -11,7 +11,7 @@ import { Session } from './session'
 import { ConnectTimeout, LoginAbandoned, LoginRefused } from './transport'
 
 const BACKOFF = { firstMs: 250, longestMs: 30_000 }
-/** How long a request waits for a first connection that nobody asked for. */
+/** How long a request waits for a first connection that was started in the background. */
 const TIMEOUT_MS = 3000
 /** For this long after a time-out, other processes wait only as long as a quick login takes. */
 const KNOWN_SILENT_MS = 10_000
@@ -33,7 +33,7 @@ export class Link {
   state: HostState = 'idle'
   problem: string | null = null
   current: Session | null = null
-  /** What it has learnt of the host, for one that is saved only afterwards. */
+  /** What was learnt while connecting. A new host is saved only afterwards, and takes this over. */
   readonly learnt: Partial<HostMemory> = {}
   private login: LoginAttempt | null = null
   private connecting: Promise<Session> | null = null
@@ -53,10 +53,10 @@ export class Link {
     private readonly answers: Answers,
   ) {}
 
-  /** For work that nobody is waiting to answer questions for. It never waits long. */
+  /** For background work: it never prompts, and never waits long. */
   async session(): Promise<Session> {
     if (this.current) return this.current
-    if (this.state === 'idle' || this.state === 'needsLogin') this.connectUnasked()
+    if (this.state === 'idle' || this.state === 'needsLogin') this.connectInBackground()
     const timeoutMs = this.waitsUntil - performance.now()
     if (this.connecting && timeoutMs > 0)
       await Promise.race([
@@ -69,9 +69,9 @@ export class Link {
     throw new HostUnreachable(this.problem ?? `${this.name} has not answered yet.`)
   }
 
-  /** On the user's word: it may ask questions, and may try a login that was refused. */
+  /** At the user's request: it may prompt, and may retry a login that was refused. */
   async connect(): Promise<Session> {
-    // Whoever waits for a login that the user asked for shares its failure, and sends no second push.
+    // Join a login that the user has already started: a second one would send another 2FA push.
     if (this.connecting && this.tried.mayAsk) return this.connecting
     // A retry may hang on a network that has since come back.
     if (this.connecting && this.state === 'offline') this.abort.abort()
@@ -91,10 +91,10 @@ export class Link {
     if (!hasChanged && !(wasReached && this.state === 'offline')) return
     this.retries = 0
     if (this.connecting) this.abort.abort()
-    else this.connectUnasked()
+    else this.connectInBackground()
   }
 
-  /** For a caller whose time is up: whatever waits for a silent host fails now. */
+  /** Fails all pending requests if the host has been silent for this long. */
   giveUpIfSilent(silentMs: number): void {
     if (this.current && this.current.silentMs > silentMs)
       this.current.close(new HostUnreachable(`${this.name} has stopped answering.`))
@@ -110,7 +110,7 @@ export class Link {
     this.current?.close()
   }
 
-  private connectUnasked(): void {
+  private connectInBackground(): void {
     if (this.connecting || this.isClosed) return
     const { refusal, timedOutAt } = this.owner.recall()
     if (refusal !== null) return this.become('needsLogin', refusal)
@@ -137,7 +137,7 @@ export class Link {
   private async logIn(mayAsk: boolean): Promise<Session> {
     const answering = this.answers.begin(this.name, mayAsk, this.abort.signal)
     const login = new LoginAttempt(this.name, answering, this.abort, (text) => {
-      // Other processes must not send requests of their own meanwhile.
+      // Keeps other processes from logging in meanwhile, which would send more 2FA pushes.
       if (login.needsApproval) this.remember({ refusal: asksForApproval(this.name) })
       this.become('connecting', text)
     })
@@ -182,10 +182,10 @@ export class Link {
     if (error instanceof ConnectTimeout) this.remember({ timedOutAt: Date.now() })
     this.become('offline', error.message)
     this.startHeartbeat()
-    // An attempt that timed out has been a pause already.
+    // Time spent waiting for a time-out counts towards the backoff.
     const spentMs = error instanceof ConnectTimeout ? performance.now() - this.tried.at : 0
     const pauseMs = Math.max(BACKOFF.firstMs, backoffMs(BACKOFF, this.retries++) - spentMs)
-    this.retry = setTimeout(() => this.connectUnasked(), pauseMs).unref()
+    this.retry = setTimeout(() => this.connectInBackground(), pauseMs).unref()
   }
 
   private lost(error: Error): void {
@@ -203,7 +203,7 @@ export class Link {
       this.current?.ping(hasSlept)
       if (!hasSlept) return
       this.retries = 0
-      if (this.state === 'offline') this.connectUnasked()
+      if (this.state === 'offline') this.connectInBackground()
     }, HEARTBEAT_MS).unref()
   }
 

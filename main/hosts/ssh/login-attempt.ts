@@ -11,15 +11,18 @@ import { connectTimeoutSeconds, LoginAbandoned, LoginRefused, type Login } from 
 const HELD_MS = 3000
 /** OpenSSH's default `LoginGraceTime`. */
 const APPROVAL_MS = 120_000
-/** Words that end a wait, such as a refusal, must not be shown as a new one. */
-const LAST_WORDS_MS = 500
+/**
+ * A server's message is shown after this delay, so that a refusal, which ends the login, is not
+ * shown as a new wait.
+ */
+const NOTICE_DELAY_MS = 500
 const KEPT_CHARACTERS = 4000
 /** As words of their own, and not within a host's name. */
 const SECOND_FACTOR =
   /(?<![\w.@-])(push(ed)?|approve|duo|okta|2fa|mfa|(two|multi|second)[- ]factor)(?!\.?[\w-])/i
 
 export class LoginAttempt implements Login {
-  /** The server held a second factor open, so each further login would send the user a request. */
+  /** The server waited for a second factor, so each further login would send the user a push. */
   needsApproval = false
   private hop: Hop | undefined
   private isAuthenticating = false
@@ -70,9 +73,9 @@ export class LoginAttempt implements Login {
     if (text.trim() === '') return
     this.said = `${this.said}${plainText(text).trimEnd()}\n`.slice(-KEPT_CHARACTERS)
     this.mayBeSecondFactor ||= SECOND_FACTOR.test(text)
-    // Its words are all that shows of a ProxyCommand's own login.
+    // A ProxyCommand's own login shows only in what it prints.
     if (this.mayBeSecondFactor && !this.isAuthenticating) this.authenticating()
-    else if (this.isHeld) this.after(LAST_WORDS_MS, () => this.hold())
+    else if (this.isHeld) this.after(NOTICE_DELAY_MS, () => this.hold())
   }
 
   async ask(question: Parameters<Login['ask']>[0]): Promise<string | null> {

@@ -104,7 +104,7 @@ export class Session {
     return this.bulkShell
   }
 
-  /** Makes a silent link show itself, and quickly if this machine has just woken. */
+  /** Sends a request so that a dead link times out, with a shorter limit after a sleep. */
   ping(hasSlept: boolean): void {
     if (!this.polling.isIdle && !hasSlept) return
     const lost = () =>

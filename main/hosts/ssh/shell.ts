@@ -53,12 +53,12 @@ export class Shell {
     return this.waiting.length === 0
   }
 
-  /** For how long an answer has been due, and no byte has come. */
+  /** How long a request has waited without any byte arriving. */
   get silentMs(): number {
     return this.isIdle ? 0 : performance.now() - this.waitingSince
   }
 
-  /** The command must be ours, with any text of the user's in `quote`. */
+  /** The command is run as it is: pass any text from the user through `quote`. */
   run(command: string): Promise<Reply> {
     if (this.failure) return Promise.reject(this.failure)
     return new Promise((resolve, reject) => {

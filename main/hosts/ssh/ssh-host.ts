@@ -53,7 +53,8 @@ export class SshHost implements Host {
   }
 
   async read(path: string, offset: number, length: number): Promise<Buffer> {
-    // Most requests for a lot are for a small file, whose size a poll tells cheaply.
+    // Most large reads are of small files, so a cheap stat decides whether the bulk shell is
+    // needed.
     const size = length > BULK_BYTES ? ((await this.stat(path))?.size ?? 0) : Infinity
     const isBulk = Math.min(length, size - offset) > BULK_BYTES
     if (length === 0) return Buffer.alloc(0)

@@ -146,7 +146,7 @@ export async function connectSystem(
       ...role,
       // Clients before 7.6 do not know the option.
       ...(hop.option('remotecommand') && { RemoteCommand: 'none' }),
-      // Even where any new key is welcome, a changed one is not.
+      // Even if the config accepts any new host key, a changed one is refused.
       ...(/^(no|off|false)$/.test(hop.option('stricthostkeychecking') ?? '') && {
         StrictHostKeyChecking: 'accept-new',
       }),

@@ -20,7 +20,7 @@ export const SHELL_COMMAND = 'exec sh'
 export interface Login {
   /** Null if there is nobody to ask, or the user declined. A host key is accepted with any text. */
   ask(question: Omit<Question, 'id' | 'host' | 'canRemember'>): Promise<string | null>
-  /** Reaching this hop begins. Any before it have let us in. */
+  /** Called when connecting to a hop starts. All earlier hops are logged in. */
   connecting(hop: Hop): void
   /** Authentication has begun, or has moved on to this method. */
   authenticating(method?: string): void

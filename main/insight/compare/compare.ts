@@ -13,7 +13,7 @@ import { compareSettings, describeSettings } from './settings-table'
 import { standingOf, verdictOn } from './verdict'
 
 export interface CompareOptions extends Grouping {
-  /** One that the runs do not share gives way to the first that they do. */
+  /** If the runs do not all have it, the first axis that they share is used. */
   axis?: Axis
   /** Left out, the furthest x that all have reached. */
   at?: number
@@ -48,8 +48,8 @@ function judgeAgainstBaseline({ scores, direction }: ComparedMetric): void {
 }
 
 /**
- * The first that the most runs have. A test number decides only if no validation one can, and is
- * then held against the others' test numbers, if they have them.
+ * The metric for the verdict: the first of those that the most runs have. A test metric is used
+ * only if no validation metric can be, and is then compared with the others' test metrics.
  */
 function leadingMetric(
   metrics: ComparedMetric[],
@@ -92,7 +92,7 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     )
   }
 
-  const coursesOfMetric = new Map<ComparedMetric, ReducedSeries[][]>()
+  const curvesOfMetric = new Map<ComparedMetric, ReducedSeries[][]>()
   const metrics = matches.map((match, index) => {
     const stated = match.series.find(({ key }) => Object.hasOwn(options.directions, key))?.key
     const isStatedById = Object.hasOwn(options.directions, match.id)
@@ -104,21 +104,21 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     const metric: ComparedMetric = { ...match, direction, at: null, scores: [], bests: [] }
     if (index >= (options.limit ?? Infinity) && match !== asked) return metric
 
-    const courses = groups.map((group) =>
+    const curves = groups.map((group) =>
       group
         .flatMap(({ id }) => match.series.filter(({ run }) => run === id))
         .map((series) => new ReducedSeries(viewOf.get(series.run)!, series, axis))
         .filter(({ from, to }) => from <= to),
     )
-    const reaches = courses
+    const reaches = curves
       .filter((own) => own.length > 0)
       .map((own) => reachOf(own.map(({ whole }) => whole)))
     const at = options.at ?? Math.min(...reaches)
     metric.at = Number.isFinite(at) ? at : null
-    metric.scores = courses.map((own) => scoreOf(own, at))
-    metric.bests = courses.map((own) => bestOfGroup(own, direction))
+    metric.scores = curves.map((own) => scoreOf(own, at))
+    metric.bests = curves.map((own) => bestOfGroup(own, direction))
     judgeAgainstBaseline(metric)
-    coursesOfMetric.set(metric, courses)
+    curvesOfMetric.set(metric, curves)
     return metric
   })
 
@@ -133,7 +133,7 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
         contenders,
         axis,
         isFurthest: options.at === undefined,
-        courses: coursesOfMetric.get(lead)!,
+        curves: curvesOfMetric.get(lead)!,
       })
     : { text: 'These runs have no metrics to compare.', winner: null }
 

@@ -7,7 +7,7 @@ import { bySeed, seedGroups, whyNotGrouped } from './seed-groups'
 
 export interface Grouping {
   groupsSeeds?: boolean
-  /** They name their runs by id. */
+  /** Groups made by hand, with their runs' ids. */
   groups?: HandGroup[]
 }
 

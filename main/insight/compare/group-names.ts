@@ -27,7 +27,7 @@ function sharedName(members: Recipe[]): string {
   return words.join('').replace(/^[-_/. ]+|[-_/. ]*\bversion$/g, '')
 }
 
-/** Such as "optimizer=adam". */
+/** The settings that tell a group from the others, such as "optimizer=adam". */
 function settingsApart([own]: Recipe[], rivals: Group[]): string {
   const ids = new Set(rivals.flatMap(({ members }) => differingChoices(own!, members[0]!)))
   return [...ids]

@@ -8,8 +8,8 @@ import { factorBetween, unitOf } from '../series/units'
 
 export type Match = Pick<ComparedMetric, 'id' | 'label' | 'role' | 'unit' | 'series'>
 
-/** The order in which roles say how good a run is. */
-const TELLING_ROLES: Role[] = [
+/** The roles that measure a run's quality, the most informative first. */
+const QUALITY_ROLES: Role[] = [
   'reward',
   'eval_loss',
   'accuracy',
@@ -43,7 +43,7 @@ function matchOf(
 
 /** Those that the most runs have come first. */
 export function matchMetrics(runs: RunOverview[]): Match[] {
-  const byRole = TELLING_ROLES.flatMap((role) => {
+  const byRole = QUALITY_ROLES.flatMap((role) => {
     const leaders = runs.flatMap(({ id, headline }) =>
       headline.filter((series) => series.role === role).map((series) => ({ run: id, series })),
     )

@@ -32,9 +32,9 @@ function zigzagOf(offsets: number[]): number {
 }
 
 /**
- * The scatter of single points. Noise zigzags and a bend does not, so ever higher orders of the
- * curve's shape are taken out until what is left zigzags. A few spikes do not count. Null with too
- * few points.
+ * The noise of single points. Noise alternates in sign and curvature does not, so polynomials of
+ * rising order are removed until the rest alternates. A few spikes do not count. Null with too few
+ * points.
  */
 export function jitterOf(points: Points): number | null {
   const { x, y } = points
@@ -71,7 +71,7 @@ export function fitEnd(points: Points, at: number): { value: number; error: numb
   const line = lineThrough({ x, y })
   const residuals = x.map((one, index) => y[index]! - line(one))
   const variance = mean(residuals.map((one) => one ** 2))
-  // Neighbours that wander together, as running means do, are worth fewer independent points.
+  // Autocorrelated points, such as running means, count as fewer independent ones.
   const together = mean(residuals.slice(1).map((one, index) => one * residuals[index]!)) / variance
   const correlation = Math.min(0.95, Math.max(0, together || 0))
   const independent = (x.length * (1 - correlation)) / (1 + correlation)

@@ -1,4 +1,5 @@
-// What a run was set up with, apart from its seed and from where it saves its output.
+// A run's recipe: its configuration apart from its seed and its output paths. Runs with the same
+// recipe are seeds of one experiment.
 import type { RunOverview, Setting } from '@shared/model'
 import { isBookkeeping, isSeed, settingsById } from '../../model/settings/names'
 import { valueKey } from '../../model/settings/values'
@@ -7,7 +8,7 @@ export const SEED_IN_NAME = /[-_./ ]*seed[-_= ]?(\d+)/i
 const PATH = /[\\/]|\.[a-z]\w*$/i
 /** These name either the run (`name: train2`) or its model (`name: resnet50`). */
 const LABEL = /^(name|id|tag|label|comment|suffix|prefix|version|exp|experiment|run)$/i
-/** Which GPUs a run took. Only their kind and number make a recipe: `cuda:0` is as `cuda:1`. */
+/** Settings that choose GPUs. Only their kind and number matter: `cuda:0` equals `cuda:1`. */
 const DEVICE = /(^|[._])(device|gpu|(device|gpu)_ids?|visible_devices)$/
 const PROGRAM_OR_CONFIG = /^[^=]*\.(py|sh|[cm]?js|ya?ml|json|toml|gin)$/
 

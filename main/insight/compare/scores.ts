@@ -1,4 +1,4 @@
-// Reads one run's curve for a comparison, and joins the readings of a group of seeds.
+// Scores one run's curve for a comparison, and combines the scores of a group of seeds.
 import type { Best, ComparedMetric, Direction, Score } from '@shared/comparison'
 import { toValue, type Axis } from '@shared/model'
 import { brokenSince, heightsOfSeeds, spanOf } from '@shared/seed-mean'
@@ -16,7 +16,7 @@ import type { RunView } from '../run-view'
 import { fitEnd, jitterOf } from './noise'
 
 const COLUMNS = 500
-/** With fewer points, as evaluations have, each is meant to stand by itself. */
+/** With fewer points, as evaluations have, values are used as printed, without fitting or smoothing. */
 const DENSE_POINTS = 100
 const FITTED_SHARE = 0.05
 const MIN_FITTED = 10
@@ -49,7 +49,7 @@ export class ReducedSeries {
   }
 
   /** Null where the curve does not reach. */
-  readingAt(at: number): Estimate | null {
+  estimateAt(at: number): Estimate | null {
     if (!(at >= this.from && at <= this.to)) return null
     const { means } = this.whole
     const count = sum(means.count.slice(0, indexUpTo(means.x, at) + 1))
@@ -66,7 +66,7 @@ export class ReducedSeries {
     const window = isDense ? 0 : -SPARSE_WINDOW
     const recent = { x: near.means.x.slice(window), y: near.means.y.slice(window) }
     const jitter = jitterOf(recent)
-    // A schedule has no noise, only rounding.
+    // A learning rate has no noise, only rounding.
     const isNoisy = isDense && this.view.metric(this.series.key).role !== 'lr'
     if (isNoisy && jitter !== null && jitter > NEGLIGIBLE * Math.abs(exact))
       return { ...fitEnd(recent, at), method: 'fitted' }
@@ -83,12 +83,12 @@ export class ReducedSeries {
     }
   }
 
-  /** Where the stretch of values that are not finite began, if `at` lies in one. */
+  /** Where the span of non-finite values began, if `at` lies in one. */
   brokenSince(at: number): number | undefined {
     return brokenSince(this.whole, at)
   }
 
-  /** The curve without the luck of single points. */
+  /** The curve, smoothed if it is dense and noisy. */
   get trend(): Points {
     const { means } = this.whole
     const isDense = sum(means.count) >= DENSE_POINTS
@@ -112,9 +112,12 @@ export function bestPoint(
   return { value, x: x[y.indexOf(value)]! }
 }
 
-/** Seeds peak at different places, so the mean of their bests beats the best of their mean. */
-export function bestOfGroup(courses: ReducedSeries[], direction: Direction): Best | null {
-  const bests = courses.flatMap(({ whole }) => bestPoint(whole, direction) ?? [])
+/**
+ * The mean of each seed's best. Seeds peak at different places, so their mean curve would
+ * understate it.
+ */
+export function bestOfGroup(curves: ReducedSeries[], direction: Direction): Best | null {
+  const bests = curves.flatMap(({ whole }) => bestPoint(whole, direction) ?? [])
   if (bests.length === 0) return null
   const values = bests.map(({ value }) => value)
   return {
@@ -125,29 +128,27 @@ export function bestOfGroup(courses: ReducedSeries[], direction: Direction): Bes
   }
 }
 
-/** The mean of the courses' trends. */
-export function meanTrend(courses: ReducedSeries[]): Points {
-  const { rows } = heightsOfSeeds(
-    courses.map(({ whole, trend }) => ({ curve: whole, line: trend })),
-  )
+/** The mean of the seeds' smoothed curves. */
+export function meanTrend(curves: ReducedSeries[]): Points {
+  const { rows } = heightsOfSeeds(curves.map(({ whole, trend }) => ({ curve: whole, line: trend })))
   return { x: rows.map(({ at }) => at), y: rows.map(({ values }) => mean(values)) }
 }
 
 /** A group's error comes from the spread between its seeds. */
-export function scoreOf(courses: ReducedSeries[], at: number): Score | null {
-  const all = courses.flatMap((course) => course.readingAt(at) ?? [])
+export function scoreOf(curves: ReducedSeries[], at: number): Score | null {
+  const all = curves.flatMap((curve) => curve.estimateAt(at) ?? [])
   const finite = all.filter(({ value }) => Number.isFinite(value))
-  const readings = finite.length > 0 ? finite : all
-  if (readings.length === 0) return null
-  const values = readings.map(({ value }) => value)
+  const estimates = finite.length > 0 ? finite : all
+  if (estimates.length === 0) return null
+  const values = estimates.map(({ value }) => value)
   const spread = deviation(values)
   const hasSpread = Number.isFinite(spread)
   return {
     value: toValue(mean(values)),
-    error: hasSpread ? spread / Math.sqrt(values.length) : readings[0]!.error,
+    error: hasSpread ? spread / Math.sqrt(values.length) : estimates[0]!.error,
     n: values.length,
     spread: hasSpread ? spread : null,
-    method: readings.find(({ method }) => method !== 'printed')?.method ?? 'printed',
+    method: estimates.find(({ method }) => method !== 'printed')?.method ?? 'printed',
     change: null,
     standing: null,
   }

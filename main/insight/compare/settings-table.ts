@@ -58,7 +58,7 @@ function shown({ name, values }: Row): ComparedSetting {
 
 export interface SettingsTable {
   rows: Comparison['settings']
-  /** Of the settings proper, without the circumstances. */
+  /** The number of differing settings, not counting where and how the runs were started. */
   differing: number
   /** Those that some runs lack, and on which the others agree. */
   partial: number
@@ -93,7 +93,7 @@ export function compareSettings(groups: RunOverview[][]): SettingsTable {
   const bookkeeping = settings.filter(({ name }) => isBookkeeping(name))
   return {
     rows: {
-      // What all runs state says more than what only some trainers print.
+      // Settings that all runs record come before those that only some do.
       differing: [
         ...those(choices, 'differing'),
         ...those(circumstances, 'differing', 'partial'),

@@ -34,8 +34,8 @@ export interface VerdictInput {
   contenders: Contender[]
   axis: Axis
   isFurthest: boolean
-  /** Those of each contender's runs. */
-  courses: ReducedSeries[][]
+  /** For each contender, the curves of its runs. */
+  curves: ReducedSeries[][]
 }
 
 const SAVINGS: Record<string, string> = {
@@ -58,14 +58,14 @@ const onPoint = (axis: Axis, x: number) => (axis === 'step' ? Math.round(x) : x)
 
 /** How much sooner the leader reached the best that the other ever did. */
 function headStart(
-  { metric, contenders, axis, courses }: VerdictInput,
+  { metric, contenders, axis, curves }: VerdictInput,
   leader: number,
   other: number,
 ): string {
-  const best = bestPoint(meanTrend(courses[other]!), metric.direction)
-  const { x, y } = meanTrend(courses[leader]!)
+  const best = bestPoint(meanTrend(curves[other]!), metric.direction)
+  const { x, y } = meanTrend(curves[leader]!)
   if (!best || !SAVINGS[axis]) return ''
-  const whose = `${contenders[other]!.name}'s best${courses[other]!.length > 1 ? ' mean' : ''}`
+  const whose = `${contenders[other]!.name}'s best${curves[other]!.length > 1 ? ' mean' : ''}`
   const sign = metric.direction === 'lower' ? 1 : -1
   const reached = y.findIndex((value) => sign * (value - best.value) <= 0)
   if (reached < 0)
@@ -78,20 +78,20 @@ function headStart(
 
 const nameOf = ({ view }: ReducedSeries) => view.stored.record.summary.name
 
-function named(courses: ReducedSeries[]): string {
-  const more = courses.length > 1 ? ` and ${formatCount(courses.length - 1)} more` : ''
-  return nameOf(courses[0]!) + more
+function named(curves: ReducedSeries[]): string {
+  const more = curves.length > 1 ? ` and ${formatCount(curves.length - 1)} more` : ''
+  return nameOf(curves[0]!) + more
 }
 
 /** What a reader should know before trusting the numbers. */
-function caveats({ metric, axis, courses }: VerdictInput, at: number): string[] {
-  const all = courses.flat()
-  const broken = all.filter((course) => course.brokenSince(at) !== undefined)
-  const isLeftOut = courses.some(
+function caveats({ metric, axis, curves }: VerdictInput, at: number): string[] {
+  const all = curves.flat()
+  const broken = all.filter((curve) => curve.brokenSince(at) !== undefined)
+  const isLeftOut = curves.some(
     (own) => own.includes(broken[0]!) && own.some((one) => !broken.includes(one)),
   )
   const absent = all.filter((one) => (at < one.from || at > one.to) && !broken.includes(one))
-  const standIns = all.filter((course) => course.series.isTest)
+  const standIns = all.filter((curve) => curve.series.isTest)
   const keys = [...new Map(metric.series.map(({ key }) => [metricName(key), key])).values()]
   const sentences = [
     broken[0] &&
@@ -107,8 +107,8 @@ function caveats({ metric, axis, courses }: VerdictInput, at: number): string[] 
   return sentences.filter((sentence) => typeof sentence === 'string')
 }
 
-function describePlace({ axis, courses, isFurthest }: VerdictInput, at: number): string {
-  const all = courses.flat()
+function describePlace({ axis, curves, isFurthest }: VerdictInput, at: number): string {
+  const all = curves.flat()
   const place = `At ${describeX(axis, at)}`
   if (!isFurthest || all.length < 2 || all.some(({ from }) => from > at)) return place
   if (all.length === 2) return `${place}, the furthest both have reached`

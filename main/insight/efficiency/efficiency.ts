@@ -6,7 +6,7 @@ import type { RunView } from '../run-view'
 import { factorBetween, unitOf } from '../series/units'
 import { findSetting } from '../settings/settings'
 import { precisionOf, type Facts } from './facts'
-import { derived, factFigure, firstKnown, reading } from './figures'
+import { derived, factFigure, firstKnown, measured } from './figures'
 import { describeLoss, sampled } from './gpu-use'
 import { findGpu, peakOf, variantsOf } from './peaks'
 import { runningTimeOf } from './running-time'
@@ -29,7 +29,7 @@ function peakFigures(facts: Facts): { peak: Figure; bandwidth: Figure; caution: 
     ? (precisionOf(String(facts.precision.value)) ?? String(facts.precision.value))
     : assumed
   const origin = `the GPU ${facts.gpu && describeSource(facts.gpu)}, the precision ${facts.precision ? describeSource(facts.precision) : 'assumed'}`
-  const listed = reading(
+  const listed = measured(
     FACT_WORDS.peak_flops,
     'flopsPerSecond',
     gpu ? peakOf(gpu, precision) : null,
@@ -45,7 +45,7 @@ function peakFigures(facts: Facts): { peak: Figure; bandwidth: Figure; caution: 
   const gigabytes = gpu?.gigabytesPerSecond
   return {
     peak,
-    bandwidth: reading(
+    bandwidth: measured(
       'Memory bandwidth',
       'bytesPerSecond',
       gigabytes ? gigabytes * 1e9 : null,
@@ -77,14 +77,14 @@ function goodputOf(split: TimeSplit | null): Figure {
   const whole = split && Object.values(split).reduce((sum, seconds) => sum + seconds)
   const need = 'timed lines'
   const inputs = [
-    reading(
+    measured(
       'Training',
       'seconds',
       split?.training ?? null,
       'the steps that were kept, at their usual pace',
       need,
     ),
-    reading('Wall time', 'seconds', whole, 'of its attempts, without any wait between them', need),
+    measured('Wall time', 'seconds', whole, 'of its attempts, without any wait between them', need),
   ]
   return derived(
     'Goodput',
@@ -117,14 +117,14 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
     })
   const { stepSeconds, tokensPerSecond, curve } = speedOf(view, run, stepTimes, tokensPerStep, gpus)
 
-  const steps = reading(
+  const steps = measured(
     'Steps',
     'count',
     run.axes.includes('step') ? run.step : null,
     'from the log',
   )
   const tokens = firstKnown(
-    reading('Tokens', 'count', counter?.max ?? null, `the last ${counter?.key}`),
+    measured('Tokens', 'count', counter?.max ?? null, `the last ${counter?.key}`),
     derived('Tokens', 'count', 'steps × tokens per step', [steps, tokensPerStep], (a, b) => a * b),
   )
   const utilization = (label: string, perToken: Figure) =>
@@ -143,10 +143,10 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
 
   const training =
     stepTimes &&
-    ([stepTimes.legs[0]!.moments[0]!.time, stepTimes.legs.at(-1)!.moments.at(-1)!.time] as [
-      number,
-      number,
-    ])
+    ([
+      stepTimes.timedAttempts[0]!.moments[0]!.time,
+      stepTimes.timedAttempts.at(-1)!.moments.at(-1)!.time,
+    ] as [number, number])
   const [gpuBusy, smActive, tensorActive, dramActive, clock, maxClock] = (
     ['busy', 'sm_active', 'tensor_active', 'dram_active', 'clock', 'max_clock'] as const
   ).map((measure) => sampled(view, measure, training)) as [
@@ -190,9 +190,9 @@ export function efficiencyOf(view: RunView, run: RunOverview, now: number): Effi
       mfuWithoutAttention: utilization(
         'MFU by 6N alone',
         work.withoutAttention ??
-          (facts.flops_per_token ? reading('6N', 'flops', null, '') : work.flopsPerToken),
+          (facts.flops_per_token ? measured('6N', 'flops', null, '') : work.flopsPerToken),
       ),
-      trainersMfu: reading(
+      trainersMfu: measured(
         "Trainer's own MFU",
         'share',
         trainersMfu,

@@ -110,14 +110,14 @@ export interface FactSources {
   command: string[]
   settings: Settings
   sampled: FactValues
-  /** Its samples or its scheduler would show a GPU if it had one. */
+  /** The run has samples or a scheduler's report, which would show a GPU if it used one. */
   isWatched: boolean
   scheduled: FactValues
   stated: FactValues
   defaults: FactValues
 }
 
-/** The user's word beats what was measured or allotted, which beats a config, which beats the log. */
+/** Precedence: the user, then samples and the scheduler, then a config, then the log. */
 export function factsOfRun(sources: FactSources): Facts {
   const { streams, command, settings, sampled, scheduled, stated, defaults } = sources
   const facts: Facts = {}

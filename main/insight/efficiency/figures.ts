@@ -1,11 +1,11 @@
-// Numbers that remember where they came from.
+// Figures: numbers that carry their source, or the inputs that they were derived from.
 import type { Figure, FigureUnit } from '@shared/efficiency'
 import { describeSource, FACT_WORDS } from '@shared/facts'
 import type { FactKey } from '@shared/model'
 import type { Facts } from './facts'
 
-/** A figure that was read somewhere. `need` says what it takes if it was not. */
-export function reading(
+/** A figure that comes straight from a source. `need` names what is missing if it has no value. */
+export function measured(
   label: string,
   unit: FigureUnit,
   value: number | null,
@@ -25,7 +25,7 @@ export function reading(
 
 export function factFigure(facts: Facts, key: FactKey, unit: FigureUnit = 'count'): Figure {
   const fact = facts[key]
-  return reading(
+  return measured(
     FACT_WORDS[key],
     unit,
     fact ? Number(fact.value) : null,

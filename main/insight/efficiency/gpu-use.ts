@@ -1,11 +1,11 @@
 // What a run's GPU samples say, and where between a busy GPU and MFU the most is lost.
+import { plural } from '@shared/display'
 import type { Figure } from '@shared/efficiency'
 import { formatQuantity } from '@shared/figure-words'
-import { plural } from '@shared/display'
 import { GPU_MEASURES, splitGpuKey, type GpuMeasure } from '@shared/gpu-series'
 import { mean } from '@shared/statistics'
 import type { RunView } from '../run-view'
-import { reading } from './figures'
+import { measured } from './figures'
 
 const COLUMNS = 100
 const NEEDS: Partial<Record<GpuMeasure, string>> = {
@@ -41,8 +41,8 @@ export function sampled(
   const { title, unit } = GPU_MEASURES[measure]
   const source = `the mean of ${plural(means.length, 'GPU')}, sampled ${during.length > 0 && range ? 'while training' : 'over the run'}`
   const need = NEEDS[measure] ?? 'GPU samples'
-  if (unit === '%') return reading(title, 'share', mean(means) / 100, source, need)
-  return reading(title, unit === 'W' ? 'W' : 'MHz', mean(means), source, need)
+  if (unit === '%') return measured(title, 'share', mean(means) / 100, source, need)
+  return measured(title, unit === 'W' ? 'W' : 'MHz', mean(means), source, need)
 }
 
 const CAUSES = [
@@ -53,20 +53,20 @@ const CAUSES = [
 ]
 const NEGLIGIBLE = 0.02
 
-/** `rungs` are GPU busy, SM active, tensor active and MFU. */
-export function describeLoss(rungs: Figure[]): string | null {
-  const known = rungs.flatMap((rung, index) => (rung.value === null ? [] : { rung, index }))
+/** Says where the largest drop is among `levels`: GPU busy, SM active, tensor active and MFU. */
+export function describeLoss(levels: Figure[]): string | null {
+  const known = levels.flatMap((level, index) => (level.value === null ? [] : { level, index }))
   if (known.length === 0 || known[0]!.index > 0) return null
-  const drops = known.map(({ rung, index }, at) => {
+  const drops = known.map(({ level, index }, at) => {
     const above = known[at - 1]
-    return { rung, index, above, size: (above?.rung.value ?? 1) - rung.value! }
+    return { level, index, above, size: (above?.level.value ?? 1) - level.value! }
   })
-  const { rung, index, above, size } = drops.sort((a, b) => b.size - a.size)[0]!
+  const { level, index, above, size } = drops.sort((a, b) => b.size - a.size)[0]!
   const shown = (figure: Figure) => `${figure.label} (${formatQuantity(figure)})`
   if (size < NEGLIGIBLE)
     return `The GPUs are hardly ever idle. How well they are used takes an MFU or activity counters to tell.`
-  if (!above) return `The most is lost before ${shown(rung)}. ${CAUSES[0]}`
+  if (!above) return `The most is lost before ${shown(level)}. ${CAUSES[0]}`
   const cause =
     index - above.index === 1 ? CAUSES[index] : 'Activity counters (GPM or DCGM) would tell why.'
-  return `The most is lost between ${shown(above.rung)} and ${shown(rung)}. ${cause}`
+  return `The most is lost between ${shown(above.level)} and ${shown(level)}. ${cause}`
 }

@@ -9,10 +9,16 @@ import type { Span, Stream } from '../../model/stream'
 import type { RunView } from '../run-view'
 import type { StreamAttempt } from '../series/attempts'
 
-/** A shorter silence at a restart is the trainer's own, as after a rollback. */
+/**
+ * A shorter silence at a restart is the trainer's own pause, as after a rollback, and counts as
+ * running time.
+ */
 const SHORTEST_WAIT_MS = 30_000
-/** No start-up is silent for this long, so a try that died before its first step lies next to it. */
-const SURE_WAIT_MS = 3_600_000
+/**
+ * A silence this long is always a wait. A restart has several if an attempt died before its first
+ * step.
+ */
+const CERTAIN_WAIT_MS = 3_600_000
 /** A start-up that has caught an error may be silent for this long, and go on. */
 const WAIT_AFTER_FAILED_START_MS = 300_000
 /** A shorter silence within an attempt is taken for a stall without doubt. */
@@ -49,7 +55,7 @@ function secondsOutside(waits: Span[], start: number, end: number): number {
 }
 
 /** When an attempt's densest series began and ended, and the longest silence that its pace explains. */
-function courseOf({ series }: StreamAttempt) {
+function timesOf({ series }: StreamAttempt) {
   const outline = series.toSorted((a, b) => b.outline[COUNT]! - a.outline[COUNT]!)[0]?.outline
   const [first = NaN, last = NaN] = [outline?.[FIRST + TIME], outline?.[LAST + TIME]]
   const interval = (last - first) / ((outline?.[COUNT] ?? 0) - 1) || 0
@@ -62,11 +68,11 @@ const silencesWithin = ({ digest }: Stream, after: number, before: number) =>
     .sort((a, b) => lengthOf(b) - lengthOf(a))
 
 /** The lines around the longest silence are the end of one attempt and the start-up of the next. */
-function waitsAfter(stretch: StreamAttempt, next: StreamAttempt | undefined): Span[] {
-  const { stream } = stretch
-  const { last, usualSilence } = courseOf(stretch)
-  if (next ? next.attempt === stretch.attempt : !stream.digest.awaitsRestart) return []
-  const first = next ? courseOf(next).first : Infinity
+function waitsAfter(current: StreamAttempt, next: StreamAttempt | undefined): Span[] {
+  const { stream } = current
+  const { last, usualSilence } = timesOf(current)
+  if (next ? next.attempt === current.attempt : !stream.digest.awaitsRestart) return []
+  const first = next ? timesOf(next).first : Infinity
   if (next && next.stream !== stream) {
     const [from, to] = [stream.digest.lastTime, next.stream.digest.firstTime]
     return isDate(from) && isDate(to) && to - from > SHORTEST_WAIT_MS ? [[from, to]] : []
@@ -77,7 +83,7 @@ function waitsAfter(stretch: StreamAttempt, next: StreamAttempt | undefined): Sp
     first,
   )
   return lengthOf(longest) > usualSilence
-    ? [longest, ...others.filter((silence) => lengthOf(silence) > SURE_WAIT_MS)]
+    ? [longest, ...others.filter((silence) => lengthOf(silence) > CERTAIN_WAIT_MS)]
     : []
 }
 
@@ -93,11 +99,11 @@ const lanesOf = (view: RunView) => [
   ...groupBy(view.attempts().flat(), ({ stream }) => stream.lane).values(),
 ]
 
-/** Of files that tell the same story, the one with the least silence knows best. */
+/** The waits between attempts, from the file that shows the least: it has the most complete record. */
 function waitsInFiles(view: RunView, ofDates: boolean): Span[] {
   const total = (waits: Span[]) => waits.reduce((sum, wait) => sum + lengthOf(wait), 0)
   const [least = []] = lanesOf(view)
-    .map((lane) => lane.flatMap((stretch, index) => waitsAfter(stretch, lane[index + 1])))
+    .map((lane) => lane.flatMap((current, index) => waitsAfter(current, lane[index + 1])))
     .map((waits) => waits.filter(([from]) => isDate(from) === ofDates))
     .filter((waits) => waits.length > 0)
     .sort((a, b) => total(a) - total(b))
@@ -126,7 +132,7 @@ const goesBack = (lane: StreamAttempt[]) =>
     return isOneClock && next.restart !== null && last - first > DOUBTFUL_SILENCE_MS
   })
 
-/** A requeue renews the time of submission, so the wait of the latest attempt is always known. */
+/** A requeue resets the submission time, so the wait before the latest attempt is always known. */
 function waitsOfJob(job: JobReport, inFiles: Span[]): Span[] {
   const { earlier = [], restarts, submittedAt } = job
   const startedAt = job.startedAt ?? Infinity
@@ -184,7 +190,8 @@ export function runningTimeOf(view: RunView, run: RunStatus, now: number): Runni
   const views = view.parts()
   const parts = views.map((own, index) => {
     if (own === view) return partOf(view, run, now)
-    // Only the last of joined runs can still be running, and a stored state knows of lost links.
+    // Only the last of joined runs can still be running. Its stored status is used, since that
+    // records a lost connection.
     const { state, offline } = index === views.length - 1 ? run : { ...run, offline: true }
     return partOf(own, { ...own.status(now), state, offline }, now)
   })

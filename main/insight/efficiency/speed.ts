@@ -5,7 +5,7 @@ import { median } from '@shared/statistics'
 import { wordsOf } from '../../model/roles'
 import type { RunView } from '../run-view'
 import { factorBetween, unitOf } from '../series/units'
-import { derived, firstKnown, reading } from './figures'
+import { derived, firstKnown, measured } from './figures'
 import type { StepTimes } from './step-times'
 
 const COLUMNS = 400
@@ -49,13 +49,13 @@ export function speedOf(
   const toSeconds = factorBetween(unit, 's')
   const clock = run.timeIsApproximate ? 'arrival' : 'time'
   const stepSeconds = firstKnown(
-    reading(
+    measured(
       'Step time',
       'seconds',
       printed > 0 ? printed * toSeconds : null,
       `the median of ${stepTime?.key}`,
     ),
-    reading(
+    measured(
       'Step time',
       'seconds',
       pace,
@@ -80,7 +80,7 @@ export function speedOf(
     return { stepSeconds, tokensPerSecond, curve }
   }
   const perDevice = isPerDevice(rate, run.series)
-  const own = reading(
+  const own = measured(
     perDevice ? 'Tokens/s per GPU' : label,
     'count',
     typicalValue(view, rate),

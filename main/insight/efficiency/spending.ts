@@ -2,13 +2,13 @@
 import { formatCount, formatDuration } from '@shared/display'
 import type { Figure, TimeSplit } from '@shared/efficiency'
 import { isLive, type RunOverview } from '@shared/model'
-import { derived, factFigure, reading } from './figures'
+import { derived, factFigure, measured } from './figures'
 import type { JoinedRun, RunningTime } from './running-time'
 import type { StepTimes } from './step-times'
 
 const LEAST_DOUBTFUL_SECONDS = 600
 
-/** Its clock began with the arrival of a line, when it had been training for a while. */
+/** Whether the run was already training when it was added, so that its times start late. */
 function wasAddedLate({ view, span }: JoinedRun): boolean {
   return view.stored.streams.some(
     ({ digest }) => digest.beganUntimed && digest.usesArrivalTime && digest.firstTime === span?.[0],
@@ -27,7 +27,7 @@ export function doubtsAboutTime(
   if (seconds === null) return []
   const notes: string[] = []
   if (parts.some(wasAddedLate)) {
-    const steps = Math.round(stepTimes?.legs[0]!.untimed.before ?? 0)
+    const steps = Math.round(stepTimes?.timedAttempts[0]!.untimed.before ?? 0)
     const estimate =
       stepTimes && steps > 1
         ? ` At its pace, the ${formatCount(steps)} steps before took about ${formatDuration(steps * stepTimes.pace)}.`
@@ -56,14 +56,17 @@ export function doubtsAboutTime(
   return notes
 }
 
-/** Joined runs may each have had another number of GPUs. The user's word counts for all of them. */
+/**
+ * Joined runs may differ in their number of GPUs. A number that the user states applies to all of
+ * them.
+ */
 function meanGpus({ parts, seconds }: RunningTime, run: RunOverview, gpus: Figure): Figure {
   if (!seconds || gpus.value === null || run.facts.gpus?.source === 'user') return gpus
   const counts = parts.map(({ view }) => Number(view.facts().gpus?.value ?? gpus.value))
   if (counts.every((count) => count === gpus.value)) return gpus
   const gpuSeconds = parts.reduce((sum, part, at) => sum + (part.seconds ?? 0) * counts[at]!, 0)
   const source = `the mean over time of ${counts.join(', then ')}`
-  return reading(gpus.label, 'count', gpuSeconds / seconds, source)
+  return measured(gpus.label, 'count', gpuSeconds / seconds, source)
 }
 
 function describeRunning({ parts, waitedSeconds }: RunningTime): string {
@@ -73,7 +76,7 @@ function describeRunning({ parts, waitedSeconds }: RunningTime): string {
 }
 
 export function spendingOf(run: RunOverview, running: RunningTime, gpus: Figure, power: Figure) {
-  const elapsed = reading(
+  const elapsed = measured(
     'Running time',
     'seconds',
     running.seconds,
@@ -81,14 +84,14 @@ export function spendingOf(run: RunOverview, running: RunningTime, gpus: Figure,
     "the run's duration",
   )
   const left = isLive(run.state)
-    ? reading(
+    ? measured(
         'Time left',
         'seconds',
         run.secondsLeft,
         'the steps left, at the recent pace',
         'the total of steps',
       )
-    : reading('Time left', 'seconds', 0, 'the run has ended')
+    : measured('Time left', 'seconds', 0, 'the run has ended')
   const gpuHours = derived(
     'GPU-hours',
     'count',

@@ -11,15 +11,15 @@ import type { ChunksOf } from '../series/parts'
 export interface TimedStep {
   /** In seconds from the run's start. */
   time: number
-  /** As its point has it. */
+  /** The time as stored in the point. */
   stamp: number
   step: number
   isEvaluation: boolean
   offset: number
 }
 
-export interface Leg {
-  stretch: StreamAttempt
+export interface TimedAttempt {
+  attempt: StreamAttempt
   moments: TimedStep[]
   /** The steps before its first moment and after its last, whose times are not known. */
   untimed: { before: number; after: number }
@@ -28,15 +28,15 @@ export interface Leg {
 }
 
 export interface StepTimes {
-  legs: Leg[]
+  timedAttempts: TimedAttempt[]
   /** The median seconds per step. */
   pace: number
   /** Times are good to about this many seconds. */
-  grain: number
+  resolution: number
 }
 
-/** Beyond so many chunks, only the slowest are opened; the others show nothing but their pace. */
-const OPENED_CHUNKS = 24
+/** Only this many chunks, the slowest, are decoded. The others give just their first and last point. */
+const DECODED_CHUNKS = 24
 /** Times in whole seconds say little about one step, so the pace is taken over this long. */
 const COARSE_SPAN = 8
 const FEW_PACES = 3
@@ -58,13 +58,15 @@ function momentsOf(
 ): TimedStep[] {
   const chunks = series ? chunksOf(series.id) : []
   const duration = ({ outline }: Chunk) => outline[LAST + TIME]! - outline[FIRST + TIME]! || 0
-  const opened = new Set(
-    chunks.toSorted((a, b) => duration(b) - duration(a)).slice(0, OPENED_CHUNKS),
+  const decoded = new Set(
+    chunks.toSorted((a, b) => duration(b) - duration(a)).slice(0, DECODED_CHUNKS),
   )
 
   const moments: TimedStep[] = []
   for (const chunk of chunks) {
-    const points = opened.has(chunk) ? chunk.points() : chunk.outline.subarray(FIRST, LAST + STRIDE)
+    const points = decoded.has(chunk)
+      ? chunk.points()
+      : chunk.outline.subarray(FIRST, LAST + STRIDE)
     for (let at = 0; at < points.length; at += STRIDE) {
       const stamp = points[at + TIME]!
       const time = (isDate(stamp) ? stamp - (startedAt ?? NaN) : stamp) / 1000
@@ -82,7 +84,7 @@ function momentsOf(
   return moments
 }
 
-/** The seconds per step of each stretch that is at least `shortest` long and holds no evaluation. */
+/** The seconds per step of each span that is at least `shortest` long and holds no evaluation. */
 function pacesOf(moments: TimedStep[], shortest: number): number[] {
   const paces: number[] = []
   let from = moments[0]!
@@ -96,10 +98,10 @@ function pacesOf(moments: TimedStep[], shortest: number): number[] {
 }
 
 /** In a short run, the errors of rounded times cancel out only in their sum. */
-function meanPace(legs: Leg[]): number {
+function meanPace(timedAttempts: TimedAttempt[]): number {
   let seconds = 0
   let steps = 0
-  for (const { moments } of legs)
+  for (const { moments } of timedAttempts)
     moments.slice(1).forEach((to, before) => {
       if (to.isEvaluation || to.step <= moments[before]!.step) return
       seconds += to.time - moments[before]!.time
@@ -111,18 +113,21 @@ function meanPace(legs: Leg[]): number {
 const isTimedOnArrival = ({ stream }: StreamAttempt) =>
   stream.digest.usesArrivalTime || stream.file.marksOffset !== null
 
-/** Lines that were buffered, or written while nobody watched, all bear one time of arrival, which says nothing of them. */
-function watchedPart(leg: Leg, pace: number): Leg[] {
-  const moments = [...groupBy(leg.moments, ({ time }) => time).values()]
+/**
+ * Drops backlogs: lines that were buffered, or written while nothing followed the log, share one
+ * arrival time, which says nothing about when they were printed.
+ */
+function withoutBacklogs(timed: TimedAttempt, pace: number): TimedAttempt[] {
+  const moments = [...groupBy(timed.moments, ({ time }) => time).values()]
     .filter((together) => (together.at(-1)!.step - together[0]!.step) * pace <= BACKLOG_SECONDS)
     .flat()
   if (moments.length === 0) return []
-  const { firstStep, lastStep } = stepsOfAttempts([leg.stretch])
+  const { firstStep, lastStep } = stepsOfAttempts([timed.attempt])
   const untimed = {
     before: Math.max(0, moments[0]!.step - (firstStep ?? Infinity)),
     after: Math.max(0, (lastStep ?? -Infinity) - moments.at(-1)!.step),
   }
-  return [{ ...leg, moments, untimed }]
+  return [{ ...timed, moments, untimed }]
 }
 
 /** Null if too few of its points have a time. */
@@ -136,16 +141,16 @@ export function stepTimesOf(
   const lanes = [...groupBy(attempts.flat(), ({ stream }) => stream.lane).values()]
   const [lane = []] = lanes.sort((a, b) => timedPoints(b) - timedPoints(a))
 
-  const legs = lane
-    .map((stretch, index) => {
+  const timedAttempts = lane
+    .map((attempt, index) => {
       const next = lane[index + 1]
       const moments = [false, true]
         .flatMap((ofEvaluation) =>
-          momentsOf(stretch, densestTimed(stretch, ofEvaluation), chunksOf, startedAt),
+          momentsOf(attempt, densestTimed(attempt, ofEvaluation), chunksOf, startedAt),
         )
         .sort((a, b) => a.offset - b.offset)
       return {
-        stretch,
+        attempt,
         moments,
         untimed: { before: 0, after: 0 },
         redoneFrom: next && !next.fromZero && next.restartStep >= 0 ? next.restartStep : Infinity,
@@ -153,18 +158,18 @@ export function stepTimesOf(
     })
     .filter(({ moments }) => moments.length > 0)
 
-  const waits = legs.flatMap(({ moments }) => {
+  const waits = timedAttempts.flatMap(({ moments }) => {
     const own = moments.filter((moment) => !moment.isEvaluation)
     return own.slice(1).map(({ time }, before) => time - own[before]!.time)
   })
   const isCoarse =
     waits.every((wait) => Math.abs(wait - Math.round(wait)) < 1e-6) ||
     waits.filter((wait) => wait === 0).length > waits.length / 10
-  const paces = legs.flatMap(({ moments }) => pacesOf(moments, isCoarse ? COARSE_SPAN : 0))
-  const pace = isCoarse && paces.length < FEW_PACES ? meanPace(legs) : median(paces)
+  const paces = timedAttempts.flatMap(({ moments }) => pacesOf(moments, isCoarse ? COARSE_SPAN : 0))
+  const pace = isCoarse && paces.length < FEW_PACES ? meanPace(timedAttempts) : median(paces)
   if (!(pace > 0)) return null
-  const timed = legs.flatMap((leg) =>
-    isTimedOnArrival(leg.stretch) ? watchedPart(leg, pace) : leg,
+  const usable = timedAttempts.flatMap((timed) =>
+    isTimedOnArrival(timed.attempt) ? withoutBacklogs(timed, pace) : timed,
   )
-  return timed.length > 0 ? { legs: timed, pace, grain: isCoarse ? 1 : 0.1 } : null
+  return usable.length > 0 ? { timedAttempts: usable, pace, resolution: isCoarse ? 1 : 0.1 } : null
 }

@@ -1,12 +1,12 @@
-// Splits a run's wall time by what it was spent on. Whatever a stretch took beyond the usual pace is
-// put down to what the run was doing then.
+// Splits a run's wall time by what it was spent on. Time beyond the usual pace between two steps is
+// attributed to what the run was doing then.
 import type { TimeSplit } from '@shared/efficiency'
 import { median } from '@shared/statistics'
 import type { Stream } from '../../model/stream'
-import type { Leg, StepTimes, TimedStep } from './step-times'
+import type { StepTimes, TimedAttempt, TimedStep } from './step-times'
 
 export interface TimeSplitInput {
-  /** In seconds of running time. Null if only the points tell. */
+  /** The run's end, in seconds of running time. Null if only its last point tells. */
   end: number | null
   secondsAt(stream: Stream, stamp: number): number
   secondsBetween?(log: Stream, from: number, to: number): number
@@ -18,7 +18,7 @@ export interface TimeSplitInput {
 }
 
 interface Delay {
-  leg: Leg
+  timed: TimedAttempt
   from: TimedStep
   to: Pick<TimedStep, 'step' | 'offset'>
   seconds: number
@@ -35,11 +35,11 @@ const LOOKUP_BYTES = 16_384
 const SHORTEST_STALL = 3
 
 function purposeOf(
-  { leg, from, to, otherwise }: Delay,
+  { timed, from, to, otherwise }: Delay,
   { logText, saveInterval }: TimeSplitInput,
   mayLookUp: boolean,
 ): keyof TimeSplit {
-  const { id, keepsText } = leg.stretch.stream
+  const { id, keepsText } = timed.attempt.stream
   const text =
     mayLookUp && keepsText
       ? logText(id, from.offset, Math.min(to.offset, from.offset + LOOKUP_BYTES))
@@ -57,8 +57,8 @@ function purposeOf(
  * The seconds from the last step to the end of the save or evaluation after it. That ends with the
  * line that says so, or else with the next line. NaN if no line shows its end.
  */
-function closingWork({ leg, from }: Delay, { logText, secondsBetween }: TimeSplitInput): number {
-  const { stream } = leg.stretch
+function closingWork({ timed, from }: Delay, { logText, secondsBetween }: TimeSplitInput): number {
+  const { stream } = timed.attempt
   const text = logText(stream.id, from.offset, from.offset + LOOKUP_BYTES)
   const lines = [...text.matchAll(/[^\r\n]+/g)]
   const save = lines.findLastIndex(([line]) => SAVES.test(line))
@@ -68,16 +68,22 @@ function closingWork({ leg, from }: Delay, { logText, secondsBetween }: TimeSpli
   return secondsBetween(stream, from.offset, offset)
 }
 
-/** The same legs on a clock that stands still between attempts. */
-const onRunningTime = (legs: Leg[], { secondsAt }: TimeSplitInput): Leg[] =>
-  legs.map((leg) => ({
-    ...leg,
-    moments: leg.moments.map((one) => ({ ...one, time: secondsAt(leg.stretch.stream, one.stamp) })),
+/** The same attempts, with the waits between them taken out of their times. */
+const onRunningTime = (
+  timedAttempts: TimedAttempt[],
+  { secondsAt }: TimeSplitInput,
+): TimedAttempt[] =>
+  timedAttempts.map((timed) => ({
+    ...timed,
+    moments: timed.moments.map((one) => ({
+      ...one,
+      time: secondsAt(timed.attempt.stream, one.stamp),
+    })),
   }))
 
 export function splitTime(stepTimes: StepTimes, circumstances: TimeSplitInput): TimeSplit {
-  const { pace, grain } = stepTimes
-  const legs = onRunningTime(stepTimes.legs, circumstances)
+  const { pace, resolution } = stepTimes
+  const timedAttempts = onRunningTime(stepTimes.timedAttempts, circumstances)
   const split: TimeSplit = {
     startUp: 0,
     training: 0,
@@ -92,35 +98,35 @@ export function splitTime(stepTimes: StepTimes, circumstances: TimeSplitInput): 
   let clock = 0
   let stride = 1
 
-  for (const leg of legs) {
-    const first = leg.moments[0]!
+  for (const timed of timedAttempts) {
+    const first = timed.moments[0]!
     stride = Math.max(
       1,
-      (leg.moments.find(({ step }) => step > first.step)?.step ?? 0) - first.step,
+      (timed.moments.find(({ step }) => step > first.step)?.step ?? 0) - first.step,
     )
     const train = (moment: TimedStep, seconds: number) =>
-      (split[moment.step >= leg.redoneFrom ? 'redone' : 'training'] += seconds)
+      (split[moment.step >= timed.redoneFrom ? 'redone' : 'training'] += seconds)
     // The steps before the first logged one were training too.
     const wait = Math.max(0, first.time - clock)
     const firstSteps = Math.min(
       wait,
-      (leg.untimed.before + Math.min(stride, Math.max(1, first.step))) * pace,
+      (timed.untimed.before + Math.min(stride, Math.max(1, first.step))) * pace,
     )
     split.startUp += wait - firstSteps
     train(first, firstSteps)
 
-    leg.moments.slice(1).forEach((to, before) => {
-      const from = leg.moments[before]!
+    timed.moments.slice(1).forEach((to, before) => {
+      const from = timed.moments[before]!
       const took = Math.max(0, to.time - from.time)
       const usual = Math.max(0, to.step - from.step) * pace
       const extra = took - usual
-      const isDelayed = to.isEvaluation ? extra > 0 : extra > Math.max(2 * grain, usual / 10)
+      const isDelayed = to.isEvaluation ? extra > 0 : extra > Math.max(2 * resolution, usual / 10)
       train(to, isDelayed ? usual : took)
       if (isDelayed && to.isEvaluation) split.evaluation += extra
       else if (isDelayed)
-        delays.push({ leg, from, to, seconds: extra, otherwise: otherwiseOf(extra, usual) })
+        delays.push({ timed, from, to, seconds: extra, otherwise: otherwiseOf(extra, usual) })
     })
-    clock = leg.moments.at(-1)!.time
+    clock = timed.moments.at(-1)!.time
   }
 
   const saves: number[] = []
@@ -131,15 +137,15 @@ export function splitTime(stepTimes: StepTimes, circumstances: TimeSplitInput): 
     if (use === 'checkpoints') saves.push(delay.seconds)
   })
 
-  const leg = legs.at(-1)!
-  const from = leg.moments.at(-1)!
+  const timed = timedAttempts.at(-1)!
+  const from = timed.moments.at(-1)!
   const after = Math.max(0, (circumstances.end ?? 0) - clock)
-  const lastSteps = leg.untimed.after + (circumstances.hasSucceeded ? 0 : stride)
+  const lastSteps = timed.untimed.after + (circumstances.hasSucceeded ? 0 : stride)
   const underWay = Math.min(after, lastSteps * pace)
   split.training += underWay
   const seconds = after - underWay
   const otherwise = circumstances.hasSucceeded ? 'startUp' : otherwiseOf(seconds, stride * pace)
-  const last: Delay = { leg, from, to: { step: from.step, offset: Infinity }, seconds, otherwise }
+  const last: Delay = { timed, from, to: { step: from.step, offset: Infinity }, seconds, otherwise }
   const use = purposeOf(last, circumstances, true)
   const isUnderWay = circumstances.isLive && use === 'evaluation'
   const measured = use === otherwise || isUnderWay ? seconds : closingWork(last, circumstances)

@@ -4,7 +4,7 @@ import type { SeriesSummary, Setting } from '@shared/model'
 import { metricName } from '../../model/roles'
 import { findSetting } from '../settings/settings'
 import type { Facts } from './facts'
-import { derived, factFigure, firstKnown, reading } from './figures'
+import { derived, factFigure, firstKnown, measured } from './figures'
 
 export interface Work {
   flopsPerToken: Figure
@@ -45,7 +45,7 @@ export function workOf(facts: Facts, settings: Record<string, Setting>, hasRewar
 
   const kind = kindBeyond6N(settings, hasReward)
   const caution = kind && `6N does not apply: ${kind}.`
-  // Whoever states the parameters may mean those that are active.
+  // A count that the user states may be of the active parameters, so it is trusted.
   if (caution && facts.params?.source !== 'user')
     return {
       flopsPerToken: stated,
@@ -72,14 +72,14 @@ export function workOf(facts: Facts, settings: Record<string, Setting>, hasRewar
   }
 }
 
-/** The user's word, then the trainer's own count of tokens, then what its settings imply. */
+/** Precedence: the user, then the trainer's own token counter, then what its settings imply. */
 export function tokensPerStep(facts: Facts, counter: SeriesSummary | undefined): Figure {
   const stated = factFigure(facts, 'tokens_per_step')
   if (!counter || facts.tokens_per_step?.source === 'user') return stated
   const slope =
     (counter.max! - counter.min!) / ((counter.lastStep ?? NaN) - (counter.firstStep ?? NaN))
   return firstKnown(
-    reading(stated.label, 'count', counter.byEpoch ? null : slope, `the slope of ${counter.key}`),
+    measured(stated.label, 'count', counter.byEpoch ? null : slope, `the slope of ${counter.key}`),
     stated,
   )
 }

@@ -1,4 +1,4 @@
-// A metric's points by their number, read a chunk at a time and only when asked for.
+// A metric's points by index. Chunks are decoded only when they are needed.
 import { formatCount, formatValue } from '@shared/display'
 import type { LogPlace } from '@shared/model'
 import { COUNT, FIRST, LAST, LOWEST, type Outline } from '../../model/outline'
@@ -12,7 +12,7 @@ export interface SeriesPiece {
   part: Part
   chunk: Chunk
   outline: Outline
-  /** The number of its first point, and of the point after its last. */
+  /** The index of its first point, and of the point after its last. */
   from: number
   to: number
   points: Float64Array | null

@@ -8,8 +8,8 @@ const CALM_SHARE = 0.1
 
 export interface Episode {
   first: number
-  /** The point at which it had lasted long enough to be told. */
-  sure: number
+  /** The point at which it had lasted long enough to be reported. */
+  confirmedAt: number
   last: number
 }
 
@@ -29,39 +29,39 @@ export const NOT_FINITE: ValueTest = {
   mayHold: (outline) => outline[FINITE_COUNT] !== outline[COUNT],
 }
 
-function firstStreak(track: AttemptSeries, test: ValueTest, inARow: number, from: number): number {
-  let first = track.find(test, from)
-  while (first >= 0 && first + inARow <= track.count) {
+function firstStreak(series: AttemptSeries, test: ValueTest, inARow: number, from: number): number {
+  let first = series.find(test, from)
+  while (first >= 0 && first + inARow <= series.count) {
     let index = first + inARow - 1
-    while (index > first && test.holds(track.value(index))) index--
+    while (index > first && test.holds(series.value(index))) index--
     if (index === first) return first
-    first = track.find(test, index + 1)
+    first = series.find(test, index + 1)
   }
   return -1
 }
 
 /**
- * An episode begins with `inARow` points that pass. It ends only after a calm of a tenth of the run
- * so far, so that a value which hovers around a limit is one episode.
+ * An episode begins with `inARow` points that pass. It ends only when none has passed for a tenth
+ * of the run so far, so that a value which hovers around a limit is one episode.
  */
 export function episodesOf(
-  track: AttemptSeries,
+  series: AttemptSeries,
   test: ValueTest,
   inARow: number,
   from = 0,
 ): Episode[] {
   const episodes: Episode[] = []
-  let first = firstStreak(track, test, inARow, from)
+  let first = firstStreak(series, test, inARow, from)
   while (first >= 0) {
-    const sure = first + inARow - 1
-    let last = sure
+    const confirmedAt = first + inARow - 1
+    let last = confirmedAt
     for (let next = last; next >= 0;) {
       last = next
       const calm = Math.max(CALM_POINTS, Math.floor(last * CALM_SHARE))
-      next = track.findLast(test, last + 1, last + 1 + calm)
+      next = series.findLast(test, last + 1, last + 1 + calm)
     }
-    episodes.push({ first, sure, last })
-    first = firstStreak(track, test, inARow, last + 1)
+    episodes.push({ first, confirmedAt, last })
+    first = firstStreak(series, test, inARow, last + 1)
   }
   return episodes
 }

@@ -1,5 +1,5 @@
-// Reduces a track to the levels of its blocks. A block's bounds depend only on what came before it,
-// so the past looks the same however far the run has grown.
+// Cuts a series into blocks, and gives each a level such as its median. A block's bounds depend
+// only on earlier points, so old levels stay the same as the run grows.
 import { median } from '@shared/statistics'
 import { FINITE_COUNT, FINITE_SUM } from '../../model/outline'
 import type { AttemptSeries, SeriesPiece } from './attempt-series'
@@ -9,8 +9,8 @@ const READ_IN_FULL = 2048
 const LONGEST_BLOCK = 64
 /** A block is about this share of the points before it. */
 const BLOCK_SHARE = 1 / 32
-/** A later chunk is opened when its mean is this far from that of the last one opened. */
-const WORTH_OPENING = 0.15
+/** A later chunk is decoded only if its mean differs by this share from that of the last one decoded. */
+const WORTH_DECODING = 0.15
 
 export interface Level {
   from: number
@@ -18,8 +18,8 @@ export interface Level {
   value: number
 }
 
-export interface Gauge {
-  /** From the outline alone. */
+export interface LevelMeasure {
+  /** An estimate from the chunk's outline, without decoding it. */
   rough(piece: SeriesPiece): number
   exact(from: number, to: number): number
 }
@@ -27,15 +27,15 @@ export interface Gauge {
 export const meanOf = ({ outline }: SeriesPiece): number =>
   outline[FINITE_SUM]! / outline[FINITE_COUNT]!
 
-export const medianGauge = (track: AttemptSeries): Gauge => ({
+export const medianLevel = (series: AttemptSeries): LevelMeasure => ({
   rough: meanOf,
-  exact: (from, to) => median(track.values(from, to)),
+  exact: (from, to) => median(series.values(from, to)),
 })
 
 export function levelsOf(
-  track: AttemptSeries,
+  series: AttemptSeries,
   shortestBlock: number,
-  gauge = medianGauge(track),
+  measure = medianLevel(series),
 ): Level[] {
   const levels: Level[] = []
   let from = 0
@@ -47,14 +47,14 @@ export function levelsOf(
     from + Math.max(shortestBlock, Math.min(LONGEST_BLOCK, Math.floor(from * BLOCK_SHARE)))
 
   let opened = { rough: NaN, exact: NaN }
-  for (const piece of track.pieces) {
-    const rough = gauge.rough(piece)
+  for (const piece of series.pieces) {
+    const rough = measure.rough(piece)
     const change = rough / opened.rough
-    if (Math.abs(change - 1) < WORTH_OPENING) add(piece.to, opened.exact * change)
+    if (Math.abs(change - 1) < WORTH_DECODING) add(piece.to, opened.exact * change)
     else if (piece.from >= READ_IN_FULL && !Number.isFinite(rough)) add(piece.to, NaN)
     else {
-      for (let to = nextEnd(); to <= piece.to; to = nextEnd()) add(to, gauge.exact(from, to))
-      if (piece.to >= READ_IN_FULL) opened = { rough, exact: gauge.exact(piece.from, piece.to) }
+      for (let to = nextEnd(); to <= piece.to; to = nextEnd()) add(to, measure.exact(from, to))
+      if (piece.to >= READ_IN_FULL) opened = { rough, exact: measure.exact(piece.from, piece.to) }
     }
   }
   return levels

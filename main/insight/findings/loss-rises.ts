@@ -1,4 +1,5 @@
-// Spikes and divergence. A leap that stays up is one episode, which keeps its id as its kind changes.
+// Spikes and divergence. A jump that stays up is one finding, which keeps its id as its kind
+// changes.
 import { formatValue } from '@shared/display'
 import type { Finding } from '@shared/model'
 import type { AttemptSeries } from './attempt-series'
@@ -7,45 +8,46 @@ import type { FindingsInput } from './findings-input'
 import { spikesOf, type Spike } from './spikes'
 import { steadyLoss } from './steady-loss'
 
-function describeSpike(track: AttemptSeries, { first, peak, last, usual }: Spike): string {
-  const reading = (index: number) => `${formatValue(track.value(index))} at ${track.where(index)}`
-  const top = peak === first ? '' : `, reached ${reading(peak)}`
-  const leap = `${track.key} leapt from about ${formatValue(usual, 3)} to ${reading(first)}${top}`
-  const isBack = last + 1 < track.count && track.value(last + 1) < (usual + track.value(first)) / 2
-  return isBack ? `${leap}, and was back by ${track.where(last + 1)}.` : `${leap}.`
+function describeSpike(series: AttemptSeries, { first, peak, last, usual }: Spike): string {
+  const valueAt = (index: number) => `${formatValue(series.value(index))} at ${series.where(index)}`
+  const top = peak === first ? '' : `, reached ${valueAt(peak)}`
+  const jump = `${series.key} leapt from about ${formatValue(usual, 3)} to ${valueAt(first)}${top}`
+  const isBack =
+    last + 1 < series.count && series.value(last + 1) < (usual + series.value(first)) / 2
+  return isBack ? `${jump}, and was back by ${series.where(last + 1)}.` : `${jump}.`
 }
 
-function describeClimb(input: FindingsInput, track: AttemptSeries, climb: Climb): string {
+function describeClimb(input: FindingsInput, series: AttemptSeries, climb: Climb): string {
   const { first, lowest, highest, back } = climb
-  const end = input.endOfAttempt(track)
+  const end = input.endOfAttempt(series)
   const stayed = end ? `stayed up until ${end}` : 'has not come back'
-  const ending = back === null ? stayed : `was back by ${track.where(back)}`
-  return `The running median of ${track.key} rose from about ${formatValue(lowest, 3)} to ${formatValue(highest, 3)}, from ${track.where(first)} on, and ${ending}.`
+  const ending = back === null ? stayed : `was back by ${series.where(back)}`
+  return `The running median of ${series.key} rose from about ${formatValue(lowest, 3)} to ${formatValue(highest, 3)}, from ${series.where(first)} on, and ${ending}.`
 }
 
-function risesOf(input: FindingsInput, track: AttemptSeries): Finding[] {
+function risesOf(input: FindingsInput, series: AttemptSeries): Finding[] {
   const tell = (first: number, kind: 'spike' | 'divergence', text: string) => ({
-    ...input.at(track, first, kind, text),
-    id: `rise:${track.name(first)}`,
+    ...input.at(series, first, kind, text),
+    id: `rise:${series.name(first)}`,
   })
-  let spikes = spikesOf(track)
-  const climbs = climbsOf(track).map((climb) => {
+  let spikes = spikesOf(series)
+  const climbs = climbsOf(series).map((climb) => {
     const isPart = ({ first, last }: Spike) =>
       last >= climb.first && first < (climb.back ?? Infinity)
-    const leap = spikes.find((spike) => isPart(spike) && spike.first <= climb.sure)
+    const jump = spikes.find((spike) => isPart(spike) && spike.first <= climb.confirmedAt)
     spikes = spikes.filter((spike) => !isPart(spike))
-    if (leap && climb.back !== null)
-      return tell(leap.first, 'spike', describeSpike(track, { ...leap, last: climb.back - 1 }))
-    const { first } = leap ?? climb
-    return tell(first, 'divergence', describeClimb(input, track, { ...climb, first }))
+    if (jump && climb.back !== null)
+      return tell(jump.first, 'spike', describeSpike(series, { ...jump, last: climb.back - 1 }))
+    const { first } = jump ?? climb
+    return tell(first, 'divergence', describeClimb(input, series, { ...climb, first }))
   })
   return [
     ...climbs,
-    ...spikes.map((spike) => tell(spike.first, 'spike', describeSpike(track, spike))),
+    ...spikes.map((spike) => tell(spike.first, 'spike', describeSpike(series, spike))),
   ]
 }
 
 export function lossRises(input: FindingsInput): Finding[] {
   const loss = steadyLoss(input)
-  return loss ? input.attemptsOf(loss).flatMap((track) => risesOf(input, track)) : []
+  return loss ? input.attemptsOf(loss).flatMap((series) => risesOf(input, series)) : []
 }

@@ -15,28 +15,29 @@ const FINITE: ValueTest = {
 }
 
 interface SeriesEpisode extends Episode {
-  track: AttemptSeries
+  series: AttemptSeries
 }
 
-function describe(input: FindingsInput, { track, first, last }: SeriesEpisode): string {
-  const before = first > 0 ? `, after ${formatValue(toValue(track.value(first - 1)))}` : ''
-  const opening = `${track.key} was ${formatValue(toValue(track.value(first)))} at ${track.where(first)}${before}`
-  if (last + 1 < track.count) return `${opening}; it is finite again from ${track.where(last + 1)}.`
+function describe(input: FindingsInput, { series, first, last }: SeriesEpisode): string {
+  const before = first > 0 ? `, after ${formatValue(toValue(series.value(first - 1)))}` : ''
+  const opening = `${series.key} was ${formatValue(toValue(series.value(first)))} at ${series.where(first)}${before}`
+  if (last + 1 < series.count)
+    return `${opening}; it is finite again from ${series.where(last + 1)}.`
   if (last === first) return `${opening}.`
-  if (track.find(FINITE, first) >= 0)
-    return `${opening}, and on and off up to ${track.where(last)}.`
-  const end = input.endOfAttempt(track)
+  if (series.find(FINITE, first) >= 0)
+    return `${opening}, and on and off up to ${series.where(last)}.`
+  const end = input.endOfAttempt(series)
   return end
     ? `${opening}, and was not finite again before ${end}.`
     : `${opening}, and has not been finite in the ${plural(last - first, 'point')} since.`
 }
 
-/** Whether `later` is only the trouble of `earlier`, seen in another series. */
+/** Whether `later` is the same event as `earlier`, seen in another series. */
 function follows(later: SeriesEpisode, earlier: SeriesEpisode): boolean {
-  if (later.track === earlier.track) return false
-  if (later.track.attempt(later.first) !== earlier.track.attempt(earlier.first)) return false
-  const isOver = earlier.last + 1 < earlier.track.count
-  return !isOver || later.track.step(later.first) <= earlier.track.step(earlier.last + 1)
+  if (later.series === earlier.series) return false
+  if (later.series.attempt(later.first) !== earlier.series.attempt(earlier.first)) return false
+  const isOver = earlier.last + 1 < earlier.series.count
+  return !isOver || later.series.step(later.first) <= earlier.series.step(earlier.last + 1)
 }
 
 export function notFinite(input: FindingsInput): Finding[] {
@@ -48,17 +49,17 @@ export function notFinite(input: FindingsInput): Finding[] {
   const cases = [...training, ...evaluation, ...input.withRole('grad_norm')]
     .filter(({ parts }) => parts.some(({ series }) => NOT_FINITE.mayHold(series.outline)))
     .flatMap((metric) =>
-      input.attemptsOf(metric).flatMap((track) => {
+      input.attemptsOf(metric).flatMap((series) => {
         // A term that has never had a value is one that this run does not use.
-        const from = isLeader(metric) || metric.role === 'grad_norm' ? 0 : track.find(FINITE, 0)
+        const from = isLeader(metric) || metric.role === 'grad_norm' ? 0 : series.find(FINITE, 0)
         const inARow = isLeader(metric) ? 1 : LASTING
-        const episodes = from < 0 ? [] : episodesOf(track, NOT_FINITE, inARow, from)
-        return episodes.map((episode): SeriesEpisode => ({ ...episode, track }))
+        const episodes = from < 0 ? [] : episodesOf(series, NOT_FINITE, inARow, from)
+        return episodes.map((episode): SeriesEpisode => ({ ...episode, series }))
       }),
     )
-    .sort((a, b) => a.track.step(a.sure) - b.track.step(b.sure) || 0)
+    .sort((a, b) => a.series.step(a.confirmedAt) - b.series.step(b.confirmedAt) || 0)
 
   const told: SeriesEpisode[] = []
   for (const one of cases) if (!told.some((earlier) => follows(one, earlier))) told.push(one)
-  return told.map((one) => input.at(one.track, one.first, 'nan', describe(input, one)))
+  return told.map((one) => input.at(one.series, one.first, 'nan', describe(input, one)))
 }

@@ -48,8 +48,8 @@ function describeFall(
 }
 
 /** The point of a block whose value is nearest to the block's median. */
-function typicalPoint(track: AttemptSeries, { from, to, value }: Level): number {
-  const distance = (index: number) => Math.abs(track.value(index) - value)
+function typicalPoint(series: AttemptSeries, { from, to, value }: Level): number {
+  const distance = (index: number) => Math.abs(series.value(index) - value)
   let best = to - 1
   for (let index = from; index < to; index++)
     if (distance(index) < distance(best) || Number.isNaN(distance(best))) best = index
@@ -65,7 +65,7 @@ function overfitOf(
   const levels = levelsOf(evaluation, 1)
   const values = levels.map(({ value }) => value)
   const best = values.reduce((least, value, index) => (value < values[least]! ? index : least), 0)
-  // The lowest value is in part luck, so the rise counts from halfway to its lower neighbour.
+  // The lowest value is partly noise, so the rise is measured from halfway to its lower neighbour.
   const floor = (values[best]! + Math.min(values[best - 1] ?? Infinity, values[best + 1]!)) / 2
   const limit = floor + Math.max(LEAST_RISE * Math.abs(floor), LEAST_SHARE_OF_START * values[0]!)
   if (!(Math.max(...values.slice(-IN_A_ROW)) >= limit)) return []
@@ -82,9 +82,9 @@ function overfitOf(
     const to = typicalPoint(evaluation, levels[index]!)
     const fall = describeFall(training, evaluation, from, to)
     if (!fall) continue
-    const reading = (at: number) =>
+    const valueAt = (at: number) =>
       `${formatValue(evaluation.value(at))} at ${evaluation.where(at)}`
-    const text = `${evaluation.key} rose from ${reading(from)} to ${reading(to)}, while ${fall}.`
+    const text = `${evaluation.key} rose from ${valueAt(from)} to ${valueAt(to)}, while ${fall}.`
     return [input.at(evaluation, from, 'overfit', text)]
   }
   return []
@@ -99,7 +99,7 @@ export function overfit(input: FindingsInput): Finding[] {
   )
   const trainings = input.trainingsOf(loss)
   return input.trainingsOf(held ?? candidates[0]!).flatMap((evaluation) => {
-    const training = trainings.findLast((track) => track.attempt(0) <= evaluation.attempt(0))
+    const training = trainings.findLast((series) => series.attempt(0) <= evaluation.attempt(0))
     return training ? overfitOf(input, training, evaluation) : []
   })
 }

@@ -1,4 +1,4 @@
-// Sudden leaps of a loss, judged on a log scale, where the long tail of small batches is ordinary.
+// Sudden jumps of a loss, judged on a log scale, where the long tail of small batches is ordinary.
 import { median, quantile } from '@shared/statistics'
 import { HIGHEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
@@ -9,17 +9,17 @@ const LEAST_HISTORY = 8
 const HISTORY = 100
 const RECENT = 9
 const LEAST_RATIO = 1.2
-/** A leap of a loss that is nearly zero does not matter, whatever its ratio. */
+/** A jump of a loss that is nearly zero does not matter, whatever its ratio. */
 const LEAST_SHARE_OF_START = 0.04
 const DEVIATIONS = 7
 const LONGEST_SPIKE = 200
 /** A spike is over after this many points in a row near the old level. */
 const CALM_POINTS = 5
-/** Leaps this close to each other are one episode. */
-const AFTERSHOCK_POINTS = 10
+/** Jumps this close to each other are one spike. */
+const MERGE_POINTS = 10
 const LONGEST_RAMP = 4
 /** One batch can move a running mean a great deal in an epoch's first points, and a little for longer. */
-const START_OF_EPOCH = { points: 5, pointsForSmallLeap: 25, smallLeap: Math.log(2.5) }
+const START_OF_EPOCH = { points: 5, pointsForSmallJump: 25, smallJump: Math.log(2.5) }
 /** Less noise than this from point to point is the mark of a running mean. */
 const SMOOTH = 0.03
 const CHUNKS_COMPARED = 4
@@ -47,16 +47,16 @@ function reachOf(piece: SeriesPiece, index: number, pieces: SeriesPiece[]): numb
 }
 
 /** A mean that starts anew with each epoch is at first as noisy as a single batch. */
-function opensEpoch(track: AttemptSeries, index: number, leap: number): boolean {
-  const { points, pointsForSmallLeap, smallLeap } = START_OF_EPOCH
-  const epochBefore = (back: number) => Math.floor(track.epoch(Math.max(0, index - back)))
-  const turned = epochBefore(0) - epochBefore(leap < smallLeap ? pointsForSmallLeap : points)
-  return turned === 1 && Number.isInteger(track.epoch(index))
+function opensEpoch(series: AttemptSeries, index: number, jump: number): boolean {
+  const { points, pointsForSmallJump, smallJump } = START_OF_EPOCH
+  const epochBefore = (back: number) => Math.floor(series.epoch(Math.max(0, index - back)))
+  const turned = epochBefore(0) - epochBefore(jump < smallJump ? pointsForSmallJump : points)
+  return turned === 1 && Number.isInteger(series.epoch(index))
 }
 
 /** The positive values before a point, newest first and without spikes; null unless it tops the recent ones. */
-function historyBelow(track: AttemptSeries, index: number, spikes: Spike[]): number[] | null {
-  const value = track.value(index)
+function historyBelow(series: AttemptSeries, index: number, spikes: Spike[]): number[] | null {
+  const value = series.value(index)
   const history: number[] = []
   let spike = spikes.length - 1
   for (let at = index - 1; at >= 0 && history.length < HISTORY; at--) {
@@ -64,7 +64,7 @@ function historyBelow(track: AttemptSeries, index: number, spikes: Spike[]): num
       at = spikes[spike--]!.first
       continue
     }
-    const earlier = track.value(at)
+    const earlier = series.value(at)
     if (earlier > 0 && earlier < Infinity) {
       if (history.length < RECENT && value < LEAST_RATIO * earlier) return null
       history.push(earlier)
@@ -73,16 +73,16 @@ function historyBelow(track: AttemptSeries, index: number, spikes: Spike[]): num
   return history.length >= LEAST_HISTORY ? history : null
 }
 
-/** The level that the point leaps from, or null if it is no leap. */
-function leapFrom(
-  track: AttemptSeries,
+/** The level that the point jumps from, or null if it is no jump. */
+function jumpFrom(
+  series: AttemptSeries,
   index: number,
   spikes: Spike[],
   start: number,
 ): number | null {
-  const history = historyBelow(track, index, spikes)
+  const history = historyBelow(series, index, spikes)
   if (!history) return null
-  const value = track.value(index)
+  const value = series.value(index)
   const usual = median(history.slice(0, RECENT))
   if (value - usual < LEAST_SHARE_OF_START * start) return null
 
@@ -90,44 +90,44 @@ function leapFrom(
   let ramp = 0
   while (ramp < LONGEST_RAMP && history[ramp]! > LEAST_RATIO * usual) ramp++
   const moves = history.slice(ramp + 1).map((older, at) => Math.log(history[ramp + at]! / older))
-  const leap = Math.log(value / usual)
-  if (leap < 1.5 * Math.max(...moves)) return null
+  const jump = Math.log(value / usual)
+  if (jump < 1.5 * Math.max(...moves)) return null
   // For normal noise, four moves in five are within 1.81 deviations.
   const noise = quantile(moves.map(Math.abs), 0.8) / 1.81
   const doubt = 1 + 4 / moves.length
-  if (leap < DEVIATIONS * doubt * noise) return null
-  return noise < SMOOTH && opensEpoch(track, index, leap) ? null : usual
+  if (jump < DEVIATIONS * doubt * noise) return null
+  return noise < SMOOTH && opensEpoch(series, index, jump) ? null : usual
 }
 
-function follow(track: AttemptSeries, first: number, usual: number): Spike {
+function follow(series: AttemptSeries, first: number, usual: number): Spike {
   let [peak, last] = [first, first]
-  const end = Math.min(track.count, first + LONGEST_SPIKE)
+  const end = Math.min(series.count, first + LONGEST_SPIKE)
   for (let index = first + 1; index < end && index - last <= CALM_POINTS; index++) {
-    const value = track.value(index)
+    const value = series.value(index)
     if (!Number.isFinite(value)) continue
-    if (value > track.value(peak)) peak = index
-    if (value - usual > (track.value(first) - usual) / 4) last = index
+    if (value > series.value(peak)) peak = index
+    if (value - usual > (series.value(first) - usual) / 4) last = index
   }
   return { first, peak, last, usual }
 }
 
-export function spikesOf(track: AttemptSeries): Spike[] {
+export function spikesOf(series: AttemptSeries): Spike[] {
   const spikes: Spike[] = []
-  const start = median(track.values(0, CALM_POINTS)) || 0
-  const reaches = track.pieces.map(reachOf)
+  const start = median(series.values(0, CALM_POINTS)) || 0
+  const reaches = series.pieces.map(reachOf)
   let index = LEAST_HISTORY
-  for (const [number, piece] of track.pieces.entries()) {
+  for (const [number, piece] of series.pieces.entries()) {
     if (!standsOut(reaches, number)) continue
     for (index = Math.max(index, piece.from); index < piece.to; index++) {
-      const value = track.value(index)
+      const value = series.value(index)
       if (!(value > 0 && value < Infinity)) continue
-      const usual = leapFrom(track, index, spikes, start)
+      const usual = jumpFrom(series, index, spikes, start)
       if (usual === null) continue
-      const spike = follow(track, index, usual)
+      const spike = follow(series, index, usual)
       const previous = spikes.at(-1)
-      if (previous && index - previous.last <= AFTERSHOCK_POINTS) {
+      if (previous && index - previous.last <= MERGE_POINTS) {
         previous.last = spike.last
-        if (track.value(spike.peak) > track.value(previous.peak)) previous.peak = spike.peak
+        if (series.value(spike.peak) > series.value(previous.peak)) previous.peak = spike.peak
       } else spikes.push(spike)
       index = spike.last
     }

@@ -11,14 +11,14 @@ import { metricsOfRule } from './rule-metrics'
 
 function breachesOf(input: FindingsInput, rule: ThresholdRule, metric: Metric): Finding[] {
   const test = rule.side === 'above' ? above(rule.value) : below(rule.value)
-  return input.attemptsOf(metric).flatMap((track) =>
-    episodesOf(track, test, rule.points).map(({ first }) => {
-      const reading = `${metric.key} was ${formatValue(toValue(track.value(first)))}`
+  return input.attemptsOf(metric).flatMap((series) =>
+    episodesOf(series, test, rule.points).map(({ first }) => {
+      const breach = `${metric.key} was ${formatValue(toValue(series.value(first)))}`
       const ofRule = `(${describeRule(rule)}).`
       const finding =
         metric.lane === SYSTEM_LANE
-          ? input.atSample(track, first, 'threshold', `${reading} ${ofRule}`)
-          : input.at(track, first, 'threshold', `${reading} at ${track.where(first)} ${ofRule}`)
+          ? input.atSample(series, first, 'threshold', `${breach} ${ofRule}`)
+          : input.at(series, first, 'threshold', `${breach} at ${series.where(first)} ${ofRule}`)
       return { ...finding, id: `${finding.id}:rule-${rule.id}` }
     }),
   )

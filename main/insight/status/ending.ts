@@ -1,4 +1,5 @@
-// Decides a run's state and ending from the evidence: the process, the logs, the trainer's own word.
+// Decides a run's state and ending from the evidence: the process, the logs, and the state that the
+// trainer reports.
 import { formatCount } from '@shared/display'
 import type { JobReport } from '@shared/jobs'
 import { isLive, type Ending, type RunState, type SeriesSummary } from '@shared/model'
@@ -121,7 +122,7 @@ function verdictOfFiles({ streams, trainLoss, reachedEnd, isGrowing }: EndingInp
   return lostToNaN(trainLoss) ?? going('unknown', 'unknown')
 }
 
-const SCHEDULERS_DOING: Ending[] = [
+const CAUSED_BY_SCHEDULER: Ending[] = [
   'preempted',
   'node_failure',
   'cancelled',
@@ -131,12 +132,15 @@ const SCHEDULERS_DOING: Ending[] = [
 /** A scheduler's times are whole seconds, and a file server has a clock of its own. */
 const START_SLACK_MS = 2000
 
-/** What ended an earlier attempt stays in a log of errors, where no later step shows that it was outlived. */
+/**
+ * Drops an earlier attempt's failure. It stays in a stderr log, which has no later steps to show
+ * that the run recovered.
+ */
 function withoutEarlierFailure(stream: Stream, job: JobReport): Stream {
   const { digest, file, rewrites } = stream
   if (!digest.failure || job.restarts === 0) return stream
   const isEarlier =
-    (job.runState !== 'unknown' && SCHEDULERS_DOING.includes(digest.failure.ending)) ||
+    (job.runState !== 'unknown' && CAUSED_BY_SCHEDULER.includes(digest.failure.ending)) ||
     digest.failure.offset < (rewrites.at(-1) ?? 0) ||
     (file.modifiedAt ?? Infinity) < (job.startedAt ?? 0) - START_SLACK_MS
   return isEarlier ? { ...stream, digest: { ...digest, failure: null } } : stream

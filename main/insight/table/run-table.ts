@@ -74,7 +74,10 @@ const surveys = new WeakMap<
   { settings: ReturnType<typeof surveySettings>; metrics: string[]; results: string[] }
 >()
 
-/** Sorting and grouping the same runs again needs no new one. */
+/**
+ * The settings, metrics and results that the runs have. Cached, since sorting and grouping reuse
+ * the same list.
+ */
 function surveyOf(runs: ListedRun[]) {
   const survey = surveys.get(runs) ?? {
     settings: surveySettings(runs),

@@ -1,4 +1,5 @@
-// Looks at the watched runs, claims what is new, and gathers it into alerts.
+// Checks the watched runs for new findings and endings, and batches them into alerts. Each is
+// claimed in the catalog first, so that only one process reports it.
 import type { News } from '@shared/alerts'
 import { isLive, type Finding } from '@shared/model'
 import type { Watch } from '../../catalog/alerts'
@@ -8,14 +9,17 @@ import { viewOf } from '../runs/stored-run'
 import { endKey, watchedKey } from './end-claims'
 import { composeAlert, newsOfEnd, newsOfFinding } from './wording'
 
-/** A run with news is looked at no more often than this, and a silent one no less often. */
-const SHORTEST_LOOK_MS = 3000
-const SILENT_LOOK_MS = 30_000
-/** Between those two, looks are spaced so that they take this share of a core. */
+/**
+ * A run that has changed is checked at most this often, and a silent one at least every
+ * `SILENT_CHECK_MS`.
+ */
+const SHORTEST_CHECK_MS = 3000
+const SILENT_CHECK_MS = 30_000
+/** Between those two limits, checks are spaced so that they take this share of a core. */
 const CORE_SHARE = 0.01
-/** News waits this long for more, but no longer than the second in all. */
-const GATHER_MS = 2000
-const LONGEST_GATHER_MS = 30_000
+/** News waits this long for more to share its alert, and at most `LONGEST_BATCH_MS` in all. */
+const BATCH_MS = 2000
+const LONGEST_BATCH_MS = 30_000
 /** Such a gap between two ticks means that the machine slept. */
 const SLEEP_MS = 30_000
 /** How long a digest waits for hosts to come back. */
@@ -28,10 +32,10 @@ export interface RunReader {
 }
 
 export class AlertEvaluator {
-  private readonly looks = new Map<string, { at: number; ms: number; updatedAt: number | null }>()
+  private readonly checks = new Map<string, { at: number; ms: number; updatedAt: number | null }>()
   /** The runs that have not been read since Stepwatch woke. */
   private readonly behind = new Map<string, 'unread' | 'reading' | 'read'>()
-  /** The runs that seem to have stalled, and are read once more before that is believed. */
+  /** The runs that seem to have stalled. Each is read once more before the stall is reported. */
   private readonly rereads = new Map<string, 'reading' | 'read'>()
   private tickedAt = -Infinity
   private wokeAt = -Infinity
@@ -50,7 +54,7 @@ export class AlertEvaluator {
 
     const watches = this.catalog.alerts.watches()
     const watched = new Set(watches.map(({ run }) => run))
-    for (const known of [this.looks, this.behind, this.rereads])
+    for (const known of [this.checks, this.behind, this.rereads])
       for (const run of known.keys()) if (!watched.has(run)) known.delete(run)
 
     const failures: unknown[] = []
@@ -58,29 +62,29 @@ export class AlertEvaluator {
       if (!this.isCaughtUp(watch) || !this.isDue(watch, watches.length, now)) continue
       const start = performance.now()
       try {
-        this.look(watch, now)
+        this.check(watch, now)
       } catch (error) {
         // One run that cannot be judged must not silence the others.
         failures.push(error)
       }
       if (!this.rereads.has(watch.run)) this.behind.delete(watch.run)
       const ms = performance.now() - start
-      this.looks.set(watch.run, { at: now, ms, updatedAt: watch.updatedAt })
+      this.checks.set(watch.run, { at: now, ms, updatedAt: watch.updatedAt })
     }
-    if (this.behind.size === 0) this.raiseIfGathered(true, now)
-    this.raiseIfGathered(false, now)
+    if (this.behind.size === 0) this.raiseIfBatched(true, now)
+    this.raiseIfBatched(false, now)
     if (failures.length > 0) throw failures[0]
   }
 
   private async wake(now: number): Promise<void> {
     this.wokeAt = now
-    this.looks.clear()
+    this.checks.clear()
     this.rereads.clear()
     await this.reader.findLaunched()
     for (const { run } of this.catalog.alerts.watches()) this.behind.set(run, 'unread')
   }
 
-  /** What the catalog held before a sleep would pass for a stall, so the run is read first. */
+  /** After a sleep, stale data would look like a stall, so the run is read first. */
   private isCaughtUp({ run, isStale }: Watch): boolean {
     const progress = this.behind.get(run)
     if (progress === undefined || (progress === 'read' && !isStale)) return !isStale
@@ -95,16 +99,16 @@ export class AlertEvaluator {
   }
 
   private isDue({ run, state, updatedAt }: Watch, runs: number, now: number): boolean {
-    const last = this.looks.get(run)
+    const last = this.checks.get(run)
     if (!last || !isLive(state) || this.rereads.get(run) === 'read') return true
     if (state === 'queued') return false
     const sinceMs = Math.abs(now - last.at)
-    if (sinceMs >= SILENT_LOOK_MS) return true
-    const restMs = Math.max(SHORTEST_LOOK_MS, (last.ms * runs) / CORE_SHARE)
+    if (sinceMs >= SILENT_CHECK_MS) return true
+    const restMs = Math.max(SHORTEST_CHECK_MS, (last.ms * runs) / CORE_SHARE)
     return updatedAt !== last.updatedAt && sinceMs >= restMs
   }
 
-  private look({ run, oldUntilStep }: Watch, now: number): void {
+  private check({ run, oldUntilStep }: Watch, now: number): void {
     const { alerts, database, preferences, runs } = this.catalog
     const wasReread = this.rereads.get(run) === 'read' && this.rereads.delete(run)
     const seen = database.read(() => {
@@ -128,11 +132,11 @@ export class AlertEvaluator {
     const { mutedAlerts } = preferences.settings()
     const wasWatched = wasMissed && hasEnded && alerts.isClaimed(run, watchedKey(record))
     const claim = (key: string, news: News | null) => {
-      const isTold = news && !wasWatched && !mutedAlerts.includes(news.kind)
-      alerts.claim(run, key, isTold ? news : null, wasMissed, now)
+      const isReported = news && !wasWatched && !mutedAlerts.includes(news.kind)
+      alerts.claim(run, key, isReported ? news : null, wasMissed, now)
     }
     database.write(() => {
-      // Another process may have changed the run meanwhile; the next look sees that.
+      // Another process may have changed the run meanwhile; the next check sees that.
       if (runs.get(run)?.summary.state !== summary.state) return
       for (const finding of findings)
         claim(`finding ${finding.id}`, isOld(finding) ? null : newsOfFinding(summary, finding))
@@ -141,7 +145,7 @@ export class AlertEvaluator {
     })
   }
 
-  /** A read that hangs or fails leaves the catalog as silent as a stall does. */
+  /** A read that hangs or fails looks like a stall, so only a finished read confirms one. */
   private reread(run: string): void {
     if (this.rereads.has(run)) return
     this.rereads.set(run, 'reading')
@@ -151,13 +155,12 @@ export class AlertEvaluator {
     )
   }
 
-  private raiseIfGathered(wasMissed: boolean, now: number): void {
+  private raiseIfBatched(wasMissed: boolean, now: number): void {
     const waiting = this.catalog.alerts.waitingSince(wasMissed)
     if (!waiting) return
-    const isGathering =
-      Math.abs(now - waiting.newest) < GATHER_MS &&
-      Math.abs(now - waiting.oldest) < LONGEST_GATHER_MS
-    if (!isGathering)
+    const isBatching =
+      Math.abs(now - waiting.newest) < BATCH_MS && Math.abs(now - waiting.oldest) < LONGEST_BATCH_MS
+    if (!isBatching)
       this.catalog.alerts.raise(wasMissed, (news) => composeAlert(news, wasMissed, now))
   }
 }

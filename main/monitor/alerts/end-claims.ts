@@ -1,9 +1,12 @@
-// The keys under which a run's end is claimed, so that it is told once.
+// The keys under which a run's end is claimed in the catalog, so that it is reported once.
 import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import type { RunRecord } from '../../model/run'
 
-/** Who cancelled a job may be learnt after its end was claimed as no news, so it is in the key. */
+/**
+ * A job's end is ignored while its owner seems to have cancelled it. Who did may be learnt later,
+ * so that is part of the key.
+ */
 export function endKey({ summary, observation }: RunRecord): string {
   const { state, attempts, step, epoch } = summary
   const byOthers = observation.job?.cancelledByOthers ? ' by others' : ''

@@ -74,14 +74,15 @@ export class Webhooks {
     this.path = join(home.folder, 'webhooks.json')
   }
 
-  /** Sends it to each webhook for which no other process has. */
+  /** Sends the alert to each webhook, unless another process has claimed that delivery. */
   async send(alert: Alert): Promise<void> {
     const sendTo = async (webhook: Webhook) => {
       if (!this.catalog.alerts.claimDelivery(alert.id, webhook.id)) return
       const failure = await this.deliver(webhook, alert, RETRIES)
       if (failure) this.warn(`An alert did not reach ${webhook.url.origin}. ${failure}`)
     }
-    // A damaged file does not hold up the variable's webhook, nor a wrong variable the file's.
+    // The file and STEPWATCH_WEBHOOK are read separately, so that an error in one does not block
+    // the other.
     const sources = [() => readWebhooks(this.path), fromEnvironment]
     await Promise.all(sources.map(async (read) => Promise.all(read().map(sendTo))))
   }

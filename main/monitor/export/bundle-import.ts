@@ -37,7 +37,7 @@ const WAS_LIVE = 'This run had not ended when it was bundled.'
 
 const originOf = (record: RunRecord | undefined) => record && withoutOrigin(record.choices).origin
 
-/** Nothing of a bundled run is alive here. */
+/** A bundled run has no live process or job on this machine. */
 function observationOf({ observation, wasLive }: BundledRun): Observation {
   const { process, warnings } = observation
   const job = observation.job as Observation['job']

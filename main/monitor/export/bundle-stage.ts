@@ -30,7 +30,7 @@ function digestOf({ digest }: BundledStream): Digest {
   }
 }
 
-/** Points and bytes of logs. */
+/** A stream's size for the progress bar: its points plus the bytes of its log. */
 const workOf = ({ series, keepsText, length }: BundledStream) =>
   series.reduce((work, { count }) => work + count, keepsText ? length : 0)
 
@@ -77,7 +77,8 @@ export class BundleStage {
     try {
       this.catalog.runs.discard(this.id)
     } catch {
-      // It counts as deleted, so the bin removes it in time, as it does after a crash.
+      // The staging run counts as deleted, so the Trash removes it in time, as it does after a
+      // crash.
     }
   }
 

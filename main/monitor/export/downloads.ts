@@ -6,7 +6,7 @@ import type { Export } from './open-export'
 
 const SLICE_BYTES = 1024 ** 2
 const SLICE_MS = 50
-/** A page that was closed never says so. */
+/** A download that is idle for this long is dropped, since a closed page does not cancel it. */
 const ABANDONED_MS = 300_000
 
 type Downloads = Pick<Handlers, 'exports.start' | 'exports.read' | 'exports.cancel'>

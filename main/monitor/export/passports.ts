@@ -1,4 +1,4 @@
-// Passports of runs, as if each had been read from its files just now.
+// Passports (one-page summaries) of runs, made as if each had been read from its files just now.
 import { Catalog } from '../../catalog/catalog'
 import { IN_MEMORY } from '../../catalog/database'
 import { formatById } from '../../formats/registry'

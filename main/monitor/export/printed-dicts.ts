@@ -13,7 +13,7 @@ const LOOK_BACK_BYTES = 64 * 1024
 const LINE = /[\r\n]*([^\r\n]*)/y
 
 export class PrintedDicts {
-  /** Lines are asked for nearly in order, so one stretch of each log is kept, a character per byte. */
+  /** Lines are asked for nearly in order, so one window of each log is cached, a character per byte. */
   private readonly windows = new Map<number, { from: number; text: string }>()
 
   constructor(private readonly logs: Logs) {}

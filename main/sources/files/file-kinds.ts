@@ -53,7 +53,7 @@ export const isEventFolder = (name: string): boolean =>
 
 export const splitOfFolder = (name: string): Split | null => splitOfWord(name.toLowerCase())
 
-const SAYS_NOTHING =
+const GENERIC_NAME =
   /^(train(ing)?|output|out|log|logs|stdout|stderr|nohup|metrics|results|progress|history|trainer_state|events|files|main|run|(version|seed|fold|run|trial)[-_]?\d+|\d+)$/i
 
 /** What Lightning's loggers and a `SummaryWriter` call their folders. */
@@ -63,14 +63,17 @@ const OF_A_LOGGER = /^(csv|tb|tensorboard|runs)$/i
 /** The folder that Stepwatch makes for an upload or an archive. */
 const IMPORT_ID = /^[0-9a-f]{8,32}$/
 
-/** The last name of the path that says something, with the names that follow it. */
+/**
+ * A run's name: the last part of its path, after its parent folder's name if it is generic, as
+ * `train.log` is.
+ */
 export function nameOfRun(names: string[]): string {
   const last = names.at(-1) ?? 'run'
   const stem = last.startsWith('events.out.tfevents')
     ? 'events'
     : stemOf(last).replace(/\.(log|txt|csv|tsv|jsonl?|tfevents)$/i, '')
   const isImported = names.at(-3) === 'imports' && IMPORT_ID.test(names.at(-2)!)
-  if (isImported || !(SAYS_NOTHING.test(stem) || BY_A_LOGGER.test(stem))) return stem || last
+  if (isImported || !(GENERIC_NAME.test(stem) || BY_A_LOGGER.test(stem))) return stem || last
   const parents = names.slice(
     OF_A_LOGGER.test(names.at(-2) ?? '') && BY_A_LOGGER.test(stem) ? -3 : -2,
     -1,

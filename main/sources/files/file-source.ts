@@ -12,7 +12,10 @@ const CANCEL_REQUEST = 'cancel.request'
 const RELIST_MS = { local: 2000, remote: 20_000 }
 /** After a slow listing, as of a huge folder that keeps changing, the next one waits in proportion. */
 const RELIST_REST = { factor: 50, longestMs: 60_000 }
-/** Clocks and file times are coarse; a process that started this long after its status was written is another. */
+/**
+ * Clocks and file times are coarse. A process that started this long after the status was written
+ * has reused the pid.
+ */
 const START_SLACK_MS = 5000
 
 /** A run that something else writes: one file and its companions, or a run's folder. */

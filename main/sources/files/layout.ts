@@ -156,7 +156,7 @@ export class Layouts {
     return { own, absorbed }
   }
 
-  /** Logs and tables with names of the user's own, a job's two logs together. */
+  /** Logs and tables with any other name. A job's `.out` and `.err` form one group. */
   private async looseGroups(
     folder: string,
     listing: Listing,
@@ -188,7 +188,7 @@ export class Layouts {
     }
   }
 
-  /** A folder that may not be read holds nothing for us. */
+  /** A folder that cannot be read counts as empty. */
   private list(folder: string): Promise<Listing> {
     return listingOf(this.host, folder).catch(unlessUnreachable(new Listing([])))
   }

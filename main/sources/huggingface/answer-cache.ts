@@ -10,7 +10,7 @@ export interface Note {
 
 /** Answers of the Hub that hold for a while, shared by all processes. One small file per topic. */
 export class AnswerCache {
-  /** For where the folder cannot be written. */
+  /** A copy in memory, in case the folder cannot be written. */
   private readonly own = new Map<string, Note>()
 
   constructor(private readonly folder: string) {}

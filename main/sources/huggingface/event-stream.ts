@@ -5,7 +5,7 @@ import type { HubClient } from './hub-client'
 
 export type HubEvent = Record<string, unknown>
 
-/** Four keep-alives have then been missed. */
+/** A stream that is silent for this long has missed four keep-alives. */
 const DEAD_MS = 120_000
 const NEWLINE = 0x0a
 

@@ -36,7 +36,7 @@ export class HubRefusal extends Error {
 export const isRefusal = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof HubRefusal && statuses.includes(error.status)
 
-/** How long a 429 asks to be left alone. */
+/** How long a 429 asks the client to wait. */
 export function limitMsOf(headers: Headers): number {
   const reset = /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1]
   const after = headers.get('retry-after') ?? ''

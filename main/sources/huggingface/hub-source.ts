@@ -20,7 +20,7 @@ export interface HubSurroundings {
   /** This machine's files, and the folder among them that holds the spools. */
   local: Files
   spools: string
-  /** Asks for the jobs' stages ahead of time. */
+  /** Polls the jobs' stages now, without waiting for the next scheduled poll. */
   checkStages(): Promise<void>
 }
 

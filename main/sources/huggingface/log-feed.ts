@@ -5,13 +5,16 @@ import { HubRefusal, isRefusal, type HubClient } from './hub-client'
 import { Replay } from './replay'
 import { Spool } from './spool'
 
-/** History has no end marker. Silence stands for one, and must be longer while lines are owed. */
+/**
+ * The replay of old lines has no end marker, so this much silence counts as its end. The longer
+ * limit applies until the replay has caught up with the spool, and to a job that has ended.
+ */
 const QUIET_MS = 1500
 const LONG_QUIET_MS = 5000
 /** A stream that is never quiet, and whose times tell nothing, is not waited for beyond this. */
 const LONGEST_HISTORY_MS = 20_000
 const BACKOFF = { firstMs: 500, longestMs: 30_000 }
-/** After so many failures in a row, nobody is kept waiting for the next try. */
+/** After this many failures in a row, `settled` resolves, and retries go on in the background. */
 const QUICK_TRIES = 3
 
 /** Copies a job's log to its spool, connecting again after each break, until it is closed. */
@@ -19,11 +22,11 @@ export class LogFeed {
   /** Why the last connection failed. Null while one is open, and after a clean close. */
   trouble: unknown = null
   isOpen = false
-  /** The log as it was when the feed began has been taken. */
+  /** All lines printed before the feed began are in the spool. */
   hasHistory = false
   /** The server has closed the stream, which may or may not mean that the job has ended. */
   suggestsEnd = false
-  /** Resolves once there is history, or no hope of it for now. */
+  /** Resolves once the old lines are in the spool, or cannot be fetched for now. */
   readonly settled: Promise<void>
   private settle = () => {}
   private readonly closing = new AbortController()
@@ -62,7 +65,8 @@ export class LogFeed {
         const wasSlow = performance.now() - startedAt > LONG_QUIET_MS
         if (isLasting || (!hasNews && (wasSlow || retries + 1 >= QUICK_TRIES))) this.settle()
       }
-      // Every connection costs a request and a whole replay, so a job that keeps closing is not chased.
+      // Every connection costs a request and a whole replay, so the backoff keeps growing for a
+      // stream that keeps closing.
       const hasLasted = performance.now() - startedAt > BACKOFF.longestMs
       if (hasLasted || (hasNews && !this.hasHistory)) retries = 0
       else if (hasNews) retries = Math.min(retries, QUICK_TRIES)
@@ -76,7 +80,7 @@ export class LogFeed {
     let quiet: NodeJS.Timeout | undefined
     const awaitQuiet = () => {
       clearTimeout(quiet)
-      const quietMs = replay.isLevel && !this.hasEnded ? QUIET_MS : LONG_QUIET_MS
+      const quietMs = replay.isCaughtUp && !this.hasEnded ? QUIET_MS : LONG_QUIET_MS
       // After a long stall of this process, what has arrived meanwhile is read first.
       const timer = setTimeout(
         () => setImmediate(() => quiet === timer && this.noteHistory()),
@@ -97,7 +101,7 @@ export class LogFeed {
           if (this.hasHistory) return
           // A line that was printed since the stream opened comes after all history.
           const isLiveLine = !this.hasEnded && (replay.latestTime ?? 0) >= openedAt
-          if (isLiveLine && replay.isLevel) this.noteHistory()
+          if (isLiveLine && replay.isCaughtUp) this.noteHistory()
           else if (isInsideLine && this.hasEnded) clearTimeout(quiet)
           else awaitQuiet()
         },

@@ -16,8 +16,8 @@ export class Replay {
     this.toSkip = spool.count
   }
 
-  /** Whether it has come as far as the spool. */
-  get isLevel(): boolean {
+  /** Whether the replay has reached the end of the spool. */
+  get isCaughtUp(): boolean {
     return this.hasBegun && this.toSkip === 0
   }
 

@@ -1,8 +1,9 @@
-// A job's log and samples, copied to files that the ordinary followers read.
+// A spool: a job's log and samples, copied to files that the ordinary followers read.
 //
-// `marks` has one line for each log event taken, `OFFSET TIME END`, written before the event's text.
-// An event counts as taken once the log reaches its END. Both files are written by position, and
-// the same events give the same bytes, so a writer that was killed midway, or two at once, do no harm.
+// `marks` has one line for each log event taken, `OFFSET TIME END`, written before the event's
+// text. An event counts as taken once the log reaches its END. Both files are written by position,
+// and the same events give the same bytes, so a writer that was killed midway, or two at once, do
+// no harm.
 import {
   appendFileSync,
   closeSync,

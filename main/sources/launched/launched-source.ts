@@ -13,7 +13,7 @@ import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
 import { enforceDeadline } from '../io/stop-request'
 import type { FoundRun, Source, SourceSnapshot } from '../source'
 
-/** A wrapper that has not shown itself by then never will. */
+/** A wrapper that has not recorded its process by then has failed to start. */
 const STARTUP_MS = 60_000
 
 async function readJson<Content>(

@@ -1,8 +1,8 @@
-// Who cancelled a job. Only the accounts know: squeue says `CANCELLED` of them all.
+// Who cancelled a job. Only sacct tells: squeue prints `CANCELLED` whoever did it.
 import type { JobReport } from '@shared/jobs'
 import type { SlurmJob } from './slurm-job'
 
-/** The accounts may lag behind the controller, but not for this long. */
+/** Slurm's accounting may lag behind the controller, but not for this long. */
 const ASKING_MS = 5 * 60_000
 
 type Cancellation = Partial<Pick<JobReport, 'cancelledByOthers' | 'reason'>>
@@ -17,7 +17,7 @@ export function cancellationOf(state: string, ownerUid: string): Cancellation {
   return { cancelledByOthers: true, reason: `${who} cancelled the job` }
 }
 
-/** What an earlier report or a record of the accounts knows of this very end. */
+/** Who cancelled the job, according to an earlier report or an sacct record of the same ending. */
 export function sameCancellation(job: JobReport, told: JobReport | undefined): Cancellation {
   const isSame = job.state === 'CANCELLED' && told?.submittedAt === job.submittedAt
   if (!isSame || told.cancelledByOthers === undefined) return {}

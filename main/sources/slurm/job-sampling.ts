@@ -8,14 +8,17 @@ import { runSlurm } from './commands'
 import { countNodes, objectionTo, onEachNode, refusalIn } from './node-step'
 import type { SlurmJob } from './slurm-job'
 
-/** The step ends after 45 s without a sign that it is wanted. */
+/** How often the file `wanted` is written. The step ends after 45 s without it. */
 const RENEW_MS = 5000
 /** A job has a limited number of steps, so a step that fails is not tried for ever. */
 const MAX_FAILURES = 3
-/** A step also ends with its job, and by then squeue has told of that. */
+/** The wait before a step is started again. If it ended with its job, squeue shows that by then. */
 const REST_MS = 60_000
-/** A step takes `wanted` away. One that leaves it so often was killed, as by a reboot. */
-const MAX_UNHEEDED = 6
+/**
+ * A live step deletes `wanted`. If the file is still there this many times, the step was killed, as
+ * by a reboot.
+ */
+const MAX_MISSED_RENEWALS = 6
 const START_TIMEOUT_MS = 60_000
 const DETACH = `umask 077 && mkdir -p "$1" && rm -f "$1/ended" || exit
 "$(command -v setsid || command -v nohup)" sh -c "$0" stepwatch-step "$@" </dev/null >/dev/null 2>&1 &`
@@ -25,7 +28,7 @@ export class JobSampling {
   note: string | undefined
   streams: StreamSpec[] = []
   private dueAt = -Infinity
-  private unheeded = 0
+  private missedRenewals = 0
   private hasStarted = false
   private failures = 0
   private isKnownSafe = false
@@ -81,8 +84,9 @@ export class JobSampling {
         return REST_MS
       }
     }
-    this.unheeded = wanted ? this.unheeded + 1 : 0
-    if (!this.hasStarted || this.unheeded >= MAX_UNHEEDED) await this.start(host, job, folder)
+    this.missedRenewals = wanted ? this.missedRenewals + 1 : 0
+    if (!this.hasStarted || this.missedRenewals >= MAX_MISSED_RENEWALS)
+      await this.start(host, job, folder)
     await host.write(file('wanted'), '')
     return RENEW_MS
   }
@@ -97,7 +101,7 @@ export class JobSampling {
     if (++this.failures >= MAX_FAILURES) this.note = `GPUs are not sampled: ${reason}`
   }
 
-  /** A step that is there already keeps its lock, and this one gives way. */
+  /** If a step is running already, it keeps the lock and the new one exits. */
   private async start(host: Host, { id, nodes, details }: SlurmJob, folder: string): Promise<void> {
     const number = details.number ?? id
     const count = countNodes(nodes ?? '')
@@ -109,12 +113,12 @@ export class JobSampling {
       name: 'sh',
       words: ['-c', DETACH, JOB_STEP_SCRIPT, folder, ...step],
       env: {},
-      // Those of an allocation that Stepwatch itself runs in would shape the step.
+      // If Stepwatch itself runs in an allocation, these variables would change the step.
       unsetPrefixes: ['SRUN_', 'SLURM_GPU', 'SLURM_GRES', 'SLURM_TRES_', 'SLURM_NTASKS'],
       timeoutMs: START_TIMEOUT_MS,
     })
     if (status !== 0) throw new Error(stderr.trim() || `${folder} cannot be written.`)
     this.hasStarted = true
-    this.unheeded = 0
+    this.missedRenewals = 0
   }
 }

@@ -17,7 +17,7 @@ export function countNodes(list: string): number {
 }
 
 /**
- * Null if a step is harmless, going by what `srun --version` printed. Before 22.05, even one with
+ * Why a step would harm the job, going by `srun --version`, or null. Before 22.05, even one with
  * `--overlap` holds CPUs and GPUs, and can keep the job's own srun waiting.
  */
 export function objectionTo(versionText: string): string | null {

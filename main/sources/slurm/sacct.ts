@@ -1,4 +1,4 @@
-// The outcome of jobs that have left the controller, where the site keeps accounts.
+// The outcome of jobs that have left the controller, where the site has accounting.
 import { isLive } from '@shared/model'
 import { HostUnreachable, NOT_FOUND_STATUS, type Host } from '../../hosts/host'
 import { cancellationOf } from './cancellation'
@@ -79,7 +79,7 @@ export class Accounting {
   private columns: readonly (keyof Row)[] = COLUMNS
   private isAbsent = false
 
-  /** Empty at a site without accounts, and null if they cannot be had just now. */
+  /** Empty at a site without accounting, and null if sacct fails just now. */
   async ask(host: Host, ids: string[]): Promise<Listing[] | null> {
     if (ids.length === 0 || this.isAbsent) return []
     const { columns } = this

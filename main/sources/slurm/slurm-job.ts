@@ -25,7 +25,7 @@ export interface Listing extends JobReport {
 }
 
 export interface SlurmDetails {
-  /** What srun knows it by. Each task of an array has a number of its own. */
+  /** The job id that srun takes. Each task of an array has its own. */
   number?: string
   gpuRequest?: GpuRequest
   workDir: string | null
@@ -38,7 +38,7 @@ export interface SlurmDetails {
   isInQueue: boolean
   /** By our clock, when it was first seen to have ended. */
   endSeenAt: number | null
-  /** How often sacct may still be asked for its outcome. */
+  /** How many more times sacct may be asked for its outcome. */
   questionsLeft: number
 }
 

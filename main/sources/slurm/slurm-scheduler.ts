@@ -15,10 +15,13 @@ import { askQueue } from './squeue'
 import { meaningOf, UNKNOWN } from './states'
 import { isJobId } from './values'
 
-/** The accounts may lag behind the controller, or be down for a while. */
-const ACCOUNTING_QUESTIONS = 10
+/** Slurm's accounting may lag behind the controller, or be down for a while. */
+const ACCOUNTING_TRIES = 10
 
-/** A requeue renews the time of submission, so only the count of restarts tells it from an id that came round. */
+/**
+ * A requeue resets the submission time, so only the restart count tells it from a new job that
+ * reuses the id.
+ */
 function isSameJob({ submittedAt, details }: SlurmJob, listing: Listing): boolean {
   if (submittedAt === null) return details.logs.length === 0
   return submittedAt === listing.submittedAt || (listing.restarts > 0 && details.isInQueue)
@@ -39,7 +42,7 @@ export class SlurmScheduler implements Scheduler {
 
   constructor(
     private readonly host: () => Host,
-    /** A command that looks only once starts no step. */
+    /** A one-off command starts no sampling step. */
     private readonly keepsFollowing = () => false,
   ) {}
 
@@ -79,7 +82,7 @@ export class SlurmScheduler implements Scheduler {
       for (const job of await this.recovered(reference, own, finder, others)) {
         const mayLearnMore =
           isJobId(job.id) && (!records || own.some((one) => isLive(one.runState)))
-        job.details.questionsLeft = mayLearnMore ? ACCOUNTING_QUESTIONS : 0
+        job.details.questionsLeft = mayLearnMore ? ACCOUNTING_TRIES : 0
         if (!known.has(job.id)) news.set(job.id, job)
       }
     }
@@ -144,12 +147,15 @@ export class SlurmScheduler implements Scheduler {
         soughtLogs: found?.soughtLogs ?? [],
         isInQueue: true,
         endSeenAt: hasEnded ? (sameEnd ?? Date.now()) : null,
-        questionsLeft: ACCOUNTING_QUESTIONS,
+        questionsLeft: ACCOUNTING_TRIES,
       },
     }
   }
 
-  /** `record` is null if the accounts did not answer, and undefined if they do not have the job. */
+  /**
+   * A job that has left the queue. `record` is null if sacct did not answer, and undefined if it
+   * does not know the job.
+   */
   private departed(job: SlurmJob, record: Listing | null | undefined): SlurmJob {
     const wasCancelled = this.cancelled.delete(job.locator.path)
     const isBehind = record && isLive(record.runState)
@@ -179,7 +185,7 @@ export class SlurmScheduler implements Scheduler {
     return { ...job, ...outcome, expectedStart: null, details }
   }
 
-  /** For an id that was never seen in the queue: from the accounts, else from its logs, else as unknown. */
+  /** For an id that was never seen in the queue: from sacct, else from its logs, else as unknown. */
   private async recovered(
     reference: string,
     records: Listing[],

@@ -94,7 +94,7 @@ export class SlurmSource implements Source {
     await this.board.cancel([job])
   }
 
-  /** If its id has come round, this job is over, and a log of the same name is the new job's. */
+  /** If its id has been reused, this job is over, and a log of the same name is the new job's. */
   private withoutJob(observation: Observation): SourceSnapshot {
     const { job } = observation
     if (!job || !this.board.knows(job.id)) return { observation, streams: [] }

@@ -8,7 +8,8 @@ sw_gpu_reading() (
   if sw_is_locked "$1"; then
     cat "$1/latest"
   elif printf %s "$sw_gpu_sampler" >"$1/sampler.$$" && mv -f "$1/sampler.$$" "$1/sampler.sh"; then
-    # It serves other runs too, so it gets neither this one's session nor its variables.
+    # The sampler is shared by all runs, so it inherits neither this run's session nor its
+    # environment.
     env -i PATH="$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$(command -v setsid || command -v nohup)" \
       sh "$1/sampler.sh" "$1" </dev/null >/dev/null 2>&1 &
   else

@@ -54,7 +54,8 @@ read_counters() {
   if [ -n "$rows" ]; then printf '%s\n' "$rows" | publish counters; else rm -f counters; fi
 }
 
-# The reader itself is spared. It waits for a program that cannot be killed, so no second one starts.
+# Kills a reader's child programs only. The reader keeps waiting for one that cannot be killed,
+# which prevents a second from starting.
 kill_programs_of() {
   for pid in $(sw_tree "$1" | cut -d ' ' -f 1); do
     [ "$pid" -gt 1 ] && [ "$pid" != "$1" ] && kill -s KILL "$pid"

@@ -12,7 +12,8 @@ sw_print_sample() {
 
 sw_sample_cpu() {
   set -- $(echo "$sw_members" | awk '{ time += $4; memory += $5 } END { printf "%.0f %.0f", time, memory }')
-  # A process that leaves the tree takes its time along, which makes this interval unknown.
+  # When a process leaves the tree, its CPU time leaves the total, so this interval's use is
+  # unknown.
   sw_cpu=null
   if [ -n "$sw_last_at" ] && [ "$1" -ge "$sw_last_cpu" ] && [ "$sw_at" -gt "$sw_last_at" ]; then
     sw_cpu=$((($1 - sw_last_cpu) * 1000 / (sw_at - sw_last_at)))
@@ -26,7 +27,7 @@ sw_sample_disk() {
   [ -z "$sw_space" ] || sw_print_sample "$sw_space"
 }
 
-# Of a reading, the lines that may concern the pids $1, as the inside of a JSON string.
+# Prints the lines of a GPU reading that may concern the pids $1, escaped for a JSON string.
 sw_lines_about() {
   awk -v pids=" $1 " '
     { line[NR] = $0 }

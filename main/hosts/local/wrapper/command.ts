@@ -22,7 +22,7 @@ export interface StartedCommand {
 /** In a wait status, the signal that ended the process. */
 const SIGNAL_BITS = 0x7f
 
-/** The thread that starts a process also collects it. This one waits until it is told to. */
+/** The thread that starts a process also reaps it. This one delays that until it is told to. */
 const STARTER = `
 const { parentPort, workerData } = require('node:worker_threads')
 const { words: [program, ...words], options, mayCollect } = workerData
@@ -65,7 +65,7 @@ function startDirectly([program, ...words]: string[], options: SpawnOptions): St
   return { pid: child.pid, pipes: child.stdio, ending }
 }
 
-/** Resolves once the child has ended, as long as nobody collects it. */
+/** Resolves once the child has ended, provided that it has not been reaped yet. */
 function waitStatus(pid: number): Promise<number> {
   return new Promise((resolve) => {
     const look = () => {
@@ -80,8 +80,8 @@ function waitStatus(pid: number): Promise<number> {
 }
 
 /**
- * Node reports death by a real-time signal as exit status 0. Linux shows the truth until the process
- * is collected, which the main thread would do at once.
+ * Node reports death by a real-time signal as exit status 0. Linux shows the real status until the
+ * process is reaped, which the main thread would do at once.
  */
 async function startInThread(words: string[], options: SpawnOptions): Promise<StartedCommand> {
   const mayCollect = new Int32Array(new SharedArrayBuffer(4))

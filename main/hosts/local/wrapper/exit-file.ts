@@ -12,7 +12,10 @@ function ifPossible<Result>(work: () => Result): Result | undefined {
   }
 }
 
-/** Takes room for the exit status now, while the disk still has some. Returns what writes it. */
+/**
+ * Reserves disk space for the exit status, in case the disk fills. Returns a function that writes
+ * it.
+ */
 export function reserveExitFile(folder: string): (exit: Exit) => void {
   const path = join(folder, RUN_FILES.exit)
   ifPossible(() => writeFileSync(path, ' '.repeat(EXIT_FILE_BYTES)))
@@ -20,7 +23,8 @@ export function reserveExitFile(folder: string): (exit: Exit) => void {
 
   return (exit) => {
     const text = JSON.stringify(exit).padEnd(EXIT_FILE_BYTES)
-    // By now the folder may have been moved, or replaced by a copy, so both ways are tried.
+    // The folder may have been moved, or replaced by a copy, so it is written both by path and
+    // through the open descriptor.
     ifPossible(() => writeFileSync(path, text, { flag: 'r+' }))
     if (held === undefined) return
     ifPossible(() => writeFileSync(held, text))

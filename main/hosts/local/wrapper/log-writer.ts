@@ -6,7 +6,7 @@ import { RUN_FILES } from '../../run-folder'
 /** Output waits in memory for a slow disk up to this much. Beyond it, it is dropped. */
 const MAX_QUEUED_BYTES = 64 * 1024 ** 2
 const MARK_INTERVAL_MS = 50
-/** Gathering a moment's output into one write keeps a chatty trainer cheap. */
+/** Output is batched for this long, so that frequent printing costs few writes. */
 const GATHER_MS = 20
 
 /** Writes the log and its marks. It never makes the trainer wait and never throws. */

@@ -1,13 +1,13 @@
 const REST_MS = 10
-/** Pieces that follow each other this closely, this often, are chatter. */
-const CHATTER = { gapMs: 5, pieces: 16 }
-/** The smallest terminals hold this much. With more in one rest, the command might have to wait. */
+/** A burst is this many reads in a row, each within `gapMs` of the one before. */
+const BURST = { gapMs: 5, pieces: 16 }
+/** The smallest pty buffer. If this much arrives at once, pausing could block the command's writes. */
 const FLOOD_BYTES = 1024
 const AFTER_FLOOD_MS = 2000
 
 /**
- * Waking the wrapper for each line costs a chatty trainer more than its printing does. So while one
- * output chatters, the wrapper rests between reads, and the lines gather in the pipe.
+ * Waking the wrapper for each line costs a trainer that prints often more than the printing does.
+ * So during a burst on one output, the wrapper pauses between reads and lines collect in the pipe.
  */
 export class Pacer {
   private output: object | null = null
@@ -15,13 +15,16 @@ export class Pacer {
   private readyAt = -Infinity
   private floodedAt = -Infinity
 
-  /** How long to rest after a piece. Outputs that take turns get none, which keeps their order. */
+  /**
+   * How long to pause after a read. Never while stdout and stderr alternate, which keeps their
+   * order.
+   */
   restAfter(output: object, byteCount: number, now: number): number {
     if (byteCount >= FLOOD_BYTES) this.floodedAt = now
-    const isChatter = output === this.output && now - this.readyAt < CHATTER.gapMs
-    this.streak = isChatter ? this.streak + 1 : 0
+    const isBurst = output === this.output && now - this.readyAt < BURST.gapMs
+    this.streak = isBurst ? this.streak + 1 : 0
     this.output = output
-    const mayRest = this.streak >= CHATTER.pieces && now - this.floodedAt >= AFTER_FLOOD_MS
+    const mayRest = this.streak >= BURST.pieces && now - this.floodedAt >= AFTER_FLOOD_MS
     const restMs = mayRest ? REST_MS : 0
     this.readyAt = now + restMs
     return restMs

@@ -9,7 +9,7 @@ import { treeOf, variableOf } from '../processes'
 /** Short runs get a curve too, and long ones stay cheap. */
 const intervalMs = (count: number) => (count === 0 ? 250 : count < 60 ? 1000 : 5000)
 
-/** Gives the fields of each reading once. */
+/** The returned function gives a GPU reading's fields the first time that it sees that reading. */
 function gpuSampler(home: string): (pids: number[]) => Promise<object> {
   let lastText = ''
   return async (runPids) => {
@@ -24,7 +24,7 @@ function gpuSampler(home: string): (pids: number[]) => Promise<object> {
   }
 }
 
-/** Gives the answer to the question before, since a network file system may never answer. */
+/** The returned function gives the previous call's result, since a network file system may hang. */
 function diskSampler(folder: string): () => object {
   let answer: object | null = {}
   function take(): object {
@@ -65,7 +65,8 @@ export function startSampling(
     const counted = ((now.cpuSeconds - last.cpuSeconds) / (now.time - last.time)) * 100_000
     const cpu = counted + sum((one) => ('percent' in one.cpu ? one.cpu.percent : 0))
     last = now
-    // A process that leaves the tree takes its time along, which makes this interval unknown.
+    // When a process leaves the tree, its CPU time leaves the total, so this interval's use is
+    // unknown.
     const line = {
       t: Date.now(),
       cpu: cpu < 0 ? null : Math.round(cpu * 10) / 10,

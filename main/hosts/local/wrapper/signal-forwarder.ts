@@ -6,7 +6,7 @@ import { Witness } from './witness'
 
 const IS_WINDOWS = process.platform === 'win32'
 const FOR_THE_GROUP = numbersOf('SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGWINCH')
-/** These are messages to one program, and would kill the workers that do not expect them. */
+/** These go to the command alone: they would kill workers that have no handler for them. */
 const FOR_THE_COMMAND = [
   ...numbersOf('SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGVTALRM', 'SIGPROF', 'SIGXCPU', 'SIGPWR'),
   ...numbersOf('SIGIO', 'SIGURG', 'SIGABRT', 'SIGSYS', 'SIGSTKFLT'),
@@ -54,7 +54,7 @@ export class SignalForwarder {
     return started.finally(() => (this.hasStarted = true))
   }
 
-  /** Call when the command has ended: its pid may then pass to a stranger. */
+  /** Call when the command has ended, since its pid may then be reused. */
   close(): void {
     this.pid = undefined
     this.witness?.close()

@@ -16,9 +16,9 @@ while :; do
 done`
 
 /**
- * Node does not say whether a signal was sent to this process alone. An idle shell that is placed
- * as the command is can tell: it gets what is sent to a group that they share, or to every process
- * of the job. Its arguments are the command's, so that `pkill -f train.py` finds it too.
+ * Node does not say whether a signal was sent to this process alone. The witness, an idle shell in
+ * the same group and job as the command, can tell: if it got the signal too, so did the command. It
+ * has the command's arguments, so that `pkill -f train.py` also matches it.
  */
 export class Witness {
   private readonly shell: ChildProcess

@@ -105,7 +105,7 @@ function followResizes(channel: Channel, descriptor: 1 | 2, roots: () => number[
   }
   // Node has read the new size by the next turn.
   process.on('SIGWINCH', () => setImmediate(resize))
-  // A suspended job hears of no resize.
+  // A suspended job misses SIGWINCH, so the size is checked when it continues.
   process.on('SIGCONT', () => process.emit('SIGWINCH', 'SIGWINCH'))
 }
 
@@ -166,7 +166,8 @@ export async function wrap(
       onOutput: (bytes) => {
         log?.write(bytes)
         const restMs = pacer.restAfter(output, bytes.length, performance.now())
-        // A paused stream still reads ahead, so only a blocked thread is not woken by the next line.
+        // A paused stream still reads ahead, so the thread is blocked to keep the next line from
+        // waking it.
         if (restMs > 0) setImmediate(blockFor, restMs)
       },
       onWriteError: (error) =>

@@ -24,7 +24,8 @@ identity() {
   printf '{"pid":%s,"started":"%s","hostname":"%s","boot":%s}' "$1" "$started" "$(uname -n)" "$([ -n "$boot" ] && echo "\"$boot\"" || echo null)"
 }
 
-# Keeps taking the command's output when the log cannot be written. Its notes are counted too.
+# Keeps draining the command's output when the log cannot be written. Notes about the gap count as
+# output too.
 write_log() {
   note='\n[stepwatch] some output could not be written here\n'
   until cat; do
@@ -46,7 +47,7 @@ relay() {
   if [ "$so_far" = null ] && [ "$lost" -gt 0 ]; then echo "$lost" 1<>"$folder/lost"; fi
 }
 
-# A mark dates the bytes that come after it.
+# A mark records the time of the log bytes that follow its offset.
 mark() {
   size=$(wc -c <"$folder/output.log") && echo $size "$(now)" >>"$folder/marks"
 }
@@ -97,7 +98,7 @@ case $setup:${SHELL##*/} in
 *) set -- "${SHELL:-sh}" -l -c "$steps$begin" ;;
 esac
 
-# Room for the exit status is taken now, while the disk has some.
+# Reserve disk space for the exit status, in case the disk fills.
 printf '%1024s' '' >"$folder/exit.json"
 echo 0 >"$folder/lost"
 mkfifo "$folder/pipe"
@@ -117,7 +118,8 @@ on_signals ''
 printf '{"wrapper":%s,"child":%s}' "$(identity $$)" "$(identity $child)" >"$folder/processes.json"
 watch 3>&- &
 watcher=$!
-# By the end the folder may have been moved, or replaced by a copy, so both ways are tried.
+# The folder may be moved, or replaced by a copy, so the status is written both by path and through
+# this descriptor.
 command exec 6<>"$folder/exit.json"
 
 wait "$child"
