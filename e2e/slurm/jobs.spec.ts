@@ -181,7 +181,7 @@ for (const [shell, profile, setting] of [
 test("a program runs on a job's nodes until the site refuses", async ({ slurm }) => {
   const job = slurm.submit('--wrap', untilFile('never'))
   await expect.poll(() => slurm.states()[job]).toBe('RUNNING')
-  const step = (id) => slurm.attempt(...onEachNode(id, 1, ['printenv', 'SLURM_JOB_ID']))
+  const step = (id) => slurm.attempt(...onEachNode(id, 1, undefined, ['printenv', 'SLURM_JOB_ID']))
   expect(step(job).stdout.trim()).toBe(`0: ${job}`)
   expect(refusalIn(step(job).stderr)).toContain('Step limit reached')
   expect(refusalIn(step('999').stderr)).toBeNull()

@@ -26,8 +26,9 @@ export async function serveQuestions(
 ) {
   const path = IS_WINDOWS ? `\\\\.\\pipe\\${basename(privateFolder)}` : join(privateFolder, 'ask')
   const server = createServer(async (socket) => {
-    socket.on('error', () => {})
-    const [line] = await once(createInterface({ input: socket }), 'line')
+    // ssh may be gone by the time of the answer. The socket's errors come out of its line reader.
+    const lines = createInterface({ input: socket }).on('error', () => {})
+    const line = await new Promise<string>((resolve) => lines.once('line', resolve))
     const { text, hint } = JSON.parse(line) as { text: string; hint?: string }
     // A notice, such as "Confirm user presence" for a security key, wants no answer.
     if (hint === 'none') return login.say(text)

@@ -114,9 +114,9 @@ function waitsInFiles(view: RunView, ofDates: boolean): Span[] {
 /** The billed seconds in long silences, by the file that has the fewest. */
 function silentSecondsOf(view: RunView, secondsAt: JoinedRun['secondsAt']): number {
   const ofLanes = lanesOf(view).flatMap((lane) => {
-    const courses = lane.map(courseOf)
-    if (courses.every(({ last }) => Number.isNaN(last))) return []
-    const shortest = Math.max(DOUBTFUL_SILENCE_MS, ...courses.map((one) => one.usualSilence))
+    const times = lane.map(timesOf)
+    if (times.every(({ last }) => Number.isNaN(last))) return []
+    const shortest = Math.max(DOUBTFUL_SILENCE_MS, ...times.map((one) => one.usualSilence))
     return [...new Set(lane.map(({ stream }) => stream))]
       .flatMap(({ digest }) => digest.silences ?? [])
       .filter((silence) => lengthOf(silence) > shortest)
@@ -127,7 +127,7 @@ function silentSecondsOf(view: RunView, secondsAt: JoinedRun['secondsAt']): numb
 
 const goesBack = (lane: StreamAttempt[]) =>
   lane.slice(1).some((next, index) => {
-    const [{ last }, { first }] = [courseOf(lane[index]!), courseOf(next)]
+    const [{ last }, { first }] = [timesOf(lane[index]!), timesOf(next)]
     const isOneClock = next.stream === lane[index]!.stream || (isDate(last) && isDate(first))
     return isOneClock && next.restart !== null && last - first > DOUBTFUL_SILENCE_MS
   })

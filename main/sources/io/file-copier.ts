@@ -87,8 +87,10 @@ export class FileCopier implements Copier {
 
   private async isEdited(cursor: FileCursor, { path, info, gzip }: FileContents): Promise<boolean> {
     if (gzip || this.compared === info) return false
-    // Logs are appended to, where other files are often written anew in place.
-    const isDoubtful = this.compared === null || this.format.rewriteHolds !== 'news'
+    // Logs are appended to, where other files are often written anew in place. A log is compared
+    // once, for what happened while nobody followed it, unless its bytes would cross a network.
+    const isRemote = this.host.sliceBytes !== undefined
+    const isDoubtful = this.format.rewriteHolds !== 'news' || (this.compared === null && !isRemote)
     const read = (from: number, length: number) => this.host.read(path, from, length)
     const hasChanged = await hasChangedInside(cursor, info, read, isDoubtful)
     this.compared = info
