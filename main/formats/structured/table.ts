@@ -9,6 +9,7 @@ import { aboutName } from '../placement/field-names'
 import { hasPosition } from '../placement/record'
 import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
+import { correctStamp } from '../placement/zoneless-stamps'
 import { parseQuantity, recordOfFields, type Field } from './fields'
 
 interface TableState {
@@ -130,7 +131,7 @@ class TableReader {
       name,
       this.plainNumber(cells[column] ?? '', name),
     ])
-    const { record, time } = recordOfFields(fields, recorder.context.split)
+    const { record, time, isZoneless } = recordOfFields(fields, recorder.context.split)
     const lacksPosition =
       !hasPosition(record) && header.some(isPosition) && record.readings.length > 0
     if (hasExtraCells || lacksPosition) {
@@ -144,7 +145,10 @@ class TableReader {
       )
     } else if (record.readings.length > 0) {
       state.hasRows = true
-      this.placer.place(record, { offset, time })
+      this.placer.place(record, {
+        offset,
+        time: isZoneless ? correctStamp(recorder, time, offset) : time,
+      })
     }
     const unread = fields.find(
       ([name, text]) => text !== '' && this.holdsNumbers(name) && !parseQuantity(text),

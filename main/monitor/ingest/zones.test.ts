@@ -107,6 +107,16 @@ test.each([-5, 5])('a stray line at %d h moves no other', async (zone) => {
   expect([run.startedAt, gaps(run)]).toEqual([start, new Set([10])])
 })
 
+test.each([8, -8])('a live table stamped at %d h costs what it ran', async (zone) => {
+  const start = wholeSecond() - HOUR / 2
+  const rows = range(0, 180).map(
+    (row) => `${stampOf(start + row * 10_000, zone).slice(0, 19)},${row + 1},0.5\n`,
+  )
+  const { run } = await follow(`timestamp,step,loss\n${rows.join('')}`, 'metrics.csv')
+  expect([run.startedAt, run.points('loss').length]).toEqual([start, 181])
+  expect(run.figures.cost.value).toBeCloseTo(12, 1)
+})
+
 test('a real stall of an hour is no change of zone', async () => {
   const start = wholeSecond() - HOUR - 590_000
   const { append } = await follow('')
