@@ -1,5 +1,6 @@
 import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as pause } from 'node:timers/promises'
 import { apiOf } from '../e2e/support/api'
 import { chart } from '../e2e/support/screens'
 import { expect, test } from '../e2e/support/stepwatch'
@@ -147,6 +148,34 @@ test('B: 500 runs of 10 metrics × 1,000 steps', async ({ stepwatch, page }) => 
   })
   const figure = `${round(draws[0])} s; later ${round(median(draws.slice(1)))} s`
   report('B: one metric of all runs, drawn in the browser', figure, '1 s', draws[0] <= 1)
+})
+
+test('charts during the import of 1 GB', async ({ stepwatch }) => {
+  writeEvents(stepwatch.path('done'), 100_000)
+  const [{ id }] = await stepwatch.json('add', 'done')
+  writeLog(stepwatch.path('big.log'), 1e9 * SCALE)
+  const ask = apiOf((await startServer(stepwatch)).url)
+  const chartOf = (run) => () =>
+    ask('series.curves', {
+      curves: [{ run, key: 'loss' }],
+      axis: 'step',
+      range: null,
+      columns: 1000,
+    })
+  await chartOf(id)()
+
+  const [big] = await ask('runs.add', { source: stepwatch.path('big.log') })
+  const times = { 'another run': [], 'the run itself': [] }
+  while ((await ask('runs.list')).runs.some(({ importing }) => importing !== null)) {
+    times['another run'].push(await milliseconds(chartOf(id)))
+    times['the run itself'].push(await milliseconds(chartOf(big.id)))
+    await pause(100)
+  }
+  for (const [name, all] of Object.entries(times)) {
+    const slow = quantile(all, 0.95)
+    const figure = `${round(slow)} ms; slowest of ${all.length} ${round(quantile(all, 1))} ms`
+    report(`Log: a chart of ${name} during the import, 95th percentile`, figure, '50 ms', slow < 50)
+  }
 })
 
 test('a text log of 1 GB', async ({ stepwatch }) => {

@@ -163,6 +163,6 @@ export type Handlers = {
  */
 export type ErrorKind = 'usage' | 'catalog' | 'damage'
 
-/** Errors travel as data, since neither IPC nor HTTP keeps an Error whole. */
+/** Errors travel as data, since neither IPC nor HTTP keeps an Error whole. Only a command gets `kind`. */
 export type Outcome<Reply = unknown> =
   { ok: true; reply: Reply } | { ok: false; error: string; kind?: ErrorKind }

@@ -267,12 +267,11 @@ export const requests = { ...queries, ...otherReads, ...changes }
 
 export type RequestName = keyof typeof requests
 export type QueryName = keyof typeof queries
+/** A read can be sent again at any time. */
+export type ReadName = Exclude<RequestName, keyof typeof changes>
 export type Payload<Name extends RequestName> = z.infer<(typeof requests)[Name]>
 
 export const isRequest = (name: unknown): name is RequestName =>
   typeof name === 'string' && Object.hasOwn(requests, name)
 
 export const isQuery = (name: RequestName): name is QueryName => name in queries
-
-/** A read can be sent again, and is all that a read-only client may send. */
-export const isRead = (name: RequestName): boolean => !(name in changes)

@@ -14,7 +14,7 @@ const AT_ONCE = { timeout: 6000 }
 
 test('the app and eight commands write at once', async ({ stepwatch }) => {
   const shared = textBacklog(stepwatch, 'shared/train.log')
-  const ruledMetrics = []
+  const limits = []
 
   async function write(number) {
     const dice = new Dice(`writer ${number}`)
@@ -25,10 +25,10 @@ test('the app and eight commands write at once', async ({ stepwatch }) => {
     for (let round = 0; round < sized(1, 12); round++) {
       for (const backlog of [own, shared]) backlog.grow(100 + dice.below(sized(2000, 8000)), dice)
       await succeed('add', own.path, shared.path)
-      const rule = ['rules', 'add', `metric-${number}-${round}`, '--above', '1']
+      const rule = ['rules', 'add', 'loss', '--above', `${1000 * (number + 1) + round}`]
       const words = dice.pick([rule, ['ls'], ['show', 'last']])
       await succeed(...words)
-      if (words === rule) ruledMetrics.push(rule[2])
+      if (words === rule) limits.push(Number(rule[4]))
     }
     own.finish()
     return own
@@ -43,9 +43,7 @@ test('the app and eight commands write at once', async ({ stepwatch }) => {
   shared.finish()
   await finishAll(app, [trainer])
   for (const log of [shared, ...logs]) await app.showsEnd(log, log.step)
-  expect((await app.ask('rules.list')).map(({ metric }) => metric).sort()).toEqual(
-    ruledMetrics.sort(),
-  )
+  expect((await app.ask('rules.list')).map(({ value }) => value).sort()).toEqual(limits.sort())
   await app.close()
   expect(app.output.stderr).toBe('')
   await expectSound(

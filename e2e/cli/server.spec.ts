@@ -1,5 +1,7 @@
 import { request } from 'node:http'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { Catalog } from '../../main/catalog/catalog'
 import { expect, stepLines, test } from '../support/stepwatch'
 
 function client(address) {
@@ -62,6 +64,20 @@ test('every payload is checked against the contract', async ({ stepwatch }) => {
   })
   expect(await ask('constructor', {})).toEqual({ ok: false, error: 'There is no such request.' })
   expect((await send('/api/runs.list', { body: '{' })).status).toBe(400)
+})
+
+test('a chart is served while the thread that writes is held up', async ({ stepwatch }) => {
+  const [{ id }] = await stepwatch.json('add', stepwatch.write('a.log', stepLines(1, 2)))
+  const { ask } = client((await stepwatch.serve()).url)
+  await ask('settings.get', {})
+  const catalog = Catalog.open(join(stepwatch.home, 'catalog.sqlite'))
+  catalog.database.connection.exec('BEGIN IMMEDIATE')
+  const renaming = ask('runs.label', { changes: [{ run: id, name: 'new' }] })
+  for (let turn = 0; turn < 20; turn++)
+    expect((await ask('series.points', { run: id, key: 'loss' })).reply.points).toHaveLength(2)
+  catalog.close()
+  expect(await renaming).toMatchObject({ ok: true })
+  expect((await ask('runs.get', { run: id })).reply.name).toBe('new')
 })
 
 test('an open server keeps following what another process added', async ({ stepwatch }) => {

@@ -32,6 +32,29 @@ test('on a slow link, a backlog holds up no live run and shows no half line', as
   expect((await following.ended).status).toBe(0)
 })
 
+test('a host that hangs holds up neither local lines nor new local runs', async ({
+  stepwatch,
+  box,
+}) => {
+  await connectBox(stepwatch, box, 'builtin')
+  box.write('far/first/far.log', stepLines(1, 5))
+  stepwatch.write('near/first/a.log', stepLines(1, 5))
+  const ask = apiOf((await stepwatch.serve()).url)
+  const steps = async () => (await ask('runs.list')).runs.map(({ step }) => step).sort()
+  for (const source of ['box:far', stepwatch.path('near')]) await ask('runs.add', { source })
+  await expect.poll(steps).toEqual([5, 5])
+
+  box.wire.hangs = true
+  box.wire.cut({ silently: true })
+  let hasAnswered = false
+  const noteAnswer = () => (hasAnswered = true)
+  ask('folders.list', { host: 'box', path: 'far' }).then(noteAnswer, noteAnswer)
+  stepwatch.write('near/first/a.log', stepLines(6, 6), { flag: 'a' })
+  stepwatch.write('near/second/b.log', stepLines(1, 7))
+  await expect.poll(steps).toEqual([5, 6, 7])
+  expect(hasAnswered).toBe(false)
+})
+
 for (const transport of TRANSPORTS) {
   test(`--timeout holds when the host hangs, on ${transport}`, async ({ stepwatch, box }) => {
     await connectBox(stepwatch, box, transport)

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { UNREAD } from '../model/run'
 import { stepLines, Workspace } from '../testing/workspace'
 import { Catalog } from './catalog'
 import { LeaseLostError } from './leases'
@@ -58,4 +59,24 @@ test('a run is named by its id, a prefix, its name or "last"', async () => {
   ])
   expect(() => idOf('sweep')).toThrow('several runs')
   expect(() => idOf('%')).toThrow('no run')
+})
+
+test('runs at one path are told apart by their keys, also once removed', () => {
+  const { runs } = new Workspace().monitor.catalog
+  const place = ['local', '/mlflow.db']
+  const add = (id, key) => {
+    const locator = { kind: 'file', host: place[0], path: place[1], key }
+    runs.add({ id, name: id, locator, tags: [], facts: {}, addedAt: 0, status: UNREAD })
+  }
+  add('a', 'first')
+  add('b', 'second')
+  expect(() => add('c', 'second')).toThrow('UNIQUE')
+  expect(['first', 'second', ''].map((key) => runs.idAt(...place, key))).toEqual([
+    'a',
+    'b',
+    undefined,
+  ])
+  expect(runs.get('b').locator.key).toBe('second')
+  runs.remove('a')
+  expect(['first', 'second'].map((key) => runs.wasRemoved(...place, key))).toEqual([true, false])
 })

@@ -54,6 +54,7 @@ const EXAMPLES: Record<string, string[]> = {
   ],
   'catalog check': ['catalog check'],
   'catalog backup': ['catalog backup'],
+  'catalog backups': ['catalog backups'],
   'catalog restore': ['catalog restore', 'catalog restore ~/catalog-copy.sqlite'],
   'catalog reset': ['catalog reset    # the old one is kept under set-aside/'],
   'alerts ls': ['alerts ls'],

@@ -49,7 +49,7 @@ export interface MonitorOptions {
 export class Monitor {
   readonly handlers: Omit<Handlers, LifecycleRequest>
   readonly catalog: Catalog
-  private readonly parts: MonitorParts
+  readonly parts: MonitorParts
   private readonly tasks: BackgroundTasks
   private readonly hostService: HostService
   private readonly trash: Trash

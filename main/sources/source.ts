@@ -2,6 +2,7 @@ import type { FactValues } from '@shared/model'
 import type { Files } from '../hosts/host'
 import type { Locator, Observation } from '../model/run'
 import type { Stream, StreamSpec } from '../model/stream'
+import type { Copier } from './io/file-copier'
 
 /** A job that was started again. While it waits to be, it has no start. */
 export interface Rerun {
@@ -36,6 +37,8 @@ export interface Source {
    * is for a request that cannot be left with the run.
    */
   stop(graceSeconds: number, known: Stream[], keepInCatalog: () => void): Promise<void>
+  /** For a stream that is not copied byte by byte, such as a store's rows. */
+  copierOf?(stream: Stream): Copier | undefined
   /** Ends whatever it keeps open between two looks. */
   close?(): void
 }

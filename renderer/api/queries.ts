@@ -4,6 +4,7 @@ import pLimit from 'p-limit'
 import { useState } from 'react'
 import { shallow } from 'zustand/shallow'
 import type { Payload, PushedEvent, Replies, RequestName } from '@shared/contract'
+import type { ReadName } from '@shared/requests'
 import { bridge, onConnected, request } from './bridge'
 
 /** A reply about several runs is costly, so it is at least this old before it is fetched again. */
@@ -75,8 +76,8 @@ interface Result<Name extends RequestName> {
   error: string | null
 }
 
-/** A null payload pauses the request. */
-export function useRequest<Name extends RequestName>(
+/** Only for requests that may be repeated. A null payload pauses it. */
+export function useRequest<Name extends ReadName | 'hosts.connect'>(
   name: Name,
   payload: Payload<Name> | null,
   { refetchInterval, ...meta }: RunDependency & { refetchInterval?: number | false } = {},

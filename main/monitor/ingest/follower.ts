@@ -190,6 +190,7 @@ export class Follower {
             this.lease.runId,
             stream,
             this.source.rewritesAreAttempts,
+            this.source.copierOf?.(stream),
           ),
         )
     }

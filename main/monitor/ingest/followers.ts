@@ -20,8 +20,8 @@ const OTHERS_POLL_MS = 50
 interface Entry {
   follower: Follower
   /** The round in progress, and the one that waits for it. */
-  running: Promise<void> | null
-  queued: Promise<void> | null
+  running: Promise<unknown> | null
+  queued: Promise<boolean> | null
   disposers: (() => void)[]
 }
 
@@ -52,7 +52,7 @@ export class Followers {
     else dispose()
   }
 
-  /** Reads what is new. Returns false if another process follows the run. */
+  /** Reads what is new. Returns false if another process follows the run, or has just taken it. */
   async catchUp(id: string): Promise<boolean> {
     const entry = this.entries.get(id) ?? (await this.acquire(id))
     if (!entry) return false
@@ -64,8 +64,7 @@ export class Followers {
         entry.queued = null
         return this.round(id, entry)
       })
-    await entry.queued
-    return true
+    return entry.queued
   }
 
   /** Returns once the catalog holds what the source holds now, whoever reads it. */
@@ -138,14 +137,18 @@ export class Followers {
     return entry
   }
 
-  private async round(id: string, entry: Entry): Promise<void> {
+  /** Returns whether the round was read to its end. */
+  private async round(id: string, entry: Entry): Promise<boolean> {
     const isCurrent = () => this.entries.get(id) === entry
+    if (!isCurrent()) return false
     try {
-      if (isCurrent()) await entry.follower.catchUp()
+      await entry.follower.catchUp()
       if (isCurrent() && !entry.follower.isNeeded && !entry.queued) this.drop(id)
+      return true
     } catch (error) {
       if (isCurrent()) this.drop(id)
       if (!(error instanceof LeaseLostError) && !this.isClosed) throw error
+      return false
     }
   }
 

@@ -103,3 +103,19 @@ test('a search that is stopped adds nothing, and the next one is whole', async (
   expect(workspace.monitor.catalog.preferences.watchedFolders()).toEqual([])
   expect(await workspace.addAll(source)).toHaveLength(2)
 })
+
+test('a reader that loses its lease midway still waits until the run is read', async () => {
+  const workspace = new Workspace()
+  const [{ id }] = await workspace.ask('runs.add', {
+    source: workspace.write('a.log', stepLines(1, 5)),
+  })
+  const { leases } = workspace.monitor.catalog
+  const acquire = leases.acquire.bind(leases)
+  vi.spyOn(leases, 'acquire').mockImplementationOnce((...given) => {
+    const lease = acquire(...given)
+    leases.revoke(id)
+    return lease
+  })
+  await workspace.monitor.catchUp(id)
+  expect((await workspace.run(id)).step).toBe(5)
+})

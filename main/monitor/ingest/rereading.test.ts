@@ -162,6 +162,19 @@ test('joined runs are read again, and stay joined', async () => {
   expect(workspace.ask('runs.list').runs).toHaveLength(1)
 })
 
+test('an open app reads old runs again unasked', async () => {
+  const workspace = new Workspace()
+  const { id } = await workspace.add(
+    workspace.write('a.log', `${stepLines(1, 5)}Training complete.\n`),
+  )
+  ageReading(workspace)
+  expect((await workspace.run(id)).keys).toEqual(['old loss'])
+  await workspace.monitor.keepFollowing()
+  await expect
+    .poll(async () => (await workspace.run(id)).keys, { timeout: 15_000 })
+    .toEqual(['loss'])
+})
+
 test('a cursor that counts rows commits with its points, and is taken up after a restart', async () => {
   const workspace = new Workspace()
   const { id } = await workspace.add(workspace.write('store.jsonl', ''))

@@ -10,7 +10,7 @@ test('a deleted run outlasts a restart, and goes for good after 30 days', async 
   workspace.ask('runs.label', { changes: [{ run: id, notes: 'mine' }] })
   workspace.ask('runs.delete', { runs: [id] })
   workspace.restart()
-  const { catalog, followers } = workspace.monitor
+  const { catalog, followers } = workspace.monitor.parts
   const trash = new Trash(catalog, followers, workspace.home)
   vi.useFakeTimers({ toFake: ['Date'] })
   onTestFinished(() => vi.useRealTimers())

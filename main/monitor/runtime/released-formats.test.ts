@@ -98,3 +98,15 @@ test.each(['as stored', 'read again'])(
 test('a run folder of version 1 opens whole', async () => {
   expectLaunchedRun(await new Workspace().add(fixture('run-folder-1')))
 })
+
+test('a migrated catalog keeps its references, and a run still takes its rows with it', async () => {
+  const workspace = openCatalog('catalog-1.sqlite.gz')
+  const { database } = workspace.monitor.catalog
+  expect(database.all('PRAGMA foreign_key_check')).toEqual([])
+  expect(database.all('SELECT DISTINCT key FROM runs')).toEqual([{ key: '' }])
+  const { id } = await workspace.run('table')
+  const streams = () => database.all('SELECT id FROM streams WHERE run_id = ?', id)
+  expect(streams()).toHaveLength(1)
+  await workspace.ask('runs.remove', { run: id })
+  expect(streams()).toEqual([])
+})

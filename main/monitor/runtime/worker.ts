@@ -45,7 +45,10 @@ async function receive(responder: Responder, message: ToWorker): Promise<void> {
   const { id, name, payload } = message
   const outcome = await dispatch(responder, name, payload)
   try {
-    post({ id, ok: outcome.ok, json: JSON.stringify(outcome) })
+    post({
+      id,
+      ...(outcome.ok ? { ok: true, json: JSON.stringify(outcome) } : failure(outcome.error)),
+    })
   } catch (error) {
     post({ id, ...failure(messageOf(error)) })
   }
