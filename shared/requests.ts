@@ -70,7 +70,7 @@ const queries = {
   }),
   'series.points': z.object({
     run,
-    key: word,
+    key: text,
     axis: axis.optional(),
     limit: count.min(1).optional(),
   }),

@@ -46,23 +46,23 @@ const DEFAULTS: FormatTraits = {
 }
 
 const DECLARED = {
-  text: { version: 4, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
-  jsonl: { version: 4, keepsText: true },
+  text: { version: 5, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
+  jsonl: { version: 5, keepsText: true },
   table: { version: 5 },
   events: {
-    version: 4,
+    version: 5,
     isBinary: true,
     provesTraining: true,
     spansFiles: true,
     precision: 7,
     flushDelayMs: 120_000,
   },
-  history: { version: 4, rewriteHolds: 'document', provesTraining: true, isSnapshot: true },
-  config: { version: 4, rewriteHolds: 'document', isShared: true },
-  results: { version: 4, rewriteHolds: 'document' },
-  status: { version: 4, rewriteHolds: 'document' },
-  trainmeter: { version: 4, provesTraining: true },
-  samples: { version: 4, rewriteHolds: 'news' },
+  history: { version: 5, rewriteHolds: 'document', provesTraining: true, isSnapshot: true },
+  config: { version: 5, rewriteHolds: 'document', isShared: true },
+  results: { version: 5, rewriteHolds: 'document' },
+  status: { version: 5, rewriteHolds: 'document' },
+  trainmeter: { version: 5, provesTraining: true },
+  samples: { version: 5, rewriteHolds: 'news' },
 } satisfies Record<string, Partial<FormatTraits> & { version: number }>
 
 export type FormatId = keyof typeof DECLARED
