@@ -26,7 +26,7 @@ const id = word
 const upload = z.string().regex(/^[0-9a-f]{8,32}$/)
 const log = count
 /** A saved host, an alias of the SSH config, `user@host`, or `local`. */
-const host = word
+const host = text
 const port = count.min(1).max(65_535)
 const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
 const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])
@@ -145,7 +145,7 @@ const changes = {
   }),
   'runs.startDemo': nothing,
   /** Without `host`, the source may be written HOST:PATH. */
-  'runs.add': z.object({ source: word, host: host.optional(), facts: facts.optional() }),
+  'runs.add': z.object({ source: text, host: host.optional(), facts: facts.optional() }),
   /** Fails every `runs.add` that is still searching its folder or unpacking its zip. */
   'runs.stopSearching': nothing,
   'runs.stop': z.object({ run, graceSeconds: z.number().nonnegative().optional() }),
@@ -240,7 +240,7 @@ const changes = {
   /** The user has seen the run end, so the digest of missed news leaves it out. */
   'alerts.noteWatched': z.object({ run: id }),
   /** Without `kind`, it is guessed from the URL. */
-  'webhooks.add': z.object({ url: word, kind: z.enum(WEBHOOK_KINDS).optional() }),
+  'webhooks.add': z.object({ url: text, kind: z.enum(WEBHOOK_KINDS).optional() }),
   'webhooks.change': z.object({ id: word, kind: z.enum(WEBHOOK_KINDS) }),
   'webhooks.remove': z.object({ id: word }),
   'webhooks.test': z.object({ id: word }),
