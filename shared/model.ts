@@ -81,6 +81,9 @@ export interface Phase {
   secondsLeft: number | null
 }
 
+/** Why a number from a log is kept, but not charted until the user asks. */
+export type Clutter = 'constant' | 'counter' | 'record' | 'duplicate' | 'single'
+
 export interface SeriesSummary {
   key: string
   /** The key without its split, which training and evaluation curves of one chart share. */
@@ -90,6 +93,8 @@ export interface SeriesSummary {
   rank: number | null
   unit: string | null
   hidden: boolean
+  /** Set where it is hidden unasked. */
+  hiddenAs?: Clutter
   count: number
   first: Value
   last: Value

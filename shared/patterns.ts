@@ -39,7 +39,7 @@ export function parseNumber(text: string): number {
   if (Number.isNaN(value)) value = Number(text)
   if (!Number.isNaN(value)) return value
   if (/inf/i.test(text)) return text.startsWith('-') ? -Infinity : Infinity
-  return Number(text.replaceAll(',', ''))
+  return Number(text.replace(/[,_]/g, ''))
 }
 
 export interface CompiledPattern {

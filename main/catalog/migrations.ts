@@ -214,4 +214,8 @@ export const MIGRATIONS: string[] = [
   DROP TABLE removed_runs;
   ALTER TABLE keyed_removed_runs RENAME TO removed_runs;
   `,
+  `
+  -- What a stream has shown of its kinds of line. Apart from its row, it is not rewritten with each commit.
+  CREATE TABLE stream_evidence (stream_id INTEGER PRIMARY KEY REFERENCES streams ON DELETE CASCADE, packed BLOB NOT NULL);
+  `,
 ]

@@ -1,9 +1,11 @@
 import { DEFAULT_SETTINGS, type AppSettings } from '@shared/app-settings'
 import type { Directions } from '@shared/comparison'
 import type { Pattern } from '@shared/model'
+import type { Correction } from '@shared/reading'
 import type { Database } from './database'
 
 const PATTERNS = 'patterns'
+const CORRECTIONS = 'corrections'
 const DIRECTIONS = 'directions'
 const REPLACED_AT = 'replaced at'
 
@@ -58,6 +60,14 @@ export class Preferences {
 
   setPatterns(patterns: Pattern[]): void {
     this.set(PATTERNS, patterns)
+  }
+
+  corrections(): Correction[] {
+    return (this.get(CORRECTIONS) ?? []) as Correction[]
+  }
+
+  setCorrections(corrections: Correction[]): void {
+    this.set(CORRECTIONS, corrections)
   }
 
   directions(): Directions {

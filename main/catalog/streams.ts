@@ -85,12 +85,11 @@ export class Streams {
 
   /** The state is rewritten with every commit, so it is stored packed. The first release stored text. */
   savedReader(id: number): SavedReader {
-    const sql = 'SELECT reader_state AS state, remainder FROM streams WHERE id = ?'
-    const { state, remainder } = this.database.get<{
-      state: Buffer | string | null
-      remainder: Buffer
-    }>(sql, id)!
-    return { state: Buffer.isBuffer(state) ? inflateRawSync(state).toString() : state, remainder }
+    const sql = `SELECT reader_state AS state, remainder, packed AS evidence
+      FROM streams LEFT JOIN stream_evidence ON stream_id = id WHERE id = ?`
+    type Saved = Omit<SavedReader, 'state'> & { state: Buffer | string | null }
+    const { state, ...rest } = this.database.get<Saved>(sql, id)!
+    return { state: Buffer.isBuffer(state) ? inflateRawSync(state).toString() : state, ...rest }
   }
 
   save(stream: Stream, reader: SavedReader): void {
@@ -104,6 +103,13 @@ export class Streams {
       reader.remainder,
       stream.id,
     )
+    if (!reader.evidence) {
+      this.database.run('DELETE FROM stream_evidence WHERE stream_id = ?', stream.id)
+      return
+    }
+    const sql = `INSERT INTO stream_evidence VALUES (?, ?)
+      ON CONFLICT DO UPDATE SET packed = excluded.packed WHERE packed != excluded.packed`
+    this.database.run(sql, stream.id, reader.evidence)
   }
 
   /** Saves how far the source has been copied, and leaves the reading as it is. */

@@ -1,6 +1,8 @@
 // Bounds on what is read, all well above what trainers print. docs/formats.md lists them.
 export const MAX_LINE_BYTES = 256 * 1024
 export const MAX_NESTING = 16
+/** A longer list of numbers is data, not a few metrics. */
+export const MAX_LIST = 8
 export const MAX_SERIES = 5000
 export const MAX_KEY_LENGTH = 200
 export const MAX_ATTEMPTS = 1000
@@ -13,3 +15,5 @@ export const MAX_EVENT_BYTES = 16 * 1024 ** 2
 export const MAX_UNPACKED_BYTES = 16 * 1024 ** 3
 /** Logs pack about 10 to 50 times. Only a file made to fill disks packs this well. */
 export const MAX_PACKING_RATIO = 500
+/** Kinds of line of which evidence is kept at one time. */
+export const MAX_KINDS = 600

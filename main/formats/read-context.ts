@@ -1,7 +1,9 @@
 import type { Pattern, Split } from '@shared/model'
+import type { Correction } from '@shared/reading'
 import type { Zone } from '../model/digest'
 import type { Point } from '../model/points'
 import type { Mark } from '../model/stream'
+import type { ReadLine } from './text/line-kinds'
 
 /** What a format may know beyond its bytes. */
 export interface ReadContext {
@@ -11,6 +13,9 @@ export interface ReadContext {
   /** The marks say when Stepwatch saw the bytes, so times in the text are better. */
   marksAreArrivals: boolean
   patterns: Pattern[]
+  corrections: Correction[]
+  /** Told of every line with numbers, and whether it was taken for a part of the training. */
+  onLine?(line: ReadLine, offset: number, isTaken: boolean): void
   /** Corrects the stamps that print no time zone. */
   zone?: Zone
   /** Whether an earlier version of a rewritten file held this very point. */

@@ -2,6 +2,10 @@ import type { Digest } from '../model/digest'
 import type { PointBuffer } from '../model/points'
 import type { SeriesUpdate } from '../model/series'
 import type { SavedReader } from '../model/stream'
+import { classify } from './evidence/classify'
+import { aboutAmbiguousDate } from './evidence/date-order'
+import { Evidence } from './evidence/evidence'
+import { Verdicts, type Findings } from './evidence/verdicts'
 import type { Format } from './format'
 import {
   emptyRecorderState,
@@ -17,6 +21,8 @@ import type { ReadContext } from './read-context'
 interface State {
   recorder: RecorderState
   format: unknown
+  /** Of the verdicts under which the last slice was read. */
+  signature?: string
 }
 
 export interface ReadResult {
@@ -62,19 +68,33 @@ function joined(first: Buffer, second: Buffer): Buffer {
   return joinBuffer.subarray(0, length)
 }
 
-/** Reads one stream, a slice at a time. It can be saved after any slice, and picked up from there. */
+/**
+ * Reads one stream, a slice at a time. It can be saved after any slice, and picked up from there.
+ *
+ * The verdicts follow from the evidence of all finished lines. When a slice changes them, the digest
+ * says that the stream is outdated, and its owner reads it again. So any split gives the same result.
+ */
 export class StreamReader {
-  private readonly state: State
+  private state: State
   private remainder: Buffer
+  private evidence: Evidence
+  /** The evidence that the verdicts were made from, and its revision then. */
+  private judged: { evidence: Evidence; revision: number; findings: Findings }
 
+  /**
+   * Given evidence but no state, it reads the stream again: under that evidence's verdicts, until
+   * it has come as far as `knownLength` and has as much evidence of its own.
+   */
   constructor(
     private readonly format: Format,
     saved: SavedReader,
+    private readonly knownLength = 0,
   ) {
-    this.state = saved.state
-      ? deserialize(saved.state)
-      : { recorder: emptyRecorderState(), format: format.start() }
+    const evidence = new Evidence(format.version, saved.evidence)
+    this.state = saved.state ? deserialize(saved.state) : this.emptyState()
     this.remainder = saved.remainder
+    this.evidence = saved.state ? evidence : new Evidence(format.version)
+    this.judged = { evidence, revision: 0, findings: classify(evidence) }
   }
 
   get unfinishedBytes(): number {
@@ -92,22 +112,67 @@ export class StreamReader {
   read(bytes: Buffer, offset: number, context: ReadContext): ReadResult {
     const available = this.remainder.length > 0 ? joined(this.remainder, bytes) : bytes
     const start = offset - this.remainder.length
-    lastRecorder?.recycle()
-    const recorder = new Recorder(this.state.recorder, context, spareBuffers)
-    lastRecorder = recorder
-    const used =
-      guarded(recorder, () => this.format.read(this.state.format, available, start, recorder)) ??
-      available.length
+    const before = this.verdicts(context)
+    const wasCorrected = (this.state.signature ?? before.signature) !== before.signature
+    let { recorder, used } = this.readUnder(before, available, start, context)
+
+    if (offset + bytes.length >= this.knownLength) this.judge()
+    const verdicts = this.verdicts(context)
+    if (wasCorrected || verdicts.signature !== before.signature) {
+      // The first slice is still at hand, which is all there is of most logs.
+      if (start === 0) {
+        this.state = this.emptyState()
+        this.evidence = new Evidence(this.format.version)
+        ;({ recorder, used } = this.readUnder(verdicts, available, start, context))
+      } else recorder.digest.isOutdated = true
+    }
+    this.state.signature = verdicts.signature
     this.remainder = Buffer.from(available.subarray(used))
 
     const copy = structuredClone(this.state)
-    const ending = new Recorder(copy.recorder, context)
+    const ending = new Recorder(copy.recorder, context, verdicts, null)
     guarded(ending, () => this.format.finish?.(copy.format, this.remainder, start + used, ending))
     ending.releaseHeldPoints()
+    noteDateOrder(ending)
     return {
       updates: recorder.updates(ending),
       digest: ending.digest,
-      saved: { state: serialize(this.state), remainder: this.remainder },
+      saved: {
+        state: serialize(this.state),
+        remainder: this.remainder,
+        evidence: this.evidence.pack(),
+      },
     }
   }
+
+  private emptyState(): State {
+    return { recorder: emptyRecorderState(), format: this.format.start() }
+  }
+
+  private readUnder(verdicts: Verdicts, bytes: Buffer, offset: number, context: ReadContext) {
+    const { format, state } = this
+    lastRecorder?.recycle()
+    const recorder = new Recorder(state.recorder, context, verdicts, this.evidence, spareBuffers)
+    lastRecorder = recorder
+    const used = guarded(recorder, () => format.read(state.format, bytes, offset, recorder))
+    return { recorder, used: used ?? bytes.length }
+  }
+
+  private judge(): void {
+    const { evidence, judged } = this
+    if (judged.evidence === evidence && judged.revision === evidence.revision) return
+    this.judged = { evidence, revision: evidence.revision, findings: classify(evidence) }
+  }
+
+  private verdicts({ corrections }: ReadContext): Verdicts {
+    return new Verdicts(this.judged.findings, corrections, this.judged.evidence.kinds)
+  }
+}
+
+function noteDateOrder(recorder: Recorder): void {
+  const { order, ambiguous } = recorder.verdicts.dates
+  if (order !== 'monthFirst') recorder.digest.dateOrder = order
+  // A wrapper's marks date the lines, whatever their stamps say.
+  if (ambiguous && recorder.context.marksAreArrivals)
+    recorder.warn('dates', aboutAmbiguousDate(ambiguous, order))
 }

@@ -23,6 +23,9 @@ export interface Clock {
   sawStart: boolean
 }
 
+/** What `03/04/30` names first. */
+export type DateOrder = 'monthFirst' | 'dayFirst' | 'yearFirst'
+
 export interface Position {
   step: number | null
   epoch: number | null
@@ -32,6 +35,8 @@ export interface Position {
 /** The first point of an attempt after the first. */
 export interface Restart extends Position {
   time: number | null
+  /** The steps in an epoch of the attempt before it, where the trainer printed them. */
+  earlierEpochLength?: number
 }
 
 export interface StreamProgress extends Position {
@@ -122,6 +127,10 @@ export interface Digest {
   /** A line suggests that it trains without a GPU. */
   hintsAtCpu?: boolean
   stamps?: ZonelessStamps
+  /** Set where its dates could be read in another. */
+  dateOrder?: DateOrder
+  /** Later lines have changed how earlier ones are understood, so it must be read again. */
+  isOutdated?: boolean
   /** The longest stretches of time without a line, the longest first. */
   silences?: [from: number, to: number][]
 }

@@ -46,9 +46,9 @@ const DEFAULTS: FormatTraits = {
 }
 
 const DECLARED = {
-  text: { version: 5, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
-  jsonl: { version: 5, keepsText: true },
-  table: { version: 5 },
+  text: { version: 6, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
+  jsonl: { version: 6, keepsText: true },
+  table: { version: 6 },
   events: {
     version: 5,
     isBinary: true,
@@ -57,11 +57,11 @@ const DECLARED = {
     precision: 7,
     flushDelayMs: 120_000,
   },
-  history: { version: 5, rewriteHolds: 'document', provesTraining: true, isSnapshot: true },
+  history: { version: 6, rewriteHolds: 'document', provesTraining: true, isSnapshot: true },
   config: { version: 5, rewriteHolds: 'document', isShared: true },
   results: { version: 5, rewriteHolds: 'document' },
   status: { version: 5, rewriteHolds: 'document' },
-  trainmeter: { version: 5, provesTraining: true },
+  trainmeter: { version: 6, provesTraining: true },
   samples: { version: 5, rewriteHolds: 'news' },
 } satisfies Record<string, Partial<FormatTraits> & { version: number }>
 

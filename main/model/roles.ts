@@ -23,6 +23,7 @@ const IN_ENGLISH: Record<string, string> = {
   准确率: 'accuracy',
   学习率: 'lr',
   轮次: 'epoch',
+  奖励: 'reward',
 }
 const CHINESE_WORD = new RegExp(Object.keys(IN_ENGLISH).join('|'), 'g')
 
@@ -67,7 +68,7 @@ const ROLE_RULES: [RegExp, Role][] = [
     /\b(scale|scaler|weight|coeff?|coefficient|every|interval|ppl|perplexity|std|stdev|best)\b/,
     'other',
   ],
-  [/\b(lr\d*|learn(ing)? ?rates?)\b|^l r$/, 'lr'],
+  [/\b(lr\d*|lrm|learn(ing)? ?rates?)\b|^l r$/, 'lr'],
   [
     /\b(grad(ient)?s? ?(\w+ )?norms?|gnorm)\b|^(train |total |g )?norm$|^(gn|grad|grdn)$/,
     'grad_norm',
@@ -79,19 +80,20 @@ const ROLE_RULES: [RegExp, Role][] = [
     'tokens_per_s',
   ],
   [/loss(es)?\d*\b|\b(bpb|nll|cross ?entropy|xent)\b/, 'train_loss'],
+  [/(^| )(verlust|perte|p[eé]rdida|perda|perdita|потер[ия]|損失|손실)( |$)/, 'train_loss'],
   [
     /^((train|training|val|valid|validation|test|avg|average) )?(ce|bce)$|^l (pix|total)$/,
     'train_loss',
   ],
   [/\baccurac(y|ies)/, 'accuracy'],
   [/\b(rewards?|rew|returns?|eprew(mean)?|ep ?ret)\b|\bscore mean\b/, 'reward'],
-  [/\b([am]?acc\d*|accu|top ?[15]|prec [15]|map\d*|ap\d*|exact match)\b/, 'accuracy'],
+  [/\b([am]?acc\d*|accu|top ?[15]|prec [15]|map\d*|ap\d*|exact match|pck)\b/, 'accuracy'],
   [
     /^(train |perf )?(time|dt)( ms| s)?$|\bstep avg\b|\b(step|iter|iteration|batch) (time|timing|duration|cost|t)\b/,
     'step_time',
   ],
   [
-    /\b(time|ms|s|secs?|seconds) (per )?(step|iter|iteration|it|batch)\b|\btiming (s )?step$|^updt s$/,
+    /\b(time|ms|s|secs?|seconds) (per )?(step|iter|iteration|it|batch|tick)\b|\btiming (s )?step$|^updt s$/,
     'step_time',
   ],
 ]

@@ -1,5 +1,5 @@
 // Works out where a point lies from what was printed beside it. NaN means that it is not known.
-import type { Clock, Position } from './digest'
+import type { Clock, Digest, Position } from './digest'
 import { EPOCH, INDEX, STEP } from './points'
 
 /** How far off the estimated length of an epoch may be, in a log that only prints fractional epochs. */
@@ -46,6 +46,12 @@ export function epochsDone(clock: Clock, step: number, epoch: number, index: num
   if (clock.kind !== 'perEpoch') return epoch
   const share = Number.isNaN(index) ? 1 : index / (clock.stepsPerEpoch ?? NaN)
   return epoch - clock.firstEpoch + share
+}
+
+/** A run that starts over in the same file may have epochs of another length. */
+export function clockOfAttempt({ clock, restarts }: Digest, attempt: number): Clock {
+  const length = restarts.slice(attempt).find((one) => one.earlierEpochLength)?.earlierEpochLength
+  return length && clock.kind === 'perEpoch' ? { ...clock, stepsPerEpoch: length } : clock
 }
 
 export const stepAt = (clock: Clock, points: Float64Array, at: number): number =>

@@ -88,9 +88,11 @@ export interface Stream extends StreamSpec {
 export interface SavedReader {
   state: string | null
   remainder: Buffer
+  /** What the stream has shown of its kinds of line and its dates. */
+  evidence: Buffer | null
 }
 
-export const NO_READER: SavedReader = { state: null, remainder: Buffer.alloc(0) }
+export const NO_READER: SavedReader = { state: null, remainder: Buffer.alloc(0), evidence: null }
 
 /** Says when the log's byte at `offset` was printed. */
 export interface Mark {

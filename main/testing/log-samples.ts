@@ -28,11 +28,11 @@ function samplesIn(text) {
     })
 }
 
-function describeSeries({ key, role, count, first, last, firstStep, lastStep, byEpoch }) {
+function describeSeries({ key, role, count, first, last, firstStep, lastStep, byEpoch, hiddenAs }) {
   const span = (from, to) => (count === 1 ? `${from}` : `${from}..${to}`)
   const where =
     firstStep === null ? '' : ` at ${byEpoch ? 'epoch ' : ''}${span(firstStep, lastStep)}`
-  return `${key}${role === 'other' ? '' : ` (${role})`}: ${count} × ${span(first, last)}${where}`
+  return `${key}${role === 'other' ? '' : ` (${role})`}: ${count} × ${span(first, last)}${where}${hiddenAs ? `, hidden as ${hiddenAs}` : ''}`
 }
 
 /** A run in the words of a sample's `>> ` lines. */

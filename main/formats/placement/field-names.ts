@@ -2,18 +2,22 @@
 import { memoized } from '@shared/memoized'
 import type { Split } from '@shared/model'
 import { measuresQuality, roleOf, splitOf, splitOfWord, wordsOf } from '../../model/roles'
+import type { Use } from '../evidence/template'
 
 export type Meaning =
   'globalStep' | 'step' | 'batch' | 'epoch' | 'rank' | 'clock' | 'elapsed' | 'ignored' | 'metric'
 
+export const useOfMeaning = (meaning: Meaning): Use =>
+  meaning === 'clock' || meaning === 'elapsed' || meaning === 'ignored' ? 'nothing' : meaning
+
 /** Tried on the name's words, less any split word. */
 const MEANINGS: [RegExp, Meaning][] = [
   [
-    /^(trainer |time |misc )?(global ?(steps?|iter|iteration)|num updates|current steps|(total |num )?timesteps|timesteps total|(total )?env steps?)$/,
+    /^(trainer |time |misc )?(global ?(steps?|iter|iteration)|num updates|current steps|(total |num )?timesteps|timesteps total|(total )?env steps?)( (max|total) steps)?$/,
     'globalStep',
   ],
   [
-    /^((learning|current|cur|optimizer|optim|update) )?(step|iter|iteration|itr|it|episode|round)( num| no| idx| id)?$/,
+    /^((learn(ing|er)|current|cur|optimizer|optim|update) )?(step|iter|iteration|itr|it|episode|round)( num| no| idx| id)?$/,
     'step',
   ],
   [/^(mini ?)?batch( num| no| idx| id)?$/, 'batch'],
@@ -22,7 +26,7 @@ const MEANINGS: [RegExp, Meaning][] = [
   [/^(timestamp|wall ?time|datetime|date|created at|ts)$/, 'clock'],
   [/^elapsed s$/, 'elapsed'],
   [
-    /^(v num|eta( s| seconds)?|pid|seed|cuda|remaining( time)?|time left|percentage|unnamed \d+|n parameters)$/,
+    /^(v num|eta( s| seconds)?|pid|seed|cuda|(estimated )?remaining( time)?|time left|percentage|unnamed \d+|n parameters)$/,
     'ignored',
   ],
   [/^number of (nan|skipped) iterations$|copypaste$/, 'ignored'],

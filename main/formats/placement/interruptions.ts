@@ -1,5 +1,8 @@
-// Notices a resume whose steps go straight on: a sign that the process ended or began, then a long wait.
+// Tells whether training went on after a failure, and notices a resume whose steps go straight on:
+// a sign that the process ended or began, then a long wait.
 import type { Ending } from '@shared/model'
+import type { Evidence } from '../../model/digest'
+import type { Origin } from './record'
 
 export interface InterruptionState {
   /** The time of the last point, and how long after the one before it that came. */
@@ -7,12 +10,20 @@ export interface InterruptionState {
   interval: number
   /** A point later than this is another process's. */
   deadline: number | null
+  /** The steps since the failure, and where the first of them was printed. */
+  moves: number
+  firstMove: number
+  /** Set if the failure seems to have ended the process, with the last time before it. */
+  crash: { time: number | null } | null
 }
 
 export const emptyInterruptionState = (): InterruptionState => ({
   lastPoint: null,
   interval: 0,
   deadline: null,
+  moves: 0,
+  firstMove: 0,
+  crash: null,
 })
 
 const MINUTE_MS = 60_000
@@ -23,6 +34,13 @@ const WAIT_AFTER_ERROR_MS = 60 * MINUTE_MS
 /** A trainer that saves or loads a checkpoint, and goes on, is back at work sooner. */
 const LONGEST_PAUSE_MS = 10 * MINUTE_MS
 const LEAST_INTERVALS = 3
+/** Steps after which a failure counts as survived. A scheduler's notice leaves a job time to go on. */
+const MOVES_TO_OUTLIVE = 2
+const MOVES_TO_OUTLIVE_NOTICE = 200
+const NOTICES = new Set<Ending>(['cancelled', 'time_limit', 'preempted'])
+/** Python holds back this much of a redirected output, and writes it as it exits. */
+const BUFFER_BYTES = 16 * 1024
+const FLUSH_MS = 5000
 
 function setDeadline(state: InterruptionState, from: number | null, wait: number): void {
   if (from === null || state.lastPoint === null) return
@@ -30,8 +48,34 @@ function setDeadline(state: InterruptionState, from: number | null, wait: number
   state.deadline = Math.min(state.deadline ?? Infinity, deadline)
 }
 
-export function noteFailure(state: InterruptionState, ending: Ending, time: number | null): void {
+interface Failure {
+  ending: Ending
+  time: number | null
+  seemsUncaught: boolean
+  isFirst: boolean
+}
+
+export function noteFailure(state: InterruptionState, failure: Failure): void {
+  const { ending, time, seemsUncaught, isFirst } = failure
   setDeadline(state, time, FATAL.has(ending) ? WAIT_AFTER_FATAL_MS : WAIT_AFTER_ERROR_MS)
+  // A second failure after further steps shows that the process lived through the first.
+  if (isFirst) Object.assign(state, { moves: 0, crash: seemsUncaught ? { time } : null })
+  else if (state.crash && state.moves >= MOVES_TO_OUTLIVE)
+    Object.assign(state, { moves: 0, crash: null })
+}
+
+/** Counts a step after the failure, and returns whether training has now moved past it. */
+export function outlives(
+  state: InterruptionState,
+  { ending }: Evidence,
+  { offset, time }: Origin,
+  mayBeBuffered: boolean,
+): boolean {
+  if (state.moves++ === 0) state.firstMove = offset
+  const { crash } = state
+  const isLater = time > (crash?.time ?? Infinity) + FLUSH_MS
+  if (crash && mayBeBuffered && !isLater && offset - state.firstMove < BUFFER_BYTES) return false
+  return state.moves >= (NOTICES.has(ending) ? MOVES_TO_OUTLIVE_NOTICE : MOVES_TO_OUTLIVE)
 }
 
 export function noteCheckpointLoad(state: InterruptionState): void {

@@ -1,4 +1,5 @@
 // Places records: gives each reading its position, and notices restarts, echoes and summaries.
+import type { Ending } from '@shared/model'
 import type { Position } from '../../model/digest'
 import type { Point } from '../../model/points'
 import { countsEvaluation, isUnnamedEvaluation } from './evaluation-counters'
@@ -6,7 +7,10 @@ import { aboutName } from './field-names'
 import {
   emptyInterruptionState,
   isPastDeadline,
+  noteCheckpointLoad,
+  noteFailure,
   notePoint,
+  outlives,
   type InterruptionState,
 } from './interruptions'
 import {
@@ -22,7 +26,8 @@ import {
   type Origin,
   type Reading,
 } from './record'
-import type { OpenSeries, Recorder } from './recorder'
+import { fillsLastGap, type OpenSeries } from './open-series'
+import type { Recorder } from './recorder'
 import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
 
 export interface PlacerState {
@@ -39,7 +44,6 @@ export interface PlacerState {
   /** The log said that it resumes; its next counted point opens an attempt. */
   expectsRestart: boolean
   interruption: InterruptionState
-  movesSinceFailure: number
   /** An evaluation is counting its batches; its closing line replaces its running values. */
   isEvaluating: boolean
 }
@@ -53,7 +57,6 @@ export const emptyPlacerState = (): PlacerState => ({
   rankDuplicates: emptyRankDuplicateState(),
   expectsRestart: false,
   interruption: emptyInterruptionState(),
-  movesSinceFailure: 0,
   isEvaluating: false,
 })
 
@@ -63,15 +66,13 @@ export interface Placing {
   /** The readings came with a counter, or a global step. */
   isCounted: boolean
   hasOwnCounter?: boolean
+  /** They may come before the training, so they do not end its preamble. */
+  isAside?: boolean
   atSamePosition: 'replace' | 'keepIfDifferent' | 'keep'
   ifAlone?: OpenSeries['ifAlone']
 }
 
 const MAX_BAR_LAG = 1.25
-/** Steps after which a failure counts as survived. A scheduler's notice leaves a job time to go on. */
-const MOVES_TO_OUTLIVE = 2
-const MOVES_TO_OUTLIVE_NOTICE = 200
-const NOTICES = new Set(['cancelled', 'time_limit', 'preempted'])
 
 const pointAt = (
   { step, epoch, index }: Position,
@@ -145,11 +146,11 @@ export class RecordPlacer {
       (state.expectsRestart || followsWait) &&
       (isCounted || position.epoch !== null) &&
       ifAlone === 'curve'
-    if (
-      isStatedRestart ||
-      readings.some(({ key }) => recorder.goesBack(recorder.find(key, rank), here))
-    ) {
-      if (!recorder.restart(here)) return
+    const goesBack = readings.some(({ key }) => recorder.goesBack(recorder.find(key, rank), here))
+    if (goesBack && !isStatedRestart && this.putLate(readings, rank, here)) return
+    if (isStatedRestart || goesBack) {
+      if (!recorder.restart(here, this.stepTracker.state.earlierEpochLength)) return
+      this.stepTracker.state.earlierEpochLength = null
       state.expectsRestart = false
       state.rankDuplicates.recent = []
     }
@@ -162,13 +163,24 @@ export class RecordPlacer {
       if (placing.hasOwnCounter) track.isCounted = true
       here.value = value
       recorder.add(track, here, placing.atSamePosition)
-      if (track.ifAlone !== 'curve' || state.hasBegun) continue
+      if (track.ifAlone !== 'curve' || state.hasBegun || placing.isAside) continue
       state.hasBegun = true
       recorder.endPreamble(false)
     }
     recorder.noteTime(origin.time)
     if (state.hasBegun) notePoint(state.interruption, origin.time, recorder.digest.failure?.ending)
     if (state.hasBegun && recorder.digest.firstTime === null) recorder.digest.beganUntimed = true
+  }
+
+  /** Places readings where the training stands. They neither move it nor begin it. */
+  placeAside(
+    readings: Reading[],
+    origin: Origin,
+    rank: number | null,
+    atSamePosition: Placing['atSamePosition'],
+  ): void {
+    const { position } = this.stepTracker
+    this.put(readings, origin, { position, rank, isCounted: false, isAside: true, atSamePosition })
   }
 
   /** A bar or a dict has a loss to show, so lines that have shown none give up the lead. */
@@ -185,16 +197,49 @@ export class RecordPlacer {
   }
 
   /** Shows the step tracker's position as progress. Training that moves on has outlived its errors. */
-  publish(time: number): void {
-    const { digest } = this.recorder
-    if (!this.stepTracker.publish(time)) return
+  publish(origin: Origin): void {
+    const { digest, context } = this.recorder
+    if (!this.stepTracker.publish(origin.time)) return
     digest.phase = null
     digest.completion = null
-    if (!digest.failure) return
-    const needed = NOTICES.has(digest.failure.ending) ? MOVES_TO_OUTLIVE_NOTICE : MOVES_TO_OUTLIVE
-    if (++this.state.movesSinceFailure < needed) return
+    // A bar is drawn unbuffered, and so is all that a wrapper records.
+    const mayBeBuffered = this.state.leader !== 'bar' && context.marksAreArrivals
+    if (
+      !digest.failure ||
+      !outlives(this.state.interruption, digest.failure, origin, mayBeBuffered)
+    )
+      return
     digest.outlived = digest.failure
     digest.failure = null
+  }
+
+  /** The log says that it resumes, so its next counted point opens an attempt. */
+  expectRestart(): void {
+    this.state.expectsRestart = true
+  }
+
+  noteCheckpointLoad(): void {
+    noteCheckpointLoad(this.state.interruption)
+  }
+
+  noteFailure(ending: Ending, seemsUncaught: boolean): void {
+    const { failure, lastTime } = this.recorder.digest
+    noteFailure(this.state.interruption, {
+      ending,
+      seemsUncaught,
+      isFirst: !failure,
+      time: lastTime,
+    })
+  }
+
+  /** Two writers may swap neighbouring lines. One that fills the gap before the last is no restart. */
+  private putLate(readings: Reading[], rank: number | null, here: Point): boolean {
+    const { recorder } = this
+    const tracks = readings.map(({ key }) => recorder.find(key, rank))
+    if (recorder.digest.failure || !tracks.every((track) => track && fillsLastGap(track, here)))
+      return false
+    readings.forEach(({ value }, at) => recorder.addLate(tracks[at]!, { ...here, value }))
+    return true
   }
 
   private placeCounted(record: MetricRecord, counter: Counter | null, origin: Origin): void {
@@ -226,7 +271,7 @@ export class RecordPlacer {
       hasOwnCounter: counter !== null,
       atSamePosition: 'replace',
     })
-    this.publish(origin.time)
+    this.publish(origin)
   }
 
   private placeAtLastCount(
@@ -269,7 +314,7 @@ export class RecordPlacer {
       atSamePosition,
       ifAlone,
     })
-    if (stepTracker.hasMoved) this.publish(origin.time)
+    if (stepTracker.hasMoved) this.publish(origin)
   }
 
   /**

@@ -9,6 +9,8 @@ import { seriesIdentity, type SeriesLabel, type SeriesUpdate } from '../../model
 import { SETTINGS_NOT_READ } from '../../model/settings/names'
 import { shorten } from '../../model/shorten'
 import { known } from '../../model/steps'
+import type { Evidence } from '../evidence/evidence'
+import type { Verdicts } from '../evidence/verdicts'
 import {
   MAX_ATTEMPTS,
   MAX_KEY_LENGTH,
@@ -17,23 +19,7 @@ import {
   MAX_SETTINGS,
 } from '../limits'
 import type { ReadContext } from '../read-context'
-
-/** One key of one rank, in the current attempt. */
-export interface OpenSeries {
-  key: string
-  rank: number | null
-  split: Split | null
-  unit: string | null
-  /** The newest point. It stays provisional, since the next line may repeat its step. */
-  held: Point | null
-  byEpoch: boolean
-  /** Its lines carry a counter of their own. */
-  isCounted: boolean
-  /** What it turns out to be if a second point never comes. */
-  ifAlone: 'curve' | 'result' | 'nothing'
-  /** It is a column that the file's last rewrite added to the old rows. */
-  isAddedColumn?: boolean
-}
+import { advance, type OpenSeries } from './open-series'
 
 export interface RecorderState {
   digest: Digest
@@ -62,7 +48,7 @@ export interface HeldPoint extends SeriesLabel {
 export function resumedRecorderState(digest: Digest, held: HeldPoint[]): RecorderState {
   const state = { ...emptyRecorderState(), digest }
   for (const { key, rank, split, unit, byEpoch, point } of held) {
-    const series = { key, rank, split, unit, byEpoch, isCounted: !byEpoch, held: point }
+    const series = { key, rank, split, unit, byEpoch, isCounted: !byEpoch, held: point, lastGap: 0 }
     state.tracks.set(trackIdentity(key, rank), { ...series, ifAlone: 'curve' })
   }
   return state
@@ -84,20 +70,6 @@ function takeOut<Name>(names: Name[] | undefined, name: Name): boolean {
   return at >= 0
 }
 
-const isPlaced = ({ step, epoch, index }: Point) =>
-  !Number.isNaN(step) || !Number.isNaN(epoch) || !Number.isNaN(index)
-
-/** Negative when `next` lies before `last`; 0 at the same position, or when the two cannot be compared. */
-function advance(last: Point, next: Point): number {
-  const steps = next.step - last.step
-  if (!Number.isNaN(steps)) return steps
-  // What came before the first counter, or before the first epoch was told, lies before them.
-  const isFirstEpoch = Number.isNaN(last.epoch) && !Number.isNaN(next.epoch)
-  if (isFirstEpoch && (next.index !== last.index || next.value !== last.value)) return 1
-  if (!isPlaced(last) && isPlaced(next)) return 1
-  return next.epoch - last.epoch || next.index - last.index || 0
-}
-
 const OVER_THE_LIMITS = `only the first ${formatCount(MAX_SETTINGS)} are kept, with names of up to ${MAX_KEY_LENGTH} characters.`
 const MAX_SPARE = 32
 const SHORTEST_SILENCE_MS = 30_000
@@ -116,6 +88,9 @@ export class Recorder {
   constructor(
     private readonly state: RecorderState,
     readonly context: ReadContext,
+    readonly verdicts: Verdicts,
+    /** Null while an unfinished line is read, which is no evidence yet. */
+    readonly evidence: Evidence | null,
     /** Empty buffers to fill, since the slices of a backlog would each grow their own. */
     private readonly spare: PointBuffer[] = [],
   ) {
@@ -153,6 +128,7 @@ export class Recorder {
       split,
       unit,
       held: null,
+      lastGap: 0,
       byEpoch: false,
       isCounted: false,
       ifAlone: 'curve',
@@ -180,6 +156,7 @@ export class Recorder {
       if (isRepeat && Object.is(held.value, point.value)) return
       if (!isRepeat) {
         this.store(track, held)
+        track.lastGap = advance(held, point)
         track.ifAlone = 'curve'
         if (track.byEpoch && !(point.epoch > held.epoch)) track.byEpoch = false
       } else if (track.isCounted && !this.isGuessing) this.countReplaced()
@@ -187,8 +164,15 @@ export class Recorder {
     } else track.held = { ...point }
   }
 
+  /** Adds a point that lies before the track's newest. */
+  addLate(track: OpenSeries, point: Point): void {
+    if (this.isGuessing) return
+    this.store(track, point)
+    track.lastGap = 0
+  }
+
   /** Ends the attempt, and returns whether a new one began at `point`. */
-  restart(point: Point): boolean {
+  restart(point: Point, earlierEpochLength: number | null = null): boolean {
     if (this.isGuessing) return false
     if (this.attempt + 1 >= MAX_ATTEMPTS) {
       this.warn(
@@ -206,6 +190,7 @@ export class Recorder {
       epoch: known(epoch),
       index: known(index),
       time: known(time),
+      earlierEpochLength: earlierEpochLength ?? undefined,
     })
     digest.outlived = digest.failure ?? digest.outlived
     digest.failure = digest.completion = digest.progress.since = null

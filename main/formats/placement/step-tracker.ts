@@ -15,6 +15,8 @@ export interface StepTrackerState extends Position {
   sawSummary: boolean
   /** A counter has run on from one epoch into the next. */
   runsOn: boolean
+  /** The printed length of an epoch when the epochs last went back. */
+  earlierEpochLength: number | null
   /** The start of the window over which speed will be measured next. */
   nextSince: (Position & { time: number }) | null
 }
@@ -30,6 +32,7 @@ export const emptyStepTrackerState = (): StepTrackerState => ({
   counterEpoch: null,
   sawSummary: false,
   runsOn: false,
+  earlierEpochLength: null,
   nextSince: null,
 })
 
@@ -72,6 +75,8 @@ export class StepTracker {
     state.hasEpoch = true
     if (state.epoch === value) return
     if (state.epoch === null) this.takeFirstEpoch({ value, total })
+    else if (value < state.epoch && clock.kind === 'perEpoch' && state.lastCounter?.total)
+      state.earlierEpochLength = clock.stepsPerEpoch
     state.epochsSeen++
     state.epoch = value
     progress.epochIsDone = false

@@ -1,9 +1,11 @@
 // Reads a JSON object or a Python dict leniently: either quote, NaN, `tensor(0.5)`, a cut-off end.
-import { MAX_NESTING } from '../limits'
+import { roleOf } from '../../model/roles'
+import { MAX_LIST, MAX_NESTING } from '../limits'
+import { aboutName } from '../placement/field-names'
 import type { Field } from './fields'
 
 export interface Dict {
-  /** Nested keys are joined with `/`. Lists are left out. */
+  /** Nested keys are joined with `/`. Of lists, only short ones of numbers are kept, as `key[0]`. */
   fields: Field[]
   /** Where the dict starts in the line. */
   start: number
@@ -13,6 +15,7 @@ export interface Dict {
 }
 
 const OPENING = /\{\s*(["'])[^"']{1,200}\1\s*:/
+const MAX_LIST_LENGTH = 400
 const WRAPPED_NUMBER = /^[\w.]{1,30}\(\[?([^,)\]]{1,40})/
 
 /** The index of the quote that closes the string at `start`, or the text's length. */
@@ -47,6 +50,19 @@ function unescaped(text: string): string {
 function plainValue(printed: string): string | null {
   if (printed.startsWith('"') || printed.startsWith("'")) return unescaped(printed.slice(1, -1))
   return '[({'.includes(printed[0] ?? ' ') ? null : (WRAPPED_NUMBER.exec(printed)?.[1] ?? printed)
+}
+
+/** The items of a short list of measurements. Of the learning rates, the first will do. */
+function itemsOf(name: string, printed: string): Field[] {
+  const { isQuality } = aboutName(name)
+  const isRate = roleOf(name, null) === 'lr'
+  if (!printed.startsWith('[') || printed.length > MAX_LIST_LENGTH || !(isQuality || isRate))
+    return []
+  const items = printed.slice(1, -1).split(',')
+  const values = items.flatMap((item) => plainValue(item.trim()) ?? [])
+  if (values.length < items.length || values.length > MAX_LIST) return []
+  if (isRate || values.length === 1) return [[name, values[0]!]]
+  return values.map((value, place) => [`${name}[${place}]`, value])
 }
 
 /** Keeps every value, a list too, as it was printed. */
@@ -90,9 +106,11 @@ export function findDict(line: string, readValue = plainValue): Dict | null {
     const end = endOfValue(line, at)
     if (isNested) dict.isTooDeep = true
     // A value that runs to the end of the line may have been cut short.
-    const value = end < line.length ? readValue(line.slice(at, end).trim()) : null
-    if (value !== null)
-      dict.fields.push([path.length === 0 ? key : [...path, key].join('/'), value])
+    const printed = end < line.length ? line.slice(at, end).trim() : null
+    const name = path.length === 0 ? key : [...path, key].join('/')
+    const value = printed === null ? null : readValue(printed)
+    if (value !== null) dict.fields.push([name, value])
+    else if (printed !== null) dict.fields.push(...itemsOf(name, printed))
     at = end
   }
   dict.end = at

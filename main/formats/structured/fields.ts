@@ -1,9 +1,18 @@
 // Makes a record of named fields, as dicts, JSON objects and table rows have them.
 import type { Split } from '@shared/model'
 import { parseNumber } from '@shared/patterns'
+import type { DateOrder } from '../../model/digest'
 import { splitOfWord } from '../../model/roles'
-import { aboutName, type Meaning } from '../placement/field-names'
-import { emptyRecord, splitOfReadings, underSplit, type MetricRecord } from '../placement/record'
+import { parseStamp } from '../dates'
+import type { Use } from '../evidence/template'
+import { aboutName, useOfMeaning } from '../placement/field-names'
+import {
+  emptyRecord,
+  splitOfReadings,
+  underSplit,
+  type MetricRecord,
+  type Reading,
+} from '../placement/record'
 
 export type Field = [name: string, text: string]
 
@@ -26,31 +35,41 @@ export function parseQuantity(text: string): { value: number; unit: string | nul
     : { value, unit: found[2] ?? null }
 }
 
-const ZONELESS = /^\d{4}-\d\d-\d\d[ T][\d:.,]+$/
+const TIME_OF_DAY = /^\d\d?:\d\d/
 
-function parseClock(text: string): number {
+interface FieldTime {
+  /** NaN if no field gives one. */
+  time: number
+  /** The time is a date without a zone, and was read as if it were of ours. */
+  isZoneless: boolean
+  /** As printed, without the time of day. */
+  date: string | null
+}
+
+/** Null for a field that is neither a date nor a clock's count since 1970. */
+function parseClock(text: string, order: DateOrder): FieldTime | null {
   const number = Number(text)
-  if (Number.isNaN(number))
-    return /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.replace(',', '.')) : NaN
-  return number < YEAR_2001 ? NaN : Math.round(number < LARGEST_SECONDS ? number * 1000 : number)
+  if (Number.isNaN(number)) return parseStamp(text, order)
+  const time = Math.round(number < LARGEST_SECONDS ? number * 1000 : number)
+  return number < YEAR_2001 ? null : { time, isZoneless: false, date: null }
 }
 
 export function placeCount(
   record: MetricRecord,
-  meaning: Meaning,
+  use: Use,
   value: number,
   printedTotal: number | null,
 ): void {
   if (!Number.isFinite(value) || value < 0) return
   // A negative total stands for no limit.
   const total = printedTotal !== null && printedTotal < 0 ? null : printedTotal
-  if (meaning === 'epoch') record.epoch ??= { value, total }
+  if (use === 'epoch') record.epoch ??= { value, total }
   if (!Number.isInteger(value)) return
-  if (meaning === 'globalStep') record.globalStep ??= { value, total }
-  if (meaning === 'rank') record.rank = value
-  if (meaning === 'step' && record.counter?.kind !== 'step')
+  if (use === 'globalStep') record.globalStep ??= { value, total }
+  if (use === 'rank') record.rank = value
+  if (use === 'step' && record.counter?.kind !== 'step')
     record.counter = { value, total, kind: 'step' }
-  if (meaning === 'batch') record.counter ??= { value, total, kind: 'batch' }
+  if (use === 'batch') record.counter ??= { value, total, kind: 'batch' }
 }
 
 /** `{key: "loss", value: 0.5}` is the field `loss`. */
@@ -62,48 +81,104 @@ function widen(fields: Field[]): Field[] {
     : fields
 }
 
-export interface FieldRecord {
-  record: MetricRecord
-  /** NaN if no field gives one. */
-  time: number
-  /** The time is a date without a zone, and was read as if it were of ours. */
-  isZoneless: boolean
-  /** The fields that are not numbers. */
-  textCount: number
+export interface NamedNumber {
+  name: string
+  use: Use
+  value: number
+  total: number | null
+  unit: string | null
+  /** The split that its name gives. */
+  split: Split | null
+  /** Set where it does not share the split of the line's other numbers. */
+  outerSplit?: Split | null
 }
 
-export function recordOfFields(fields: Field[], outerSplit: Split | null = null): FieldRecord {
-  const record = emptyRecord()
-  let split = outerSplit
-  let time = NaN
-  let isZoneless = false
-  let textCount = 0
-  for (const [name, text] of widen(fields)) {
+export interface FieldNumbers extends FieldTime {
+  numbers: NamedNumber[]
+  split: Split | null
+  /** The fields that are not numbers. */
+  labels: string[]
+  /** A field that should be a time, and cannot be read as one. */
+  unreadTime: string | null
+}
+
+/** A table may have the day in one column and the time of day in the next. */
+function withWholeDates(fields: Field[]): Field[] {
+  const at = fields.findIndex(([name]) => name.length === 4 && name.toLowerCase() === 'date')
+  const [, time = ''] = (at >= 0 && fields[at + 1]) || []
+  if (!TIME_OF_DAY.test(time)) return fields
+  return fields.toSpliced(at, 2, ['date', `${fields[at]![1]} ${time}`])
+}
+
+export function numbersOfFields(
+  fields: Field[],
+  outerSplit: Split | null = null,
+  order: DateOrder = 'monthFirst',
+): FieldNumbers {
+  const found: FieldNumbers = {
+    numbers: [],
+    split: outerSplit,
+    labels: [],
+    time: NaN,
+    isZoneless: false,
+    date: null,
+    unreadTime: null,
+  }
+  for (const [name, text] of withWholeDates(widen(fields))) {
     if (text === '' || name === '') continue
-    const about = aboutName(name)
-    const meaning = name.toLowerCase() === 'time' && parseClock(text) > 0 ? 'clock' : about.meaning
+    const { meaning, split } = aboutName(name)
+    const mayBeClock = meaning === 'clock' || (name.length === 4 && name.toLowerCase() === 'time')
+    const clock = mayBeClock ? parseClock(text, order) : null
     const fraction = meaning === 'metric' ? null : FRACTION.exec(text)
     const quantity = parseQuantity(fraction?.[1] ?? text)
-    if (meaning === 'clock') {
-      time = parseClock(text)
-      isZoneless = ZONELESS.test(text) && time > 0
-    } else if (!quantity) {
-      textCount++
-      if (SPLIT_FIELD.test(name)) split = splitOfWord(text.toLowerCase()) ?? split
-    } else if (meaning === 'metric') {
-      record.readings.push({ key: name, ...quantity, split: about.split })
+    if (clock) Object.assign(found, clock)
+    if (meaning === 'clock' && !quantity && !(found.time > 0)) found.unreadTime = text
+    if (clock || meaning === 'clock') continue
+
+    if (!quantity) {
+      found.labels.push(text)
+      if (SPLIT_FIELD.test(name)) found.split = splitOfWord(text.toLowerCase()) ?? found.split
     } else if (meaning === 'elapsed') {
-      time = Math.round(quantity.value * 1000)
-      isZoneless = false
+      Object.assign(found, { time: Math.round(quantity.value * 1000), isZoneless: false })
     } else {
-      placeCount(record, meaning, quantity.value, fraction ? Number(fraction[2]) : null)
+      const { value, unit } = quantity
+      const total = fraction ? Number(fraction[2]) : null
+      found.numbers.push({ name, use: useOfMeaning(meaning), value, unit, total, split })
     }
   }
-  promotePlurals(record)
-  if (fields.some(([name]) => name === 'current_steps')) takeTotalSteps(record)
-  record.readings = record.readings.map((reading) => underSplit(reading, split))
+  return found
+}
+
+export function recordOfNumbers(
+  { numbers, split: sharedSplit }: Pick<FieldNumbers, 'numbers' | 'split'>,
+  promotesPlurals = true,
+): MetricRecord {
+  const record = emptyRecord()
+  const outerSplits = new Map<Reading, Split | null>()
+  for (const { name, use, value, total, unit, split, outerSplit } of numbers) {
+    if (use !== 'metric') {
+      placeCount(record, use, value, total)
+      continue
+    }
+    record.readings.push({ key: name, value, unit, split })
+    if (outerSplit !== undefined) outerSplits.set(record.readings.at(-1)!, outerSplit)
+  }
+  if (promotesPlurals) promotePlurals(record)
+  if (numbers.some(({ name }) => name === 'current_steps')) takeTotalSteps(record)
+  record.readings = record.readings.map((reading) =>
+    underSplit(reading, outerSplits.has(reading) ? outerSplits.get(reading)! : sharedSplit),
+  )
   record.split = splitOfReadings(record.readings)
-  return { record, time, isZoneless, textCount }
+  return record
+}
+
+export function recordOfFields(
+  fields: Field[],
+  outerSplit: Split | null = null,
+  order?: DateOrder,
+) {
+  const found = numbersOfFields(fields, outerSplit, order)
+  return { ...found, record: recordOfNumbers(found) }
 }
 
 /** Beside `current_steps`, `total_steps` is the run's length. Elsewhere it may be a running count. */
@@ -125,6 +200,6 @@ export function promotePlurals(record: MetricRecord): void {
   const isInEpoch = record.epoch !== null && /^iters$/i.test(key)
   const isBesideMetric = record.readings.some((reading) => aboutName(reading.key).isQuality)
   if (!isInEpoch && !(isBesideMetric && record.epoch === null)) return
-  placeCount(record, isInEpoch ? 'batch' : aboutName(key).fallback!, value, null)
+  placeCount(record, isInEpoch ? 'batch' : useOfMeaning(aboutName(key).fallback!), value, null)
   record.readings.splice(index, 1)
 }

@@ -64,7 +64,9 @@ export const history: FormatReader<PlacerState> = {
     let isClosed = false
 
     for (const fields of rowsOf(isTrainerState ? document.log_history : document)) {
-      const { record, time } = recordOfFields(fields, recorder.context.split)
+      const { order } = recorder.verdicts.dates
+      const { record, time, date } = recordOfFields(fields, recorder.context.split, order)
+      if (date) recorder.evidence?.noteDate(date)
       const isClosing = isClosingSummary(record.readings)
       isClosed = isClosing || (isClosed && record.split !== null)
       if (isClosing) recorder.complete('The trainer logged its closing summary', offset)

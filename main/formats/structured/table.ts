@@ -131,7 +131,18 @@ class TableReader {
       name,
       this.plainNumber(cells[column] ?? '', name),
     ])
-    const { record, time, isZoneless } = recordOfFields(fields, recorder.context.split)
+    const { order } = recorder.verdicts.dates
+    const { record, time, isZoneless, date, unreadTime } = recordOfFields(
+      fields,
+      recorder.context.split,
+      order,
+    )
+    if (date) recorder.evidence?.noteDate(date)
+    if (unreadTime && !recorder.isGuessing)
+      recorder.warn(
+        'times',
+        `Times that are no dates were skipped, such as "${redactAndCut(unreadTime, 40)}".`,
+      )
     const lacksPosition =
       !hasPosition(record) && header.some(isPosition) && record.readings.length > 0
     if (hasExtraCells || lacksPosition) {
@@ -147,7 +158,7 @@ class TableReader {
       state.hasRows = true
       this.placer.place(record, {
         offset,
-        time: isZoneless ? correctStamp(recorder, time, offset) : time,
+        time: isZoneless && time > 0 ? correctStamp(recorder, time, offset) : time,
       })
     }
     const unread = fields.find(

@@ -1,6 +1,6 @@
 // Decides which bar is the run's progress, and turns the frames of that bar into points.
 import type { Position } from '../../model/digest'
-import { splitOf } from '../../model/roles'
+import { roleOf, splitOf } from '../../model/roles'
 import { redactAndCut } from '../../model/secrets/redaction'
 import { aboutName } from '../placement/field-names'
 import {
@@ -14,7 +14,7 @@ import {
 } from '../placement/record'
 import type { RecordPlacer } from '../placement/record-placer'
 import type { Bar } from './bar'
-import { contentsOf, countsEpochs, labelOf, namesOtherWork, namesTraining } from './bar-labels'
+import { countsEpochs, labelOf, namesOtherWork, namesTraining } from './bar-labels'
 
 interface Frame {
   readings: Reading[]
@@ -65,12 +65,13 @@ export class BarFollower {
     private readonly placer: RecordPlacer,
   ) {}
 
-  /** Whether the frame is the run's progress. `described` is what its description holds. */
-  isProgress(bar: Bar, described: MetricRecord): boolean {
+  /** Whether the frame is the run's progress. `contents` are the numbers of its description and postfix. */
+  isProgress(bar: Bar, contents: MetricRecord): boolean {
     const { main } = this.state
     const { state, recorder, stepTracker } = this.placer
     const label = labelOf(bar)
-    if (namesOtherWork(label)) return false
+    const showsLoss = contents.readings.some(({ key }) => roleOf(key, null) === 'train_loss')
+    if (namesOtherWork(label, showsLoss)) return false
     // After its last epoch, Keras draws the same bar for evaluate() and predict().
     if (bar.style === 'keras') {
       const isLastFrameAgain = bar.done === main?.total && !main.hasEvaluated
@@ -78,11 +79,9 @@ export class BarFollower {
         main !== null && recorder.digest.progress.epochIsDone && !isLastFrameAgain
       return stepTracker.state.epoch !== null && bar.postfix !== '' && !isAfterEpoch
     }
-    if (namesTraining(label)) return !this.isShorterPass(bar, described)
+    if (namesTraining(label)) return !this.isShorterPass(bar, contents)
 
-    const hasMetrics = contentsOf(bar, described).readings.some(
-      (reading) => aboutName(reading.key).isQuality,
-    )
+    const hasMetrics = contents.readings.some((reading) => aboutName(reading.key).isQuality)
     if (
       !hasMetrics &&
       (label !== '' || bar.total === null || /(?:B|examples|files|rows)\/s/.test(bar.speed ?? ''))
@@ -94,18 +93,18 @@ export class BarFollower {
     return !state.hasBegun && !main.isNamed && main.done === main.total
   }
 
-  progressFrame(bar: Bar, described: MetricRecord, origin: Origin): void {
-    const { readings, epoch } = contentsOf(bar, described)
+  progressFrame(bar: Bar, contents: MetricRecord, origin: Origin): void {
+    const { readings, epoch } = contents
     const label = labelOf(bar)
     if (countsEpochs(bar)) this.countEpochs(bar, readings, origin)
     else this.follow(bar, epoch, readings, origin, namesTraining(label))
     this.state.wasInterrupted = false
   }
 
-  otherFrame(bar: Bar, described: MetricRecord, origin: Origin): void {
+  otherFrame(bar: Bar, contents: MetricRecord, origin: Origin): void {
     const label =
-      this.isShorterPass(bar, described) && !splitOf(labelOf(bar)) ? 'Evaluating' : labelOf(bar)
-    this.showPhase(bar, label, contentsOf(bar, described).readings, origin)
+      this.isShorterPass(bar, contents) && !splitOf(labelOf(bar)) ? 'Evaluating' : labelOf(bar)
+    this.showPhase(bar, label, contents.readings, origin)
     this.state.wasInterrupted = true
   }
 
@@ -187,7 +186,7 @@ export class BarFollower {
       isCounted: false,
       atSamePosition: 'replace',
     })
-    this.placer.publish(origin.time)
+    this.placer.publish(origin)
   }
 
   private follow(
@@ -233,7 +232,7 @@ export class BarFollower {
     this.noteEpochEnd(main, epoch)
     this.move(bar, epoch)
     if (readings.length > 0) this.record(main, bar, { readings, origin }, movedOn)
-    if (bar.done > 0 || movedOn) placer.publish(origin.time)
+    if (bar.done > 0 || movedOn) placer.publish(origin)
     recorder.digest.phase = null
   }
 

@@ -1,8 +1,7 @@
 // What a bar's description and postfix say.
 import { splitOf } from '../../model/roles'
-import { emptyRecord, isHeldOut, type MetricRecord } from '../placement/record'
+import { isHeldOut } from '../placement/record'
 import type { Bar } from './bar'
-import { readPairs } from './pairs'
 
 const OTHER_WORK =
   /\b(?:load|download|upload|fetch|shard|map\b|filter|tokeni[sz]|sanity|sav(?:e|ing)|writ|read|pars|scan|cach|pack|format|extract|convert|comput|precomput|preprocess|process|prepar|generat|sampl|fill|collect|encod|calculat|predict|infer|rank \d)/i
@@ -18,19 +17,12 @@ export const labelOf = (bar: Bar) =>
 
 export const namesTraining = (label: string): boolean => TRAINING.test(label)
 
-export const namesOtherWork = (label: string): boolean =>
-  isHeldOut(splitOf(label)) || (OTHER_WORK.test(label) && !OPENS_WITH_TRAINING.test(label))
+/** A loss beside the label outweighs its words: `Generator` trains, and `Generating` does not. */
+export const namesOtherWork = (label: string, showsLoss: boolean): boolean =>
+  isHeldOut(splitOf(label)) ||
+  (OTHER_WORK.test(label) &&
+    !OPENS_WITH_TRAINING.test(label) &&
+    !(showsLoss && !/sanity/i.test(label)))
 
 export const countsEpochs = (bar: Bar): boolean =>
   EPOCH_BAR.test(labelOf(bar)) || /epoch/.test(bar.speed ?? '')
-
-export function contentsOf(
-  bar: Bar,
-  described: MetricRecord,
-): Pick<MetricRecord, 'readings' | 'epoch'> {
-  const inPostfix = readPairs(bar.postfix)?.record ?? emptyRecord()
-  return {
-    readings: [...described.readings, ...inPostfix.readings],
-    epoch: described.epoch ?? inPostfix.epoch,
-  }
-}

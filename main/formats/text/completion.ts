@@ -8,6 +8,12 @@ const STATED_END = anyOf(
   String.raw`\b(?:finish(?:ed)?|done|completed|end of) (?:with )?(?:the )?${TRAINING}\b`,
   String.raw`\`Trainer\.fit\` stopped|\d epochs completed in|after training is done`,
   String.raw`^Training time \d+:\d\d|^Successfully completed\.$`,
+  String.raw`\b${TRAINING} (?:of|for|on) [^,.;]{1,40} (?:is|has|was) (?:been )?(?:complete|finished|done)`,
+  String.raw`\b(?:process|worker) \d+ exit(?:s|ed) successfully`,
+  // Spanish, Portuguese, French, Italian, German, Russian, Chinese, Japanese and Korean.
+  String.raw`(?:entrenamiento|treinamento|treino|entra[iî]nement|addestramento) (?:\S+ )?(?:termin|finaliz|complet|conclu|fini)`,
+  String.raw`training (?:\S+ )?(?:abgeschlossen|beendet)|обучение (?:завершено|окончено)`,
+  String.raw`(?:训练|訓練|微调)已?(?:全部)?(?:完成|结束|完毕)|(?:学習|訓練)が?(?:完了|終了)|(?:학습|훈련)이? ?(?:완료|종료)`,
   String.raw`process to finish\.\.\. \(success\)`,
 )
 
@@ -17,7 +23,9 @@ const END_ONCE_BEGUN = anyOf(
   String.raw`\bearly[ -]stopped|\bstopp(?:ing|ed) (?:training )?early|\bstopping training\b`,
   String.raw`\bepochs\. Stopping\.$|Did not meet early stopping|Signaling Trainer to stop`,
   String.raw`\btotal training time\b|\bsaved (?:the )?final (?:model|weights|adapter)|^Solved!`,
-  String.raw`\bfinal (?:model|weights) saved`,
+  String.raw`\bfinal (?:model|weights) saved|\b${TRAINING} took\b|\bend ${TRAINING}\b`,
+  String.raw`^\W*(?:run|job|experiment) (?:complete|completed|finished)\b(?! with (?:error|exit))`,
+  String.raw`(?:exited|finished) with (?:exit |return )?(?:code|status):? 0\b`,
 )
 
 const ONLY_A_PART =

@@ -47,10 +47,11 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'host_oom',
     weight: CAUSE,
     pattern:
-      /oom[-_]kill|task \d+: Out Of Memory|Exceeded (?:job|step) memory limit|OOMKilled|TERM_MEMLIMIT|job killed: v?mem|Out of memory: Kill|^(?:[\w.]*_Array)?MemoryError\b|DefaultCPUAllocator: (?:can't allocate|not enough) memory|\[Errno 12\]|std::bad_alloc|node running low on memory|JavaScript heap out of memory/,
+      /oom[-_]kill|task \d+: Out Of Memory|Exceeded (?:job|step) memory limit|OOMKilled|TERM_MEMLIMIT|job killed: v?mem|Out of memory: Kill|^(?:[\w.]*_Array)?MemoryError\b|DefaultCPUAllocator: (?:can't allocate|not enough) memory|\[Errno 12\]|std::bad_alloc|node running low on memory|ray\.exceptions\.OutOfMemoryError|java\.lang\.OutOfMemoryError|RayOutOfMemoryError|JavaScript heap out of memory/,
     samples: [
       'slurmstepd: error: Detected 1 oom_kill event in StepId=7.batch.',
       'MemoryError',
+      'ray.exceptions.OutOfMemoryError: 2 workers were stopped',
       'OSError: [Errno 12] Cannot allocate memory',
     ],
   },
@@ -58,7 +59,7 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'cuda_oom',
     weight: CAUSE,
     pattern:
-      /(?:CUDA|HIP|MPS backend|XPU|NPU)(?: error:| failure \d+)? '?out of memory|OutOfMemoryError|CUDA_ERROR_OUT_OF_MEMORY|CU(?:BLAS|DNN)_STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED: Out of memory|ResourceExhaustedError|cudaErrorMemoryAllocation|OOM when allocating|RESOURCE_EXHAUSTED: .{0,100}(?:allocat|memory)|Out of memory error on GPU|cuda(?:Malloc|Success| runtime error).{0,40}out of memory|\[METAL\] .{0,60}Insufficient Memory/i,
+      /(?:CUDA|HIP|MPS backend|XPU|NPU)(?: error:| failure \d+)? '?out of memory|(?<!RayTaskError\()OutOfMemoryError|CUDA_ERROR_OUT_OF_MEMORY|CU(?:BLAS|DNN)_STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED: Out of memory|ResourceExhaustedError|cudaErrorMemoryAllocation|OOM when allocating|RESOURCE_EXHAUSTED: .{0,100}(?:allocat|memory)|Out of memory error on GPU|cuda(?:Malloc|Success| runtime error).{0,40}out of memory|\[METAL\] .{0,60}Insufficient Memory/i,
     samples: [
       'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.',
       'RuntimeError: CUDA error: out of memory',
@@ -82,7 +83,7 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'nan',
     weight: CAUSE,
     pattern:
-      /^[\w.]*(?:Error|Exception)\b.{0,200}?(?:\bnan\b|non-finite|loss (?:is probably )?explod|scale already at minimum)|Loss is (?:nan|-?inf), stopping|Invalid loss, terminating|Model diverged with loss = NaN|\b(?:nan|non-finite)\b.{0,80}\b(?:stopping|aborting|exiting|terminating)\b|\b(?:stopping|stopped|aborting|aborted)\b.{0,30}\bnan\b/i,
+      /^[\w.]*(?:Error|Exception)\b.{0,200}?(?:(?<!['"])\bnan\b(?!['"])|non-finite|loss (?:is probably )?explod|scale already at minimum)|Loss is (?:nan|-?inf), stopping|Invalid loss, terminating|Model diverged with loss = NaN|\b(?:nan|non-finite)\b.{0,80}\b(?:stopping|aborting|exiting|terminating)\b|\b(?:stopping|stopped|aborting|aborted)\b.{0,30}\bnan\b/i,
     samples: [
       'FloatingPointError: Loss became infinite or NaN at iteration=12!',
       'Loss is nan, stopping training',
@@ -113,12 +114,19 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'killed',
     weight: SYMPTOM,
     pattern:
-      /^(?:Killed|Terminated)\s*$|: line \d+: +\d+ (?:Killed|Terminated)|task \d+: (?:Killed|Terminated)|is killed by signal|\(exitcode: -(?:9|15)\)|Signal 9 \(SIGKILL\)|SignalException: Process|Received SIGTERM|terminated with signal SIGKILL|died with <Signals\.SIGKILL|exits with return code = -9/,
+      /^(?:Killed|Terminated)\s*$|: line \d+: +\d+ (?:Killed|Terminated)|task \d+: (?:Killed|Terminated)|is killed by signal|\(exitcode: -(?:9|15)\)|Signal 9 \(SIGKILL\)|SignalException: Process (?!\d+ got signal: 15)|terminated with signal SIGKILL|died with <Signals\.SIGKILL|exits with return code = -9/,
     samples: [
       'Killed',
       'job.sh: line 4:  812 Killed    python train.py',
       'RuntimeError: DataLoader worker (pid 12) is killed by signal: Killed.',
     ],
+  },
+  {
+    // The trainer caught the signal and left as it was asked to. Launchers also send it after a crash.
+    ending: 'cancelled',
+    weight: MESSENGER,
+    pattern: /got signal: 15$|Received (?:signal )?SIGTERM|SIGTERM received|Termination signal/,
+    samples: ['[rank: 0] Received SIGTERM: 15', 'FatalError: `Termination signal` is detected'],
   },
   {
     ending: 'exception',
@@ -135,10 +143,11 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'exception',
     weight: MESSENGER,
     pattern:
-      /ChildFailedError|CalledProcessError|Process(?:Exited|Raised)Exception|Connection (?:closed|reset) by peer|^BrokenPipeError|^_?queue\.Empty|^Exited with exit code [1-9]|process to finish\.\.\. \(failed|srun: error: .{0,100}Exited with exit code|failed \(exitcode: |exits with return code|Training (?:failed with return code|process terminated unexpectedly)/,
+      /ChildFailedError|RayTaskError|died with <Signals|returned non-zero exit status|(?:exited|finished) with (?:exit |return )?(?:code|status):? -?[1-9]|CalledProcessError|Process(?:Exited|Raised)Exception|Connection (?:closed|reset) by peer|^BrokenPipeError|^_?queue\.Empty|^Exited with exit code [1-9]|process to finish\.\.\. \(failed|srun: error: .{0,100}Exited with exit code|failed \(exitcode: |exits with return code|Training (?:failed with return code|process terminated unexpectedly)/,
     samples: [
       'torch.distributed.elastic.multiprocessing.errors.ChildFailedError:',
       'srun: error: n1: task 0: Exited with exit code 1',
+      'Process finished with exit code 1',
     ],
   },
   {
@@ -175,6 +184,8 @@ export const HARMLESS_SAMPLES = [
 
 export const RESUME =
   /\bresum(?:ed|ing) (?:training|from|at|run)\b|---- resumed|\bContinuing training from\b|\bRestoring states from the checkpoint/i
+
+export const RESUME_POINT = /\bfrom\b|checkpoint|ckpt|---- resumed/i
 
 /** `Loading checkpoint ckpt/step_361.pt`. An evaluation may load one too, and says so. */
 export const CHECKPOINT_LOAD =

@@ -178,7 +178,7 @@ export class EpochDicts {
     placer.stepTracker.state.epoch = epoch
     if (placer.stepTracker.state.step === null) {
       placer.stepTracker.state.index = position.index
-      placer.publish(origin.time)
+      placer.publish(origin)
     } else {
       placer.recorder.digest.progress.epoch = epoch
     }

@@ -6,6 +6,8 @@ export interface Lead {
   /** Whatever came before the name. */
   context: string
   name: string
+  /** The name with the word that links it to the number, as in `loss of`. */
+  phrase: string
   /** It has a `:` or `=`, not just a space. */
   isExplicit: boolean
   opensBracket: boolean
@@ -15,6 +17,7 @@ export interface Lead {
 
 const MAX_LEAD = 120
 const WRAPPER = /(?:tensor|array|np\.float\d+|Decimal)\(\[?$/i
+const TAG = /\[(\p{L}[\p{L}\d_/ ]{0,40})\]$/u
 const LINKING_WORD = /(?:^|\s)(?:is|was|of)$/
 const POSITION_QUALIFIER =
   /\b(?:per|(?:number|num|no|out) of|total|max|num|warmup|accumulation|every|last|best|next|each|first|time|ms|s|fps)$/
@@ -53,12 +56,16 @@ export function readLead(text: string): Lead {
     .replace(/^[^\p{L}_]+|["'`\s]+$/gu, '')
     .replace(/^(?:the|and|with) /i, '')
   let isExplicit = sign !== undefined
+  // `[score] 0.5` has its name in a tag.
+  const tag = name === '' && !bracket && TAG.exec(before.trimEnd())?.[1]
+  if (tag && aboutName(tag).isQuality) name = tag
+  const phrase = name
   if (LINKING_WORD.test(name) && (aboutName(name).isQuality || /^(?:is|was)$/.test(name))) {
     name = name.replace(LINKING_WORD, '')
     isExplicit = true
   }
   const opensBracket = bracket === '[' || bracket === '('
-  return { context, name, isExplicit, opensBracket, isOrdinal: bracket === '#' }
+  return { context, name, phrase, isExplicit, opensBracket, isOrdinal: bracket === '#' }
 }
 
 /** `validation loss at iteration` names a position. `time per iteration` and `loss this epoch:` do not. */
@@ -78,9 +85,10 @@ export function positionMeaning({ name, isExplicit }: Lead): Meaning | null {
 }
 
 /** The metric that a sentence such as `Loss after epoch 3: 0.5` is about. */
-export function subjectOf(name: string): string | null {
+export function subjectOf(name: string, mayBeUnknown = false): string | null {
   const subject = SUBJECT.exec(name)?.[1]
-  return subject && wordsOf(subject).length <= 4 && aboutName(subject).isQuality ? subject : null
+  if (!subject || wordsOf(subject).length > 4) return null
+  return mayBeUnknown || aboutName(subject).isQuality ? subject : null
 }
 
 /** `train/val loss` and `val loss/acc` each name the two numbers of `0.5/0.7`. */

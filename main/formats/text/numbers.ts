@@ -1,18 +1,23 @@
 // Takes a line apart into its numbers and its shape. Shapes are remembered only for speed: a line
 // gives the same result whatever was read before it.
+import { parseNumber } from '@shared/patterns'
 import { shapeOf, type Shape } from './shape'
 
+/** `k` of `50.8k`. It belongs to the number, so that a count keeps its kind of line as it grows. */
+const SUFFIX = String.raw`(?:[kKMBT](?![\w/]))?`
+const EXPONENTS: Record<string, number> = { k: 3, K: 3, M: 6, B: 9, T: 12 }
 /** Digits inside a name (`top1`, `Acc@5`, `mAP50-95`, `lr(1e-4):`) are not numbers. */
 const NUMBER = new RegExp(
-  String.raw`(?:(?<![\w.@]|\w-)|(?<=\b(?:[Ee]poch|[Ss]tep|[Ii]ter))|(?<=\.\.))` +
-    String.raw`([-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?|(?<!\.)\.\d+|(?:nan|NaN|NAN|inf|Inf|Infinity)(?=ms\b|z\)|\b(?![ _-]?(?:iterations|[a-z]+s\b(?![:=]))))))` +
+  String.raw`(?:(?<![\w.@]|\w-)|(?<=\b(?:[Ee]poch|EPOCH|Ep|[Ss]tep|[Ii]ter|[Bb]atch|[Ee]pisode|[Rr]ound))|(?<=\.\.))` +
+    String.raw`([-+]?(?:(?:\d{1,3}(?:[,_]\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?${SUFFIX}|(?<!\.)\.\d+|(?:nan|NaN|NAN|inf|Inf|Infinity)(?=ms\b|z\)|\b(?![ _-]?(?:iterations|[a-z]+s\b(?![:=]))))))` +
     String.raw`(?![\d.e+-]{0,8}\)[:=](?<=\w\([^()]{1,12}\)[:=]))`,
 )
-const PLAIN_NUMBER = String.raw`(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)`
+const PLAIN_NUMBER = String.raw`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`
 /** Between such texts, any plain number is found just as `NUMBER` would find it. */
 const SAFE_BEFORE = /(?:^|[\s:=/[(|])$/
-const UNSAFE_AFTER = /^(?:[.,]\d|[eE]|\)[:=])/
+const UNSAFE_AFTER = /^(?:[.,_]\d|[eEkKMBT]|\)[:=])/
 
+const NINE = '9'.charCodeAt(0)
 const MAX_NUMBERS = 4000
 const CACHED_SHAPES = 2000
 const MAX_CACHED_LENGTH = 8000
@@ -39,7 +44,8 @@ function addTemplate(texts: string[], shape: Shape): void {
   if (!isSafe || texts.length > MAX_TEMPLATE_NUMBERS) return
   if (templates.some((template) => template.shape === shape)) return
   const literals = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
-  templates.unshift({ pattern: new RegExp(`^${literals.join(PLAIN_NUMBER)}$`), shape })
+  const source = literals.join(`(${PLAIN_NUMBER}${SUFFIX})`)
+  templates.unshift({ pattern: new RegExp(`^${source}$`), shape })
   templates.splice(MAX_TEMPLATES)
 }
 
@@ -52,6 +58,18 @@ function cachedShape(texts: string[]): Shape {
   }
   if (++entry.uses % USES_FOR_TEMPLATE === 0) addTemplate(texts, entry.shape)
   return entry.shape
+}
+
+/** The power of ten of a number's suffix. Null if it has none. */
+export const magnitudeOf = (printed: string): number | null =>
+  printed.charCodeAt(printed.length - 1) > NINE ? (EXPONENTS[printed.at(-1)!] ?? null) : null
+
+export function parseScaled(printed: string): number {
+  const exponent = magnitudeOf(printed)
+  if (exponent === null) return parseNumber(printed)
+  const value = parseNumber(printed.slice(0, -1))
+  // Multiplying would turn 2.22k into 2220.0000000000005.
+  return Number(`${value}e${exponent}`) || value * 10 ** exponent
 }
 
 /** Null for a line without numbers. */

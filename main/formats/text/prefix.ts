@@ -1,8 +1,10 @@
 // Takes off what launchers and loggers put before a line: rank, time, level and logger name.
 import type { Split } from '@shared/model'
 import { parseNumber } from '@shared/patterns'
+import type { DateOrder } from '../../model/digest'
 import { isDate } from '../../model/points'
 import { splitOfWord } from '../../model/roles'
+import { DATE, parseDay, timeOfMinute, type Day } from '../dates'
 
 export interface PrefixedLine {
   body: string
@@ -11,6 +13,8 @@ export interface PrefixedLine {
   isBareLabel: boolean
   /** Milliseconds. Without a year they count from New Year, and without a date from midnight. */
   time: number
+  /** As printed. */
+  date: string | null
   /** The time has a full date but no zone, and was read as if it were of ours. */
   isZoneless: boolean
   isWarning: boolean
@@ -19,23 +23,21 @@ export interface PrefixedLine {
 }
 
 const MAY_HAVE_PREFIX =
-  /^\s{0,3}[[(\d<]|^[A-Z]{4,8}\b|^[IWEF]\d{4} |^(?:\w{3} ){1,2}[ \d]\d \d\d:|^(rank|gpu|worker) ?\d/i
+  /^\s{0,3}[[(\d<]|^[A-Z]{4,8}\b|^[IWEF]\d{4} |^[A-Z][a-z]{2,8},? (?:[A-Z][a-z]{2,8} )? ?\d\d?[ ,]|^(rank|gpu|worker) ?\d/i
 const RANK =
   /^(?:\[(?:rank|default|gpu|worker|process|proc)[ :=_]{0,2}(\d{1,5})(?:\/\d+)?\]:?|(?:rank|gpu) ?(\d{1,5}) ?[:|-]|\s{0,3}(\d{1,4}):(?= \S)(?! \d))/i
 const RAY_ACTOR = /^\([^()]{0,100}\bpid=\d+[^()]{0,60}\) ?/
-const DATE = String.raw`(?:(?<year>\d{4})[-/.](?<month>\d\d)[-/.](?<day>\d\d)|(?<usMonth>\d\d)[-/](?<usDay>\d\d)(?:[-/](?:(?<usYear>\d{4})|\d\d))?)[ T_,|-]{1,3}`
-const MONTHS = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec'
-const WORDED_DATE = String.raw`(?:[A-Z][a-z]{2} )?(?<monthName>${MONTHS}) (?<wordedDay>[ \d]\d) `
-const GLOG_DATE = String.raw`[IWEF](?<glogMonth>\d\d)(?<glogDay>\d\d) `
-const UP_TO_MINUTE = String.raw`(?: ?(?:\[[A-Za-z][\w .|:-]{0,40}\] ?|[A-Z]{4,8}[ :|-]{1,3})?)\[?(?:${DATE}|${WORDED_DATE}|${GLOG_DATE})?(?<hour>\d\d):(?<minute>\d\d)`
-const SECONDS = String.raw`:(\d\d)(?:[.,](\d{1,3})\d{0,6})?`
-const ZONE = String.raw`Z|[+-]\d\d:?\d\d`
-const TIMESTAMP = new RegExp(`^${UP_TO_MINUTE}${SECONDS}(?<zone>${ZONE})?`)
-/** Without the named groups, which cost more than the matching. */
-const QUICK_TIMESTAMP = new RegExp(
-  String.raw`^(${UP_TO_MINUTE.replace(/\(\?<\w+>/g, '(?:')})${SECONDS}(${ZONE})?(?: ([AP])M| 20\d\d(?=[ :\]]))?\]?`,
+const GLOG_DATE = String.raw`[IWEF]\d{4}`
+const TAG_OR_LEVEL = String.raw`(?: ?(?:\[[A-Za-z][\w .|:-]{0,40}\] ?|[A-Z]{4,8}[ :|-]{1,3})?)`
+const UP_TO_MINUTE = String.raw`${TAG_OR_LEVEL}(?:[[(] ?)?(?:(${DATE}|${GLOG_DATE})(?:[ T_,|:-]{1,3}| at ))?(\d\d?):(\d\d)`
+const SECONDS = String.raw`(?::(\d\d)(?:[.,:](\d{1,3})\d{0,6})?)?`
+const ZONE = String.raw`Z|[+-]\d\d:?\d\d| [+-]\d{4}\b| UTC\b| GMT\b`
+/** As `ctime` and `date` print it, perhaps after the name of a zone. */
+const LATE_YEAR = String.raw`(?: [A-Z]{3,4})? 20\d\d(?=[ :\]]|$)`
+const TIMESTAMP = new RegExp(
+  String.raw`^(${UP_TO_MINUTE})${SECONDS}((?: ?[AaPp][Mm]\b)?(?:${ZONE})?(?:${LATE_YEAR})?)(?: ?[\])])?`,
 )
-const LEVELS = 'INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|FATAL|SUCCESS'
+const LEVELS = 'INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|FATAL|SUCCESS|NOTICE'
 const LEVEL = new RegExp(
   String.raw`^([^=]{0,70}?)(?:\b(${LEVELS})\b(?:\|[\w.:=|]{1,80})?|\[([IWE])\])\s{0,5}\]?`,
 )
@@ -44,27 +46,24 @@ const SOURCE =
   /^(?:\s{0,3}(?:[-|:]|>>))?\s{0,3}(?:\[[\w./-]{1,80}\.(?:py|cc|cpp):\d+(?::[\w<>]+)?\]|\d+ [\w./-]{1,120}:\d+\]|\([\w.]+\.py \d+\)|[\w./-]{1,80}\.py:\d+(?= )|(?:__main__|root|\w+(?:[.:][\w<>]+){1,8}) [-|](?= ))/
 const SEPARATOR = /^\s{0,3}(?:[-|:](?= )|>>|:)? ?/
 
-const DAY_MS = 86_400_000
+const NEW_YEAR: Day = { year: null, month: 0, day: 1 }
 
-/** The start of a stamp's minute. */
-function minuteOf(parts: Record<string, string | undefined>, half: string | undefined): number {
-  const { zone } = parts
-  const year = parts.year ?? parts.usYear
-  const month = parts.monthName
-    ? MONTHS.split('|').indexOf(parts.monthName)
-    : Number(parts.month ?? parts.usMonth ?? parts.glogMonth ?? 1) - 1
-  const day = Number(parts.day ?? parts.usDay ?? parts.wordedDay ?? parts.glogDay ?? 1)
-  const hour = half ? (Number(parts.hour) % 12) + (half === 'P' ? 12 : 0) : Number(parts.hour)
-  const clock = [hour, Number(parts.minute)] as const
-  if (!year) return Date.UTC(1970, month, day, ...clock) % (366 * DAY_MS)
-  if (!zone) return new Date(Number(year), month, day, ...clock).getTime()
-  const zoneMinutes =
-    zone === 'Z' ? 0 : Number(zone.slice(0, 3)) * 60 + Number(zone[0] + zone.slice(-2))
-  return Date.UTC(Number(year), month, day, ...clock) - zoneMinutes * 60_000
+/** The start of a stamp's minute. `suffix` is what follows the seconds. */
+function minuteOf(stamp: RegExpExecArray, suffix: string, order: DateOrder): number {
+  const [, , printed, hour, minute] = stamp
+  const lateYear = / 20\d\d$/.exec(suffix)?.[0] ?? ''
+  const date = printed?.replace(/^[IWEF](\d\d)(\d\d)$/, '$1/$2')
+  const isWorded = /^\D+\d\d?$/.test(date ?? '')
+  const day = date
+    ? parseDay(isWorded ? date + lateYear : date, date === printed ? order : 'monthFirst')
+    : NEW_YEAR
+  const half = /^ ?([ap])m/i.exec(suffix)?.[1]
+  const zone = new RegExp(ZONE).exec(suffix)?.[0]
+  return day ? timeOfMinute(day, { hour: Number(hour), minute: Number(minute), half, zone }) : NaN
 }
 
 /** Remembered only for speed: most lines are of the same minute as the one before. */
-let lastMinute = { text: '', suffix: undefined as string | undefined, time: NaN, isWarning: false }
+let lastMinute = { text: '', suffix: '', order: '', time: NaN, hasZone: false, isWarning: false }
 
 function take(line: PrefixedLine, pattern: RegExp): RegExpExecArray | null {
   const found = pattern.exec(line.body)
@@ -83,29 +82,39 @@ function takeRanks(line: PrefixedLine): void {
 }
 
 /** Returns whether the line had one. */
-function takeStamp(line: PrefixedLine): boolean {
-  const stamp = take(line, QUICK_TIMESTAMP)
+function takeStamp(line: PrefixedLine, order: DateOrder): boolean {
+  const stamp = TIMESTAMP.exec(line.body)
   if (!stamp) return false
-  const [text, fraction, zone, half] = [stamp[1]!, stamp[3], stamp[4], stamp[5]]
-  const suffix = zone ?? half
-  if (text !== lastMinute.text || suffix !== lastMinute.suffix) {
-    const parts = TIMESTAMP.exec(stamp.input)!.groups!
-    const isWarning = !!parts.glogMonth && text.includes('W')
-    lastMinute = { text, suffix, time: minuteOf(parts, half), isWarning }
+  const [text, date, seconds, fraction, suffix] = [
+    stamp[1]!,
+    stamp[2],
+    stamp[5],
+    stamp[6],
+    stamp[7]!,
+  ]
+  // Without a date, `1:30` may be a ratio or a duration.
+  if (!date && (!seconds || (stamp[3]!.length < 2 && suffix === ''))) return false
+  line.body = line.body.slice(stamp[0].length)
+  if (text !== lastMinute.text || suffix !== lastMinute.suffix || order !== lastMinute.order) {
+    const time = minuteOf(stamp, suffix, order)
+    const hasZone = new RegExp(ZONE).test(suffix)
+    lastMinute = { text, suffix, order, time, hasZone, isWarning: /^W\d/.test(date ?? '') }
   }
   const milliseconds = fraction ? parseNumber(fraction) * 10 ** (3 - fraction.length) : 0
-  line.time = lastMinute.time + parseNumber(stamp[2]!) * 1000 + milliseconds
-  line.isZoneless = !zone && isDate(line.time)
+  line.time = lastMinute.time + (seconds ? parseNumber(seconds) * 1000 : 0) + milliseconds
+  line.date = date ?? null
+  line.isZoneless = !lastMinute.hasZone && isDate(line.time)
   line.isWarning = lastMinute.isWarning
   return true
 }
 
-export function takePrefix(text: string): PrefixedLine {
+export function takePrefix(text: string, order: DateOrder = 'monthFirst'): PrefixedLine {
   const line: PrefixedLine = {
     body: text,
     rank: null,
     isBareLabel: false,
     time: NaN,
+    date: null,
     isZoneless: false,
     isWarning: false,
     split: null,
@@ -115,7 +124,7 @@ export function takePrefix(text: string): PrefixedLine {
   if (text[0] === '(') take(line, RAY_ACTOR)
   takeRanks(line)
   let level = take(line, LEADING_LEVEL)?.[1]
-  const hasStamp = takeStamp(line)
+  const hasStamp = takeStamp(line, order)
   const afterStamp = hasStamp && !level ? take(line, LEVEL) : null
   if (afterStamp) {
     level = afterStamp[2] ?? afterStamp[3]

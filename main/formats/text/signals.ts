@@ -1,7 +1,6 @@
 // Watches a log for how the run ends, for resumes, for phases and for links to trackers.
 import type { Evidence } from '../../model/digest'
 import { redactAndCut } from '../../model/secrets/redaction'
-import { noteCheckpointLoad, noteFailure } from '../placement/interruptions'
 import type { RecordPlacer } from '../placement/record-placer'
 import { isBareDone, statesCompletion } from './completion'
 import {
@@ -11,18 +10,31 @@ import {
   MESSENGER,
   PHASE,
   RESUME,
+  RESUME_POINT,
   TRACKERS,
   type EndingRule,
 } from './ending-rules'
 import type { PrefixedLine } from './prefix'
+import {
+  follow,
+  MAX_CAUSE,
+  newTraceback,
+  opensTraceback,
+  shortened,
+  type Traceback,
+} from './tracebacks'
 
 export interface SignalState {
-  traceback: { lines: string[]; isHarmless: boolean } | null
+  traceback: Traceback | null
   /** The last line said that the next traceback is only being reported. */
   expectsHarmless: boolean
   wasHarmless: boolean
   /** The next or current traceback belongs to the one before it. */
   isChained: boolean
+  /** Lines since the last one that belonged to an error. */
+  calmLines: number
+  /** The failure is an exception that was just printed, and whose message may go on. */
+  isInMessage: boolean
 }
 
 export const emptySignalState = (): SignalState => ({
@@ -30,24 +42,28 @@ export const emptySignalState = (): SignalState => ({
   expectsHarmless: false,
   wasHarmless: false,
   isChained: false,
+  calmLines: 0,
+  isInMessage: false,
 })
 
 const MAY_SIGNAL =
-  /error|except|traceback|kill|terminat|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue/i
+  /error|except|traceback|kill|terminat|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue|took|0x|\bend |fini|conclu|abgeschl|beendet|[^ -~]{2}/i
 const HARMLESS_INTRO = /^Exception ignored|^--- Logging error|^Error in atexit|\bretrying\b/i
 const WARNING = /\b\w*Warning\b|^\W*warn/i
 const ERROR_AS_METRIC = /^(?:error:\s*[-\d.]+|\w*error:\s*-?\d*\.\d+)%?\s*(?:$|[,|])/i
-/** Python reports what goes wrong while it cleans up, and goes on. */
-const CLEANUP_FRAME = /, in (?:_run_finalizers|__del__|_exit_function)$/
 const CHAINED =
   /^(?:During handling of the above exception|The above exception was the direct cause)/
-const EXCEPTION_LINE = /^[A-Za-z_][\w.]*[A-Z.][\w.]*(?::\s|:?$)/
-const EVIDENCE_LINES = 12
-const MAX_TRACEBACK_LINES = 400
-const MAX_CAUSE = 400
+/** A frame of a native stack, whose numbers count nothing. */
+const NATIVE_FRAME = /\+ ?0x[\da-f]+\)|\[0x[\da-f]{6,}\]/
+const MAX_MESSAGE_LINES = 6
+/** After so many lines without an error, a new cause is another launch's. */
+const LINES_OF_A_LAUNCH = 100
 const MAX_FAILED_STARTS = 64
 const MAX_LINKS = 10
 const OTHER_EXCEPTION = { ending: 'exception', weight: CAUSE } as const
+const CUT_OFF = { ending: 'exception', weight: MESSENGER } as const
+
+export const maySignal = (line: string): boolean => MAY_SIGNAL.test(line)
 
 export function findEndingRule(line: string): EndingRule | undefined {
   const text = line.trim().slice(0, 2000)
@@ -55,12 +71,10 @@ export function findEndingRule(line: string): EndingRule | undefined {
   return ENDING_RULES.find((rule) => rule.pattern.test(text))
 }
 
-const shortened = (line: string) => redactAndCut(line.trimEnd(), MAX_CAUSE)
-
 /** The first cause stands. A cancellation also explains the exceptions that it sets off. */
 function explainsMore(news: Evidence, old: Evidence | null, isChained: boolean): boolean {
   if (!old) return true
-  if (old.ending === 'killed' && news.ending === 'cancelled') return true
+  if (old.ending === 'killed' && news.ending === 'cancelled') return news.weight >= old.weight
   // Chained exceptions are one failure, which the more specific of them names.
   if (isChained && old.ending === 'exception' && news.ending !== 'exception') return true
   return news.weight > old.weight && !(old.ending === 'cancelled' && news.ending === 'exception')
@@ -77,11 +91,16 @@ export class Signals {
     const { state } = this
     if (state.traceback && this.continueTraceback(body, offset)) return true
     if (!this.placer.state.hasBegun || body.length < 200) this.notePhase(body)
-    if (!MAY_SIGNAL.test(body)) return false
+    const { expectsHarmless } = state
+    state.expectsHarmless = false
+    state.isInMessage &&= state.calmLines < MAX_MESSAGE_LINES && !followsMetric
+    if (state.isInMessage && state.calmLines === 0) this.completeCause(body)
+    state.calmLines = Math.min(state.calmLines + 1, LINES_OF_A_LAUNCH)
+    if (!maySignal(body)) return false
 
-    if (body.includes('Traceback (most recent call last)')) {
-      state.traceback = { lines: [shortened(body)], isHarmless: state.expectsHarmless || isWarning }
-      state.expectsHarmless = false
+    if (opensTraceback(body)) {
+      state.traceback = newTraceback(body, offset, expectsHarmless || isWarning)
+      state.isInMessage = false
       return true
     }
     const head = body.slice(0, 2000)
@@ -90,53 +109,88 @@ export class Signals {
     if (head.includes('http')) this.noteLink(head)
     const rule = findEndingRule(head)
     if (rule && !state.expectsHarmless && !(isWarning && rule.weight === CAUSE)) {
-      this.fail(rule, body, [], offset)
+      this.fail(rule, body, null, offset)
       return true
     }
-    const { hasBegun } = this.placer.state
-    if (hasBegun && RESUME.test(head)) this.placer.state.expectsRestart = true
-    if (hasBegun && CHECKPOINT_LOAD.test(head)) noteCheckpointLoad(this.placer.state.interruption)
-    if (statesCompletion(head, hasBegun) || (hasBegun && followsMetric && isBareDone(head)))
-      this.placer.recorder.complete(shortened(body), offset)
+    if (NATIVE_FRAME.test(head)) return true
+    this.noteCourse(head, offset, followsMetric)
     return false
   }
 
+  /** A traceback that was cut off before its exception is a crash all the same. */
+  end(): void {
+    const { traceback } = this.state
+    if (traceback) this.failWithoutException(traceback)
+  }
+
+  private noteCourse(line: string, offset: number, followsMetric: boolean): void {
+    const { placer } = this
+    const { hasBegun } = placer.state
+    // A loop may also resume after an evaluation, which is no new process.
+    const isNewProcess = RESUME_POINT.test(line) || placer.recorder.digest.failure !== null
+    if (hasBegun && isNewProcess && RESUME.test(line)) placer.expectRestart()
+    if (hasBegun && CHECKPOINT_LOAD.test(line)) placer.noteCheckpointLoad()
+    if (statesCompletion(line, hasBegun) || (hasBegun && followsMetric && isBareDone(line)))
+      placer.recorder.complete(shortened(line), offset)
+  }
+
   private continueTraceback(line: string, offset: number): boolean {
-    const traceback = this.state.traceback!
+    const { state } = this
+    const traceback = state.traceback!
     const body = line.replace(/^ {2}\| /, '')
-    // torchrun's summary indents a rank's whole traceback, the exception too.
-    const isFrame = /^\s/.test(body) && !/^ {1,2}[\w.]+(?:Error|Exception\w*): /.test(body)
-    if (isFrame && traceback.lines.length < MAX_TRACEBACK_LINES) {
-      traceback.lines.push(shortened(body))
-      traceback.isHarmless ||= CLEANUP_FRAME.test(body)
+    // Ranks print their tracebacks into each other.
+    if (opensTraceback(body)) {
+      traceback.isHarmless &&= state.expectsHarmless
       return true
     }
-    this.state.traceback = null
-    this.state.wasHarmless = traceback.isHarmless
-    const rule =
-      findEndingRule(body) ??
-      (EXCEPTION_LINE.test(body.slice(0, 300)) ? OTHER_EXCEPTION : undefined)
-    if (!rule) return false
-    if (!traceback.isHarmless) this.fail(rule, body, traceback.lines.slice(-EVIDENCE_LINES), offset)
-    this.state.isChained = false
-    return true
+    const part = follow(traceback, body)
+    if (part === 'frame') return true
+    const rule = findEndingRule(body) ?? (part === 'exception' ? OTHER_EXCEPTION : undefined)
+    if (!rule && part === 'stray') return false
+
+    state.traceback = null
+    state.wasHarmless = traceback.isHarmless
+    if (!rule) this.failWithoutException(traceback)
+    else if (!traceback.isHarmless) this.fail(rule, body, traceback, offset)
+    state.isChained = false
+    return rule !== undefined
+  }
+
+  private failWithoutException(traceback: Traceback): void {
+    if (!traceback.isHarmless)
+      this.fail(CUT_OFF, 'A traceback, cut off before its exception', traceback, traceback.offset)
+  }
+
+  /** `RuntimeError:` may have its whole message on the next line. */
+  private completeCause(line: string): void {
+    const { failure } = this.placer.recorder.digest
+    if (!failure?.cause.endsWith(':') || failure.weight === MESSENGER) return
+    failure.cause = redactAndCut(`${failure.cause} ${line.trim()}`, MAX_CAUSE)
+    failure.lines.push(shortened(line))
   }
 
   private fail(
     { ending, weight }: Pick<EndingRule, 'ending' | 'weight'>,
     line: string,
-    before: string[],
+    traceback: Traceback | null,
     offset: number,
   ): void {
-    const { digest } = this.placer.recorder
+    const { state, placer } = this
+    const { digest } = placer.recorder
     const cause = shortened(line.trim())
-    const evidence: Evidence = { ending, weight, cause, lines: [...before, cause], offset }
+    const lines = [...(traceback?.lines ?? []), cause]
+    const evidence: Evidence = { ending, weight, cause, lines, offset }
+    const isNextLaunch = state.calmLines >= LINES_OF_A_LAUNCH && weight === CAUSE
+    const goesOn = state.isChained || state.isInMessage
+    state.calmLines = 0
     // Once training is done, ranks that part untidily have not failed it.
     if (digest.completion && weight === MESSENGER && /by peer|BrokenPipe/.test(line)) return
-    noteFailure(this.placer.state.interruption, ending, digest.lastTime)
-    if (!this.placer.state.hasBegun) this.noteFailedStart()
-    if (!digest.failure) this.placer.state.movesSinceFailure = 0
-    if (explainsMore(evidence, digest.failure, this.state.isChained)) digest.failure = evidence
+    placer.noteFailure(ending, traceback?.startsAtTop === true)
+    if (!placer.state.hasBegun) this.noteFailedStart()
+    if (!isNextLaunch && !explainsMore(evidence, digest.failure, goesOn && weight > MESSENGER))
+      return
+    digest.failure = evidence
+    state.isInMessage = traceback !== null
   }
 
   private noteFailedStart(): void {

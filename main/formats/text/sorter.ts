@@ -1,5 +1,5 @@
-// Sorts a log's records into curves, results and noise. Most numbers in a log are not metrics.
-import { wordsOf } from '../../model/roles'
+// Sorts a log's records into curves, headings, results and noise: by the verdict on their kind of
+// line, or else by their words and by what stands before them.
 import { aboutName, isLengthKey } from '../placement/field-names'
 import {
   hasPosition,
@@ -8,11 +8,11 @@ import {
   type Origin,
   type Reading,
 } from '../placement/record'
+import type { OpenSeries } from '../placement/open-series'
 import type { RecordPlacer } from '../placement/record-placer'
-import type { OpenSeries } from '../placement/recorder'
 import { applyHeading, headingIn, type Heading } from './heading'
-import type { NamedNumbers } from './pairs'
-import type { Shape } from './shape'
+import { isTerse, isWordy } from './first-sight'
+import type { ReadLine, TextLine } from './line-kinds'
 
 export interface SorterState {
   /** Before training, `epoch: 30` may be a setting. It counts once a metric follows it. */
@@ -32,7 +32,6 @@ export const emptySorterState = (): SorterState => ({
 })
 
 const MAX_HEADER_WORDS = 4
-const MAX_WORDS_PER_READING = 8
 const ENDS_IN_METRIC = /(?:loss|acc|accuracy|reward|bpb)\W*(?:\(\w+\))?$/i
 const SETTING = /^\W*[a-z_ ]+["']?\s*[:=]/
 const ANNOUNCES_BEST = /\bbest (?:iteration|round|epoch)(?: is)?:\s*$/i
@@ -44,14 +43,6 @@ const hasTotal = ({ counter, epoch }: MetricRecord) =>
   (counter?.total ?? epoch?.total ?? null) !== null
 const isPlainLoss = ({ key }: Reading) =>
   /^loss$/i.test(key) || (/^\w+[ _/]loss$/i.test(key) && aboutName(key).split !== null)
-
-/** `iter 5 residual 0.1` is, and `Step 1: load 500 files` is a sentence. */
-function isTerse({ values, positions, wordCount }: Shape): boolean {
-  const [only] = values
-  if (only && values.length === 1 && !only.isExplicit)
-    return wordCount <= wordsOf(only.key).length + positions.length + (only.unit ? 1 : 0)
-  return wordCount <= 3 * (values.length + positions.length)
-}
 
 function isAboutMemory(record: MetricRecord, isExplicit: boolean): boolean {
   const keys = record.readings.map(({ key }) => key)
@@ -66,23 +57,35 @@ export class Sorter {
   ) {}
 
   /** Takes a line of named numbers, and returns whether it was about training. */
-  takeLine(found: NamedNumbers, origin: Origin, text: string): boolean {
-    const { record, shape } = found
-    if (record.readings.length === 0) return this.takeBareCounts(found, origin, text)
+  takeLine(line: TextLine, origin: Origin, text: string): boolean {
+    const { record, shape, template, slots, verdict } = line
+    if (verdict?.line === 'noise') return false
+    if (record.readings.length === 0) return this.takeBareCounts(line, origin, text)
+    if (verdict?.line) return this.takeProven(record, origin)
+    if (shape.isConfigDump) return false
     const looksBack = shape.mentionsBest && this.isOfEarlierEpoch(record)
-    if (shape.isClosing || looksBack || this.state.expectsBest) return this.takeResults(record)
+    if (template.isClosing || looksBack || this.state.expectsBest) return this.takeResults(record)
     if (hasPosition(record)) {
+      const opensWithIt = template.startsWithPosition || !!verdict?.slots[0]
       const isAboutTraining =
-        hasQuality(record) || (shape.startsWithPosition && (isTerse(shape) || hasRole(record)))
+        template.isFamiliar ||
+        hasQuality(record) ||
+        (opensWithIt && (isTerse(slots, template.wordCount) || hasRole(record)))
       return isAboutTraining && this.takePlaced(record, origin)
     }
-    if (shape.wordCount > MAX_WORDS_PER_READING * record.readings.length + 4) return false
-    const isExplicit = shape.values.some((value) => value.isExplicit)
+    if (isWordy(template.wordCount, record.readings.length)) return false
+    const isExplicit = slots.some((slot) => slot.use === 'metric' && slot.isExplicit)
     return this.takeLoose(record, origin, isExplicit, /^\s/.test(text))
   }
 
   /** Takes a dict or a table row, and returns whether it was about training. */
-  takeFields(record: MetricRecord, origin: Origin, textCount: number): boolean {
+  takeFields(
+    { record, verdict }: Pick<ReadLine, 'record' | 'verdict'>,
+    origin: Origin,
+    textCount: number,
+  ): boolean {
+    if (verdict?.line === 'noise') return false
+    if (verdict?.line) return this.takeProven(record, origin)
     if (record.readings.length === 0) return false
     const looksLikeConfig =
       !this.placer.state.hasBegun &&
@@ -126,18 +129,46 @@ export class Sorter {
     state.isInBlock = state.expectsBest = false
   }
 
-  private takeBareCounts({ record, shape, task }: NamedNumbers, origin: Origin, text: string) {
+  /** The evidence has shown its kind to be a curve, whatever its words say. */
+  private takeProven(record: MetricRecord, origin: Origin): true {
     const { state, placer } = this
-    if (task && placer.state.hasBegun && /^\w+ing\b/.test(task.text))
-      placer.recorder.digest.phase = { ...task, speed: null, secondsLeft: null }
-    const isHeader =
-      hasPosition(record) && shape.startsWithPosition && shape.wordCount <= MAX_HEADER_WORDS
-    if (!isHeader || this.namesStage(record, text)) return false
+    if (hasPosition(record)) return this.takePlaced(record, origin)
+    if (state.heading && !applyHeading(state.heading, record)) state.heading = null
+    this.confirmHeader(origin)
+    placer.place(record, origin)
+    return true
+  }
+
+  private confirmHeader(origin: Origin): void {
+    const { state } = this
+    if (!state.possibleHeader) return
+    this.placer.place(state.possibleHeader, origin)
+    Object.assign(state, { possibleHeader: null, isInBlock: true })
+  }
+
+  private takeBareCounts(line: TextLine, origin: Origin, text: string): boolean {
+    const { record, shape, template, values, verdict } = line
+    const { state, placer } = this
+    const { task } = shape
+    if (task && placer.state.hasBegun && /^\w+ing\b/.test(task.text)) {
+      const [done, total] = [values[task.number]!, values[task.number + 1]!]
+      placer.recorder.digest.phase = {
+        text: task.text,
+        done,
+        total,
+        speed: null,
+        secondsLeft: null,
+      }
+    }
+    const isProven = verdict?.line === 'heading'
+    const isHeader = template.startsWithPosition && template.wordCount <= MAX_HEADER_WORDS
+    if (!hasPosition(record) || !(isProven || (isHeader && !this.namesStage(record, text))))
+      return false
 
     // `Total timesteps: 96000` inside a block is one of its numbers.
-    if (record.counter === null && record.epoch === null) return state.isInBlock
+    if (record.counter === null && record.epoch === null && !isProven) return state.isInBlock
     const isFirstEpoch = (record.epoch?.value ?? Infinity) <= 1 && !SETTING.test(text)
-    if (!placer.state.hasBegun && !hasTotal(record) && !isFirstEpoch) {
+    if (!placer.state.hasBegun && !hasTotal(record) && !isFirstEpoch && !isProven) {
       state.possibleHeader = record
       return false
     }
@@ -180,10 +211,7 @@ export class Sorter {
       placer.place(record, origin, 'result')
       return true
     }
-    if (state.possibleHeader && isQuality) {
-      placer.place(state.possibleHeader, origin)
-      Object.assign(state, { possibleHeader: null, isInBlock: true })
-    }
+    if (isQuality) this.confirmHeader(origin)
     const ifAlone = this.worthIfAlone(record, isExplicit, isIndented)
     if (ifAlone) placer.place(record, origin, ifAlone)
     return ifAlone !== null
@@ -231,16 +259,8 @@ export class Sorter {
 
   /** Memory is reported before training too, and does not begin it. */
   private takeMemory(record: MetricRecord, origin: Origin): true {
-    const { placer } = this
-    const { hasBegun } = placer.state
     const readings = record.readings.filter(({ key }) => aboutName(key).isMemory)
-    placer.put(readings, origin, {
-      position: placer.stepTracker.position,
-      rank: record.rank,
-      isCounted: false,
-      atSamePosition: 'replace',
-    })
-    placer.state.hasBegun = hasBegun
+    this.placer.placeAside(readings, origin, record.rank, 'replace')
     return true
   }
 }

@@ -1,15 +1,17 @@
 // Reads tables in a log: boxes with one metric per row, and columns under a header.
 import { aboutName } from '../placement/field-names'
-import { asEvaluation, type MetricRecord, type Origin } from '../placement/record'
-import { parseQuantity, recordOfFields, type Field } from '../structured/fields'
+import type { Origin } from '../placement/record'
+import { parseQuantity, type Field } from '../structured/fields'
 
 export interface TableState {
   box: { fields: Field[]; section: string; origin: Origin; isIndented: boolean } | null
   /** The latest few, since a trainer's tables for training and validation alternate. */
   headers: string[][]
+  /** The last line had no number, so it is a header if a row of as many numbers follows. */
+  lastWords: string | null
 }
 
-export const emptyTableState = (): TableState => ({ box: null, headers: [] })
+export const emptyTableState = (): TableState => ({ box: null, headers: [], lastWords: null })
 
 const BOX_ROW = /^\s{0,8}[|│┃]([^|│┃]{1,200})[|│┃]([^|│┃]{0,200})[|│┃]\s*$/
 const INDENTED_ROW = /^ {2}(\w{1,200}): (\S{1,64})$/
@@ -18,6 +20,9 @@ const MAX_BOX_ROWS = 2000
 const MAX_COLUMNS = 100
 const REMEMBERED_HEADERS = 3
 const HEADER_NAME = /^[\p{L}][\p{L}\d_/@()%.\- ]{0,40}$/u
+const MAX_HEADER_LENGTH = 1000
+const OPENS_WITH_NUMBER = /^[\s|│┃]{0,40}\d/
+const NAMED_NUMBER = /[:=]\s*[-\d]|\s\d+(?:\s|$|\/)/
 const FRACTION = /^\d+\/\d+$/
 
 export const isRule = (line: string): boolean => RULE.test(line)
@@ -55,14 +60,12 @@ function cellsOf(line: string): string[][] {
   return [text.split(/\t|\s{2,}/, MAX_COLUMNS), text.split(/\s+/, MAX_COLUMNS)]
 }
 
+const areNames = (cells: string[]) =>
+  cells.length >= 2 &&
+  cells.every((cell) => HEADER_NAME.test(cell) && !/ \d/.test(cell) && cell.split(' ').length <= 3)
+
 function isHeader(cells: string[]): boolean {
-  if (
-    cells.length < 2 ||
-    !cells.every(
-      (cell) => HEADER_NAME.test(cell) && !/ \d/.test(cell) && cell.split(' ').length <= 3,
-    )
-  )
-    return false
+  if (!areNames(cells)) return false
   const names = cells.map(aboutName)
   const hasPosition = names.some(
     ({ meaning }) => meaning === 'epoch' || meaning === 'step' || meaning === 'globalStep',
@@ -76,39 +79,54 @@ function isHeader(cells: string[]): boolean {
 const withoutLoneBracket = (name: string) =>
   name.includes('(') === name.includes(')') ? name : name.replace('(', ' ').replace(')', '')
 
+const withoutCommentSign = (line: string) => line.replace(/^\s{0,8}[#%]+/, '')
+
 /** Remembers a line of column names, and returns whether it was one. */
 export function takeHeader(state: TableState, printed: string): boolean {
   // spaCy's names for the epoch and the step.
-  const line = printed.startsWith('E ') ? printed.replace(/^E +# /, 'epoch  step ') : printed
-  if (!/epoch|step|iter|AP/i.test(line) || /[:=]\s*[-\d]|\s\d+(?:\s|$|\/)/.test(line)) return false
+  const line = printed.startsWith('E ')
+    ? printed.replace(/^E +# /, 'epoch  step ')
+    : withoutCommentSign(printed)
+  if (!/epoch|step|iter|AP/i.test(line) || NAMED_NUMBER.test(line)) return false
   const headers = cellsOf(line)
     .filter(isHeader)
     .map((cells) => cells.map(withoutLoneBracket))
-  if (headers.length === 0) return false
+  if (headers.length > 0) remember(state, headers)
+  return headers.length > 0
+}
+
+function remember(state: TableState, headers: string[][]): void {
   const others = state.headers.filter(
     (old) => !headers.some((header) => header.join() === old.join()),
   )
   state.headers = [...headers, ...others].slice(0, 2 * REMEMBERED_HEADERS)
-  return true
 }
 
-/** A row of numbers under a remembered header. */
-export function readRow(state: TableState, line: string): MetricRecord | null {
+const isNumber = (cell: string) => parseQuantity(cell) !== null || FRACTION.test(cell)
+const isFiller = (cell: string) => /^(?:|-+|all|n\/a|No log|[\d:]+)$/i.test(cell)
+
+/** Any line of names is a header if a row with a number under each of them follows it. */
+export function noteLine(state: TableState, line: string): void {
+  const { lastWords } = state
+  const opensWithNumber = OPENS_WITH_NUMBER.test(line)
+  state.lastWords =
+    !opensWithNumber && line.length < MAX_HEADER_LENGTH && !NAMED_NUMBER.test(line) ? line : null
+  if (lastWords === null || !opensWithNumber) return
+  const rows = cellsOf(line).filter((cells) => cells.every(isNumber))
+  const header = cellsOf(withoutCommentSign(lastWords)).find(
+    (names) => rows.some((cells) => cells.length === names.length) && areNames(names),
+  )
+  if (header && !state.headers.some(({ length }) => length === header.length))
+    remember(state, [header])
+}
+
+/** The fields of a row of numbers under a remembered header. */
+export function readRow(state: TableState, line: string): Field[] | null {
   if (state.headers.length === 0) return null
   for (const cells of cellsOf(line)) {
     const header = state.headers.find((names) => names.length === cells.length)
-    const isNumber = (cell: string) => parseQuantity(cell) !== null || FRACTION.test(cell)
-    const isFiller = (cell: string) => /^(?:|-+|all|n\/a|No log|[\d:]+)$/i.test(cell)
-    if (
-      !header ||
-      !cells.some(isNumber) ||
-      !cells.every((cell) => isNumber(cell) || isFiller(cell))
-    )
-      continue
-    const { record } = recordOfFields(header.map((name, column) => [name, cells[column]!]))
-    if (record.epoch || record.counter || record.globalStep !== null) return record
-    // A table with no position of its own reports an evaluation.
-    return asEvaluation(record)
+    if (header && cells.some(isNumber) && cells.every((cell) => isNumber(cell) || isFiller(cell)))
+      return header.map((name, column) => [name, cells[column]!])
   }
   return null
 }

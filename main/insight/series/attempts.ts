@@ -1,6 +1,6 @@
 // Lines up the attempts of a lane, and decides which points a later attempt replaces.
 import type { AttemptInfo } from '@shared/model'
-import type { Restart } from '../../model/digest'
+import type { Clock, Restart } from '../../model/digest'
 import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, LAST } from '../../model/outline'
@@ -8,12 +8,13 @@ import { EPOCH, INDEX, STEP, TIME } from '../../model/points'
 import { metricName } from '../../model/roles'
 import type { Choices } from '../../model/run'
 import type { StoredSeries } from '../../model/series'
-import { known, stepAt, stepOfPosition } from '../../model/steps'
+import { clockOfAttempt, known, stepAt, stepOfPosition } from '../../model/steps'
 import type { Stream } from '../../model/stream'
 
 /** The points that one stream holds of one attempt. */
 export interface StreamAttempt {
   stream: Stream
+  clock: Clock
   series: StoredSeries[]
   seriesByKey: Map<string, StoredSeries[]>
   /** Counted from 0 within the stream. */
@@ -47,13 +48,28 @@ function resumeIn(series: StoredSeries[], earlierKeys: Set<string>): Restart | n
 }
 
 /** A run that logs every 100 steps shows a restart from zero at step 100. */
-function loggingInterval({ stream, series }: StreamAttempt): number {
+function loggingInterval({ clock, series }: StreamAttempt): number {
   const outline = densest(series)?.outline
   if (!outline) return 1
-  const { clock } = stream.digest
   const interval =
     (stepAt(clock, outline, LAST) - stepAt(clock, outline, FIRST)) / (outline[COUNT]! - 1)
   return Math.max(1, Math.ceil(known(interval) ?? 1))
+}
+
+/** Whether it begins at the first step, or in the first epoch and no later in it than the one before. */
+function startsOver(
+  previous: StreamAttempt,
+  restartStep: number,
+  series: StoredSeries[],
+  clock: Clock,
+) {
+  if (restartStep <= loggingInterval(previous)) return true
+  const [own, earlier] = [series, previous.series].map((all) => densest(all)?.outline)
+  if (!own || !earlier || clock.kind !== 'perEpoch') return false
+  const firstStep = stepAt(clock, own, FIRST)
+  const isFirstEpoch = own[FIRST + EPOCH]! <= clock.firstEpoch
+  const hasOnePerEpoch = own[COUNT]! <= own[LAST + EPOCH]! - own[FIRST + EPOCH]! + 1
+  return isFirstEpoch && (hasOnePerEpoch || firstStep <= stepAt(previous.clock, earlier, FIRST))
 }
 
 export function attemptsOfLane(
@@ -64,24 +80,26 @@ export function attemptsOfLane(
   const streamAttempts: StreamAttempt[] = []
   const earlierKeys = new Set<string>()
   for (const stream of streams) {
-    const { clock, restarts } = stream.digest
+    const { restarts } = stream.digest
     const seriesByAttempt = groupBy(seriesOf(stream), ({ attempt }) => attempt)
     for (const [number, stated] of [null, ...restarts].entries()) {
       const series = seriesByAttempt.get(number) ?? []
       const isGone = splitOff.some((one) => one.stream === stream.id && one.attempt === number)
       if (isGone || (series.length === 0 && !stated)) continue
+      const clock = clockOfAttempt(stream.digest, number)
       const previous = streamAttempts.at(-1)
       const restart = previous ? (stated ?? resumeIn(series, earlierKeys)) : null
       const restartStep = restart ? stepOfPosition(clock, restart) : NaN
       streamAttempts.push({
         stream,
+        clock,
         series,
         seriesByKey: groupBy(series, ({ key }) => key),
         number,
         attempt: (previous?.attempt ?? 1) + (restart ? 1 : 0),
         restart,
         restartStep,
-        fromZero: previous !== undefined && restartStep <= loggingInterval(previous),
+        fromZero: previous !== undefined && startsOver(previous, restartStep, series, clock),
       })
       for (const { key } of series) earlierKeys.add(key)
     }
@@ -100,7 +118,7 @@ export function supersededFrom(series: StoredSeries, later: StreamAttempt[]): nu
     const again = streamAttempt.seriesByKey
       .get(series.key)
       ?.find(({ rank }) => rank === series.rank)
-    const firstStep = again ? stepAt(streamAttempt.stream.digest.clock, again.outline, FIRST) : NaN
+    const firstStep = again ? stepAt(streamAttempt.clock, again.outline, FIRST) : NaN
     for (const step of [streamAttempt.restartStep, firstStep]) if (step < cut) cut = step
   }
   return cut
@@ -119,8 +137,8 @@ export function stepsOfAttempts(
   streamAttempts: StreamAttempt[],
 ): Pick<AttemptInfo, 'firstStep' | 'lastStep'> {
   const steps = (slot: number) =>
-    streamAttempts.flatMap(({ stream, series }) =>
-      series.flatMap(({ outline }) => known(stepAt(stream.digest.clock, outline, slot)) ?? []),
+    streamAttempts.flatMap(({ clock, series }) =>
+      series.flatMap(({ outline }) => known(stepAt(clock, outline, slot)) ?? []),
     )
   return { firstStep: known(Math.min(...steps(FIRST))), lastStep: known(Math.max(...steps(LAST))) }
 }

@@ -1,7 +1,14 @@
 // Resolves a run's stored series into the metrics that the user sees: attempts joined, repeated
 // ranks folded, and a metric that two files carry shown once.
 import { plural } from '@shared/display'
-import { ROLES, toValue, type Role, type SeriesSummary, type Split } from '@shared/model'
+import {
+  ROLES,
+  toValue,
+  type Clutter,
+  type Role,
+  type SeriesSummary,
+  type Split,
+} from '@shared/model'
 import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../../model/outline'
@@ -12,6 +19,8 @@ import type { StoredSeries } from '../../model/series'
 import { known, stepAt } from '../../model/steps'
 import { SYSTEM_LANE, type Stream } from '../../model/stream'
 import { attemptsOfLane, supersededFrom, type StreamAttempt } from './attempts'
+import { hideClutter } from './clutter'
+import { inferRoles } from './inferred-roles'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import { currentOutline, type ChunksOf, type Part } from './parts'
 import { pointCount, repeatsValues } from './rank-duplicates'
@@ -22,6 +31,8 @@ export interface Metric {
   split: Split | null
   rank: number | null
   hidden: boolean
+  /** Set where it is hidden unasked. */
+  hiddenAs?: Clutter
   lane: string
   parts: Part[]
   /** The other ranks that print the same values. */
@@ -41,11 +52,11 @@ function metricsOfLane(
   streamAttempts: StreamAttempt[],
   chunksOf: ChunksOf,
 ): Metric[] {
-  const parts = streamAttempts.flatMap(({ stream, series, attempt }, index) =>
+  const parts = streamAttempts.flatMap(({ stream, clock, series, attempt }, index) =>
     series.map((one): Part => ({
       series: one,
       stream,
-      clock: stream.digest.clock,
+      clock,
       attempt,
       after: -Infinity,
       supersededFrom: supersededFrom(one, streamAttempts.slice(index + 1)),
@@ -180,12 +191,18 @@ export function resolveMetrics(
     (lane) => streamAttempts.get(lane)!.at(-1)!.attempt,
   )
   makeKeysUnique(metrics)
-  for (const { key, role, hidden } of choices.series) {
-    const metric = metrics.find((one) => one.key === key)
-    if (metric) Object.assign(metric, { role: role ?? metric.role, hidden: hidden ?? false })
-  }
+  inferRoles(metrics)
+  const chosen = choices.series.flatMap((choice) => {
+    const metric = metrics.find(({ key }) => key === choice.key)
+    return metric ? [{ ...choice, metric }] : []
+  })
+  for (const { metric, role } of chosen) metric.role = role ?? metric.role
+  const sorted = sortLeadersFirst(metrics)
+  hideClutter(sorted, chunksOf)
+  for (const { metric, hidden } of chosen)
+    if (hidden !== undefined) Object.assign(metric, { hidden, hiddenAs: undefined })
   return {
-    metrics: sortLeadersFirst(metrics),
+    metrics: sorted,
     system: all.filter((metric) => metric.lane === SYSTEM_LANE),
     streamAttempts,
     warnings: aboutFoldedRanks(all),
@@ -210,7 +227,7 @@ export function summarize(metric: Metric, chunksOf: ChunksOf): SeriesSummary | n
     return known(byEpoch ? outline[slot + EPOCH] : stepAt(part.clock, outline, slot))
   }
   const min = known(whole[LOWEST + VALUE])
-  const { key, role, split, rank, hidden } = metric
+  const { key, role, split, rank, hidden, hiddenAs } = metric
   return {
     key,
     metric: metricName(key),
@@ -219,6 +236,7 @@ export function summarize(metric: Metric, chunksOf: ChunksOf): SeriesSummary | n
     rank,
     unit,
     hidden,
+    ...(hiddenAs && { hiddenAs }),
     count: whole[COUNT]!,
     first: toValue(whole[FIRST + VALUE]!),
     last: toValue(whole[LAST + VALUE]!),

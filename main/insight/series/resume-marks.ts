@@ -29,13 +29,13 @@ const isLoss = ({ key, split }: StoredSeries) => Number(roleOf(key, split) === '
  * The first step of the attempt's training loss, and the steps between its points. A denser series,
  * such as the epoch, may be logged at evaluations too, so it serves only where there is no loss.
  */
-function cadenceOf({ stream, series }: StreamAttempt, { chunksOf }: Stored) {
+function cadenceOf({ clock, series }: StreamAttempt, { chunksOf }: Stored) {
   const [lead] = series
     .filter(({ split }) => split !== 'eval' && split !== 'test')
     .sort((a, b) => isLoss(b) - isLoss(a) || b.outline[COUNT]! - a.outline[COUNT]!)
   const points = (lead && chunksOf(lead.id)[0]?.points()) ?? NO_POINTS
   const step = (index: number) =>
-    index * STRIDE < points.length ? stepAt(stream.digest.clock, points, index * STRIDE) : NaN
+    index * STRIDE < points.length ? stepAt(clock, points, index * STRIDE) : NaN
   // A trainer may log its first step out of turn, so the second gap is the better witness.
   const interval = known(step(2) - step(1)) ?? known(step(1) - step(0))
   return { first: step(0), isFirstInTurn: !(step(1) - step(0) < (interval ?? 0)), interval }
@@ -82,9 +82,8 @@ export function resumeMarks(
   place: PlaceOnAxis,
   stored: Stored,
 ): Curve['restarts'] {
-  return streamAttempts.flatMap(({ restart, restartStep, fromZero, stream }, index) => {
+  return streamAttempts.flatMap(({ restart, restartStep, fromZero, clock }, index) => {
     if (!restart) return []
-    const { clock } = stream.digest
     const xOf = ({ step, epoch, index, time }: Restart) => {
       const point = Float64Array.of(NaN, step ?? NaN, epoch ?? NaN, index ?? NaN, time ?? NaN)
       return known(place(clock, point, 0, NaN))

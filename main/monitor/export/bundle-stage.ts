@@ -9,13 +9,12 @@ import { emptyDigest, type Digest } from '../../model/digest'
 import { NO_POINTS, STRIDE } from '../../model/points'
 import { UNREAD } from '../../model/run'
 import { STORED } from '../../model/source-traits'
-import { UNREAD_FILE } from '../../model/stream'
+import { NO_READER, UNREAD_FILE } from '../../model/stream'
 import type { UnpackOptions } from '../../sources/files/zip'
 import { damaged, type Bundle } from './bundle-reader'
 import type { BundledRun, BundledStream } from './bundle-schema'
 
 const TRANSACTION_MS = 50
-const NO_READER = { state: null, remainder: Buffer.alloc(0) }
 
 /** Fields that are newer than the bundle get their defaults. */
 function digestOf({ digest }: BundledStream): Digest {

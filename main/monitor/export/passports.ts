@@ -8,7 +8,7 @@ import { RunView } from '../../insight/run-view'
 import type { StoredContents } from '../../insight/stored-run'
 import type { RunRecord } from '../../model/run'
 import { maskData } from '../../model/secrets/masking'
-import type { Stream } from '../../model/stream'
+import { NO_READER, type Stream } from '../../model/stream'
 import { viewOf } from '../runs/stored-run'
 
 const SLICE_BYTES = 2 * 1024 ** 2
@@ -34,12 +34,14 @@ function* readAgain(
   })
   scratch.streams.add(id, stream)
   const copy = scratch.streams.ofRun(id)[0]!
-  const reader = new StreamReader(formatById(stream.format), scratch.streams.savedReader(copy.id))
+  const { evidence } = catalog.streams.savedReader(stream.id)
+  const reader = new StreamReader(formatById(stream.format), { ...NO_READER, evidence }, Infinity)
   const surroundings = {
     split: stream.split,
     marks: [],
     marksAreArrivals: true,
     patterns: catalog.preferences.patterns(),
+    corrections: catalog.preferences.corrections(),
     wasRead: () => false,
   }
 

@@ -41,12 +41,16 @@ function renumbered(splitOff: number[], before: StoredSeries[], after: StoredSer
 
 /** For a stream whose file no longer holds all that was read: the old points stay, and reading goes on. */
 export function resumedReader({ series, streams }: Catalog, stream: Stream): SavedReader {
-  const { remainder } = streams.savedReader(stream.id)
+  const { remainder, evidence } = streams.savedReader(stream.id)
   const held = series
     .ofStream(stream.id)
     .map((one) => ({ ...one, point: pointAt(series.provisional(one.id), 0) }))
     .filter(({ point }) => point.offset < stream.readTo - remainder.length)
-  return { state: resumedState(formatById(stream.format), stream.digest, held), remainder }
+  return {
+    state: resumedState(formatById(stream.format), stream.digest, held),
+    remainder,
+    evidence,
+  }
 }
 
 /** Makes the draft the stream's reading. It must run inside a transaction. */

@@ -25,6 +25,8 @@ import { KeptFile } from './kept-file'
 import { publishDraft, resumedReader } from './rereading'
 
 const REREAD_BYTES = 2 * 1024 ** 2
+/** A stream whose verdicts change this early is read again at once, and a longer one when it is through. */
+const EARLY_BYTES = 8 * 1024 ** 2
 const MARKS_BYTES = 4 * 1024 ** 2
 /** Bytes that were written longer ago than this are backlog, and their arrival says nothing. */
 const FRESH_MS = 10_000
@@ -40,7 +42,7 @@ export class StreamFollower {
   private reader: StreamReader | null = null
   private earlierPoints: EarlierPoints | null = null
   /** Set while the stream is read again. `stream` is then the draft, which is saved only at its end. */
-  private draft: { published: Stream; reader: SavedReader } | null = null
+  private draft: { published: Stream; reader: SavedReader; knownLength: number } | null = null
   private lastLookAt = -Infinity
   private info: FileInfo | null = null
   private wasTruncated = false
@@ -116,6 +118,8 @@ export class StreamFollower {
     if (age > 0) return this.upgrade(copier)
     if (stream.readTo < stream.length) return () => this.readKeptText()
     if (this.draft && stream.keepsText) return () => this.publish()
+    const isOutdated = !this.draft && stream.digest.isOutdated
+    if (isOutdated && stream.readTo <= EARLY_BYTES) return () => this.markOutdated()
 
     if (this.wasTruncated) {
       this.wasTruncated = false
@@ -129,7 +133,7 @@ export class StreamFollower {
     const isWatched = Date.now() - Math.max(this.lastLookAt, emptyAt ?? -Infinity) < FRESH_MS
     if (!slice) {
       this.lastLookAt = Date.now()
-      return null
+      return isOutdated ? () => this.markOutdated() : null
     }
     // The catalog holds nothing but this file's rows, so the corrected ones can take their place.
     if (slice.isEdited && !stream.keepsText && stream.file.generation === 0)
@@ -155,25 +159,31 @@ export class StreamFollower {
     if (isCaughtUp(stream.file, info)) return null
     return () => {
       catalog.series.discardDrafts(stream.id)
-      this.stream = { ...stream, readerVersion: this.format.version }
-      catalog.streams.save(this.stream, resumedReader(catalog, stream))
+      const digest = { ...stream.digest, isOutdated: undefined }
+      this.stream = { ...stream, digest, readerVersion: this.format.version }
+      this.reader = null
+      catalog.streams.save(this.stream, resumedReader(catalog, this.stream))
       // The new reader needs the file's header, and skips the rows that are stored already.
       if (this.format.rewriteHolds !== 'news') this.restartFile()
     }
   }
 
   private beginDraft(file: FileCursor): void {
-    const published = this.stream
+    const published = this.draft?.published ?? this.stream
+    const { evidence } = this.draft?.reader ?? this.catalog.streams.savedReader(published.id)
     this.catalog.series.discardDrafts(published.id)
-    this.draft = { published, reader: NO_READER }
-    this.stream = { ...published, file, readTo: 0, readerVersion: this.format.version }
+    this.draft = { published, reader: { ...NO_READER, evidence }, knownLength: this.stream.readTo }
+    const digest = { ...published.digest, isOutdated: undefined }
+    this.stream = { ...published, file, digest, readTo: 0, readerVersion: this.format.version }
     if (!published.keepsText) this.stream = { ...this.stream, length: 0, rewrites: [] }
     this.reader = this.earlierPoints = null
   }
 
   private publish(): void {
-    publishDraft(this.catalog, this.runId, this.stream, this.draft!.reader)
-    this.draft = null
+    const { stream } = this
+    if (stream.digest.isOutdated && stream.keepsText) return this.beginDraft(stream.file)
+    publishDraft(this.catalog, this.runId, stream, this.draft!.reader)
+    this.draft = this.reader = null
   }
 
   /** The file went away or was replaced while it was read again. */
@@ -317,6 +327,7 @@ export class StreamFollower {
     this.reader ??= new StreamReader(
       this.format,
       this.draft?.reader ?? catalog.streams.savedReader(stream.id),
+      this.draft?.knownLength,
     )
     if (stream.rewrites.includes(stream.readTo)) {
       // The points of an unfinished row were provisional, and do not count as read.
@@ -343,6 +354,7 @@ export class StreamFollower {
       marks: catalog.streams.marks(stream.id, stream.readTo - unfinished, end),
       marksAreArrivals: stream.file.marksOffset === null,
       patterns: stream.keepsText ? catalog.preferences.patterns() : [],
+      corrections: stream.keepsText ? catalog.preferences.corrections() : [],
       zone: stream.file.zone,
       wasRead: (key, point) =>
         (this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)).has(key, point),

@@ -9,11 +9,10 @@ import { FIRST, LAST } from '../../model/outline'
 import { NO_POINTS, OFFSET } from '../../model/points'
 import { NOTHING_OBSERVED, UNREAD, type RunRecord } from '../../model/run'
 import { STORED } from '../../model/source-traits'
-import type { Stream } from '../../model/stream'
+import { NO_READER, type Stream } from '../../model/stream'
 import { updateStatus } from './status'
 
 const SLICE_BYTES = 4 * 1024 ** 2
-const NO_READER = { state: null, remainder: Buffer.alloc(0) }
 
 function emptyCopy(catalog: Catalog, runId: string, stream: Stream): Stream {
   catalog.streams.add(runId, stream)

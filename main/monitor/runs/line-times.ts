@@ -12,7 +12,7 @@ export function secondsBetween(catalog: Catalog, log: Stream, from: number, to: 
     catalog.streams.marks(log.id, offset, offset + 1)[0]?.time ?? NaN
   const stampAt = (offset: number) => {
     const start = catalog.logs.bytes(log.id, offset, offset + PREFIX_BYTES).toString()
-    return takePrefix(plainText(start)).time
+    return takePrefix(plainText(start), log.digest.dateOrder).time
   }
   const stamped = log.file.marksOffset === null ? stampAt(to) - stampAt(from) : NaN
   return (Number.isNaN(stamped) ? markAt(to) - markAt(from) : stamped) / 1000

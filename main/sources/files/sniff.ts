@@ -6,6 +6,7 @@ import { detectFormat } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
 import type { Host } from '../../hosts/host'
 import { decodeWhole } from '../../model/encoding'
+import { NO_READER } from '../../model/stream'
 
 const SAMPLE_BYTES = 128 * 1024
 const HEAD_BYTES = 16 * 1024
@@ -35,12 +36,10 @@ function showsTraining(format: Format, sample: Buffer): boolean {
     marks: [],
     marksAreArrivals: true,
     patterns: [],
+    corrections: [],
     wasRead: () => false,
   }
-  const { updates, digest } = new StreamReader(format, {
-    state: null,
-    remainder: Buffer.alloc(0),
-  }).read(sample, 0, surroundings)
+  const { updates, digest } = new StreamReader(format, NO_READER).read(sample, 0, surroundings)
   const hasPosition = [digest.progress.step, digest.progress.epoch, digest.progress.index].some(
     (part) => part !== null,
   )

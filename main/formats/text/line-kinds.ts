@@ -1,0 +1,161 @@
+// Makes a record of each line as the verdict on its kind says, and gathers the evidence for the next.
+import { parseNumber } from '@shared/patterns'
+import { splitOf } from '../../model/roles'
+import { isPositionUse, type Slot, type Template } from '../evidence/template'
+import { slotsUnder, type Verdict } from '../evidence/verdicts'
+import { emptyRecord, splitOfReadings, type MetricRecord, type Reading } from '../placement/record'
+import type { Recorder } from '../placement/recorder'
+import {
+  placeCount,
+  promotePlurals,
+  recordOfNumbers,
+  type FieldNumbers,
+} from '../structured/fields'
+import { templateOfFields } from './field-templates'
+import { findNumbers, magnitudeOf, parseScaled, type LineNumbers } from './numbers'
+import { emptyRoundedStepState, exactStep } from './rounded-steps'
+import type { Shape } from './shape'
+
+export const emptyLineKindState = () => ({
+  /** Counts the lines that are about training by their words, and the frames of bars. */
+  ticks: 0,
+  rounded: emptyRoundedStepState(),
+})
+
+/** How the lines of a kind are read. */
+export interface Plan {
+  template: Template
+  verdict: Verdict | undefined
+  slots: Slot[]
+  /** The keys of the numbers that the user made metrics. */
+  taught: string[]
+}
+
+export interface ReadLine extends Plan {
+  record: MetricRecord
+  /** One for each slot. */
+  values: number[]
+}
+
+export interface TextLine extends ReadLine {
+  shape: Shape
+}
+
+interface Place {
+  offset: number
+  rank: number | null
+}
+
+const labelOf = (slots: Slot[], values: number[]) =>
+  slots.map(({ use, name }, at) => (use === 'label' ? ` (${name} ${values[at]})` : '')).join('')
+
+export class LineKinds {
+  private readonly plans = new WeakMap<Template, Plan & { hasLabel: boolean }>()
+  private readonly parts = new WeakMap<Template, Template>()
+
+  constructor(
+    private readonly state: ReturnType<typeof emptyLineKindState>,
+    private readonly recorder: Recorder,
+  ) {}
+
+  /** A frame of a bar shows that work goes on. */
+  tick(): void {
+    this.state.ticks++
+  }
+
+  /** Null for a line without numbers. */
+  ofText(text: string, place: Place): TextLine | null {
+    const found = findNumbers(text)
+    return found && this.ofNumbers(found, found.shape.template, place)
+  }
+
+  /** For the description or the postfix of a bar. */
+  ofPart(text: string, offset: number): TextLine | null {
+    const found = findNumbers(text)
+    if (!found) return null
+    const { template } = found.shape
+    if (!this.parts.has(template))
+      this.parts.set(template, { ...template, source: 'part', isFamiliar: false })
+    return this.ofNumbers(found, this.parts.get(template)!, { offset, rank: null })
+  }
+
+  ofNumbers({ shape, printed }: LineNumbers, template: Template, place: Place): TextLine {
+    const { verdict, slots, taught, hasLabel } = this.planOf(template)
+    const values = slots.map((_, at) => parseScaled(printed[at + 1]!))
+    this.note(template, values, place)
+
+    const record = emptyRecord()
+    const label = hasLabel ? labelOf(slots, values) : ''
+    for (let at = 0; at < slots.length; at++) {
+      const slot = slots[at]!
+      if (slot.use === 'metric')
+        record.readings.push(readingOf(slot, label, values[at]!, printed[at + 1]!))
+      else if (isPositionUse(slot.use) || slot.use === 'rank') {
+        const total = slot.total === undefined ? null : values[slot.total]!
+        placeCount(record, slot.use, this.countOf(slot, values[at]!, printed[at + 1]!), total)
+      }
+    }
+    record.split = record.readings.length > 0 ? splitOfReadings(record.readings) : shape.cue
+    if (taught.length === 0) promotePlurals(record)
+    return { template, verdict, slots, taught, record, values, shape }
+  }
+
+  /** For a dict, or a row of a table or of a box. */
+  ofFields(found: FieldNumbers, place: Place, source: Template['source'] = 'fields'): ReadLine {
+    const { template, verdict, slots, taught, hasLabel } = this.planOf(
+      templateOfFields(found, source),
+    )
+    const values = found.numbers.map(({ value }) => value)
+    if (values.length > 0) this.note(template, values, place)
+    const label = hasLabel ? labelOf(slots, values) : ''
+    const numbers = verdict
+      ? found.numbers.map((number, at) => {
+          const { use, name } = slots[at]!
+          return { ...number, use, name: use === 'metric' ? name + label : name }
+        })
+      : found.numbers
+    const record = recordOfNumbers({ ...found, numbers }, taught.length === 0)
+    return { template, verdict, slots, taught, record, values }
+  }
+
+  private planOf(template: Template): Plan & { hasLabel: boolean } {
+    let plan = this.plans.get(template)
+    if (plan) return plan
+    const verdict = this.recorder.verdicts.of(template)
+    const slots = slotsUnder(template, verdict)
+    const taught = slots.filter(({ use }, at) => use === 'metric' && verdict?.slots[at]?.isUsers)
+    for (const slot of taught) slot.split = splitOf(slot.name) ?? undefined
+    const hasLabel = slots.some(({ use }) => use === 'label')
+    plan = { template, verdict, slots, taught: taught.map(({ name }) => name), hasLabel }
+    this.plans.set(template, plan)
+    return plan
+  }
+
+  private note(template: Template, values: number[], { rank, offset }: Place): void {
+    const { state } = this
+    this.recorder.evidence?.noteLine(template, values, rank, offset, state.ticks)
+    if (template.isFamiliar || template.startsWithPosition) state.ticks++
+  }
+
+  private countOf({ use }: Slot, value: number, printed: string): number {
+    if (use !== 'step' && use !== 'globalStep') return value
+    return exactStep(this.state.rounded, value, printed, this.recorder.digest.settings)
+  }
+}
+
+/** `mem 512M` is in megabytes, and `tokens 512M` in millions. */
+function readingOf(
+  { name, unit, split }: Slot,
+  label: string,
+  value: number,
+  printed: string,
+): Reading {
+  const magnitude = magnitudeOf(printed)
+  const isSize = magnitude !== null && /mem/i.test(name)
+  return {
+    key: name + label,
+    value: isSize ? parseNumber(printed.slice(0, -1)) : value,
+    unit: isSize ? printed.at(-1)! : (unit ?? null),
+    split: split ?? null,
+  }
+}

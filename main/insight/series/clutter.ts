@@ -1,0 +1,93 @@
+// A log prints many numbers that are no metrics. They are kept, and hidden until the user asks.
+import { memoized } from '@shared/memoized'
+import type { Clutter } from '@shared/model'
+import { traitsOf } from '../../model/format-traits'
+import {
+  COUNT,
+  FIRST,
+  HIGHEST,
+  joinOutlines,
+  LAST,
+  LOWEST,
+  type Outline,
+} from '../../model/outline'
+import { STRIDE, VALUE } from '../../model/points'
+import { measuresQuality, wordsOf } from '../../model/roles'
+import type { Metric } from './metrics'
+import type { ChunksOf } from './parts'
+
+const LEAST_POINTS = 3
+/** Beside a curve this long, a number that came once is no curve yet. */
+const LONG_CURVE = 10
+const NAMES_A_TALLY =
+  /\b(elapsed|time|runtime|wall|epo?chs?|kimg|progress|percent|done|tokens?|samples|steps|frames)\b/
+const NAMES_A_SIZE =
+  /\b(batch ?size|bsz?|img ?size|imgsz|instances|images|labels|targets|examples|support)$|^((eval|test) )?size$/
+const NAMES_A_RECORD = /\b(best|so far)\b/
+
+const aboutKey = memoized((key) => {
+  const words = wordsOf(key).join(' ')
+  return {
+    isQuality: measuresQuality(key),
+    isTally: NAMES_A_TALLY.test(words) && !/\bper\b|\/s/.test(`${words} ${key}`),
+    isSize: NAMES_A_SIZE.test(words),
+    isRecord: NAMES_A_RECORD.test(words),
+  }
+})
+
+const valuesOf = (outline: Outline) =>
+  [FIRST, LAST, LOWEST, HIGHEST].map((slot) => outline[slot + VALUE]!)
+
+/** The outline rules out most series, so that few are decoded, and of those only the start. */
+function onlyCountsUp({ parts, key }: Metric, chunksOf: ChunksOf): boolean {
+  const { series } = parts.reduce((a, b) =>
+    b.series.outline[COUNT]! > a.series.outline[COUNT]! ? b : a,
+  )
+  const [first, last, lowest, highest] = valuesOf(series.outline)
+  const { isTally } = aboutKey(key)
+  const fits = (value: number | undefined) => isTally || Number.isInteger(value)
+  if (series.outline[COUNT]! <= LEAST_POINTS || !fits(first) || !fits(last)) return false
+  if (first !== lowest || (last !== highest && !isTally)) return false
+  const values = chunksOf(series.id)[0]!
+    .points()
+    .filter((_, at) => at % STRIDE === VALUE)
+  return values.every((value, at) => fits(value) && value >= (values[at - 1] ?? value))
+}
+
+function clutterOf(
+  metric: Metric,
+  outline: Outline,
+  longest: number,
+  chunksOf: ChunksOf,
+): Clutter | null {
+  const { isQuality, isSize, isRecord } = aboutKey(metric.key)
+  const [first, , lowest, highest] = valuesOf(outline)
+  if (isRecord && longest > 1) return 'record'
+  // A loss that stands still is news, and a learning rate that does is still looked for.
+  if (metric.role !== 'other' || isQuality) return null
+  if (outline[COUNT] === 1 && longest >= LONG_CURVE) return 'single'
+  if (outline[COUNT]! >= LEAST_POINTS && lowest === highest && first === lowest) return 'constant'
+  return (isSize && Number.isInteger(first)) || onlyCountsUp(metric, chunksOf) ? 'counter' : null
+}
+
+/** Of two equal series the earlier stays. What a trainer logs to a table or a tracker is all meant. */
+export function hideClutter(metrics: Metric[], chunksOf: ChunksOf): void {
+  const printed = metrics
+    .filter(({ parts }) => parts.every(({ stream }) => traitsOf(stream).keepsText))
+    .map((metric) => ({
+      metric,
+      outline: metric.parts.map(({ series }) => series.outline).reduce(joinOutlines),
+    }))
+  const longest = printed.reduce((most, { outline }) => Math.max(most, outline[COUNT]!), 0)
+  const roleByValues = new Map<string, string>()
+  for (const { metric, outline } of printed) {
+    const values = valuesOf(outline)
+    const identity = [metric.split ?? 'train', metric.rank, outline[COUNT], ...values].join()
+    const twin =
+      outline[COUNT]! >= LONG_CURVE && values[2] !== values[3] && roleByValues.get(identity)
+    const isDuplicate = twin && (twin === metric.role || metric.role === 'other')
+    const clutter = isDuplicate ? 'duplicate' : clutterOf(metric, outline, longest, chunksOf)
+    if (clutter) Object.assign(metric, { hidden: true, hiddenAs: clutter })
+    else roleByValues.set(identity, metric.role)
+  }
+}
