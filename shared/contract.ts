@@ -25,6 +25,7 @@ import type {
   TunnelSpec,
   Value,
 } from './model'
+import type { Correction, ExplainedKind, Explanation } from './reading'
 import type { Payload, RequestName } from './requests'
 import type { LogMatches, RunTable } from './run-table'
 
@@ -83,6 +84,12 @@ export interface Replies {
   /** The last step printed up to the one asked for, or else the first. */
   'logs.rowOfStep': { log: number; row: number; step: number } | null
   'logs.stepOfRow': number | null
+  'logs.explain': Explanation
+  /** Null if the number is in no kind of line, as those of a stamp or a traceback are not. */
+  'logs.explainNumber': { kind: ExplainedKind; slot: number } | null
+  'corrections.list': Correction[]
+  'corrections.set': null
+  'corrections.remove': null
   'patterns.list': Pattern[]
   'patterns.preview': { matches: { line: string; value: Value }[]; count: number; whole: boolean }
   'patterns.add': null

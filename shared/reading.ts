@@ -1,4 +1,5 @@
 // How a log was read, kind of line by kind of line, and the user's corrections to that.
+import type { Clutter } from './model'
 
 export const CORRECTED_USES = ['metric', 'step', 'nothing'] as const
 
@@ -47,4 +48,28 @@ export interface Explanation {
   omitted: number
   /** False for a long log, of which only the start and the end were looked at. */
   isWhole: boolean
+}
+
+export const CLUTTER_WORDS: Record<Clutter, string> = {
+  constant: 'it never changes',
+  counter: 'it only counts',
+  record: 'it keeps the best value so far',
+  duplicate: 'it repeats another series',
+  single: 'it came only once',
+}
+
+const FILLER =
+  /^(?:an?|the|is|are|was|were|to|of|in|on|at|for|with|and|it|its|this|that|now|has|came|np|float\d*|tensor)$/i
+const NAME_WORDS = 2
+
+/** Proposes a name for a number from the nearest words, and numbers those that share them. */
+export function correctedName(template: string, slot: number): string {
+  const wordsOf = (text = '') =>
+    (text.match(/\p{L}[\p{L}\d_/@]*/gu) ?? []).filter((word) => !FILLER.test(word))
+  const texts = template.split('{}')
+  let named = Math.min(slot, texts.length - 1)
+  while (named > 0 && wordsOf(texts[named]).length === 0) named--
+  const words = wordsOf(texts[named]).slice(-NAME_WORDS)
+  const name = (words.length > 0 ? words : wordsOf(texts[slot + 1]).slice(0, NAME_WORDS)).join(' ')
+  return `${name.slice(0, 60) || 'value'}${named < slot ? ` ${slot - named + 1}` : ''}`
 }

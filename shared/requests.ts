@@ -6,6 +6,7 @@ import { DIRECTIONS, MAX_COMPARED } from './comparison'
 import { EXPORT_FORMATS } from './export'
 import { RULE_SIDES } from './findings'
 import { FACT_KEYS, PLAIN_AXES, ROLES } from './model'
+import { CORRECTED_USES } from './reading'
 import { RUN_FIELDS } from './run-table'
 
 const withoutNul = (longest: number) =>
@@ -37,6 +38,7 @@ const column = z.union([
 ])
 const logCursor = z.object({ run: count, log: count, row: count })
 const pattern = z.object({ name: word.max(80), template: word.max(200) })
+const slot = { kind: word.max(40), slot: count }
 
 /** These read the catalog and nothing else, so an app answers them in a thread that never imports. */
 const queries = {
@@ -84,6 +86,8 @@ const queries = {
   'logs.page': z.object({ log, from: count.optional(), count: count.max(10_000) }),
   /** The log as it was printed, with its escapes. */
   'logs.bytes': z.object({ log, from: count, to: count }),
+  'logs.explain': z.object({ run, log }),
+  'logs.explainNumber': z.object({ run, log, row: count, column: count }),
   'logs.rowAt': z.object({ log, offset: count }),
   'logs.search': z.object({ log, text: word, from: count }),
   'logs.searchRuns': z.object({ runs, text: word, from: logCursor.optional() }),
@@ -106,6 +110,7 @@ const otherReads = {
   'exports.cancel': z.object({ download: word }),
   /** Fails if writing to this real path would harm Stepwatch's data or a run's source. */
   'exports.checkTarget': z.object({ path: word }),
+  'corrections.list': nothing,
   'patterns.list': nothing,
   'patterns.preview': z.object({ log, template: pattern.shape.template }),
   /** With `run`, those that apply to it. */
@@ -188,6 +193,16 @@ const changes = {
     role: z.enum(ROLES).optional(),
     hidden: z.boolean().optional(),
   }),
+  /** `run` is read again. `readAs` is the series that the number already gives, whose name it keeps. */
+  'corrections.set': z.object({
+    run,
+    ...slot,
+    use: z.enum(CORRECTED_USES),
+    template: text.max(2000),
+    name: text.trim().min(1).max(80).optional(),
+    readAs: word.optional(),
+  }),
+  'corrections.remove': z.object({ run: run.optional(), ...slot }),
   'patterns.add': z.object({ run, pattern }),
   /** `run` is read again without it; other runs keep their points. */
   'patterns.remove': z.object({ run: run.optional(), name: word }),

@@ -49,14 +49,15 @@ const sharesWord = ({ key }, label) =>
   wordsOf(label.printed).some((word) => key.toLowerCase().includes(word))
 
 const isRight = (series, label) =>
-  !series.hidden &&
+  (!series.hidden || series.hiddenAs === 'duplicate') &&
   isSameValue(series.first, label.first) &&
   isSameValue(series.last, label.last) &&
   series.count === (label.count ?? series.count) &&
   hasSameSteps(series, label)
 
 const ADDED_WORD = /^(train|eval|test|summary|rank)$/
-const nameOf = (key) => wordsOf(key).filter((word) => !ADDED_WORD.test(word))
+const nameOf = (key) =>
+  (key.toLowerCase().match(/\p{L}+/gu) ?? []).filter((word) => !ADDED_WORD.test(word))
 const holds = (long, short) => short.length > 0 && short.every((word) => long.includes(word))
 
 /** A series is junk if its name is labelled so, or is like none of the labelled metrics. */

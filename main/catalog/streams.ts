@@ -51,6 +51,11 @@ export class Streams {
     }))
   }
 
+  get(id: number): Stream | undefined {
+    const row = this.database.get<{ run_id: string }>('SELECT run_id FROM streams WHERE id = ?', id)
+    return row && this.ofRun(row.run_id).find((stream) => stream.id === id)
+  }
+
   /** Returns the id of the stream, if it is new. */
   add(runId: string, { path, format, keepsText, lane, split }: StreamSpec): number {
     return this.database.run(

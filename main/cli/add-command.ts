@@ -13,6 +13,7 @@ import {
 } from '@shared/model'
 import { CatalogError, noteIfWatched, withMonitor, type Ask } from './client'
 import { progressLine, runReport, runTable } from './describe'
+import { explanationReport } from './explain'
 import { addStandardInput, withStandardInput } from './standard-input'
 import { print, printJson, statusLine, warn } from './terminal'
 import type { InputPipe } from './wrapping/input-pipe'
@@ -20,6 +21,7 @@ import { RECORDING_TIMEOUT_MS } from './wrapping/run-command'
 
 export interface AddFlags {
   follow?: boolean
+  explain?: boolean
   timeout?: number
   fact?: FactValues
   json?: boolean
@@ -146,12 +148,29 @@ async function add(ask: Ask, sources: string[], options: AddInput): Promise<numb
   return added.hasFailed ? 1 : 0
 }
 
+const explainLogs = (ask: Ask, { id, logs }: RunDetail) =>
+  Promise.all(
+    logs.map(async ({ id: log, name }) => ({
+      name,
+      ...(await ask('logs.explain', { run: id, log })),
+    })),
+  )
+
 async function inspect(ask: Ask, path: string, options: AddInput): Promise<number> {
   const added = await addSources(ask, [path], options)
   await ask('runs.read', { runs: added.ids })
   const runs = await detailsOf(ask, await review(ask, added))
-  if (options.json && !added.hasFailed) printJson(runs)
-  else if (runs.length > 0) print(runs.map(runReport).join('\n\n'))
+  const explained = await Promise.all(
+    runs.map(async (run) => ({ run, logs: options.explain ? await explainLogs(ask, run) : null })),
+  )
+  const reports = explained.flatMap(({ run, logs }) => [
+    runReport(run),
+    ...(logs ?? []).map((log) => explanationReport(log.name, log)),
+    ...(logs?.length === 0 ? ['It has no log to explain: its files name their own numbers.'] : []),
+  ])
+  if (options.json && !added.hasFailed)
+    printJson(explained.map(({ run, logs }) => (logs ? { ...run, explanations: logs } : run)))
+  else if (runs.length > 0) print(reports.join('\n\n'))
   return added.hasFailed || runs.length === 0 ? 1 : 0
 }
 

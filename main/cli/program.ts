@@ -80,6 +80,7 @@ function defineCommands(
 
   command('inspect', 'show what would be read from a path, and store nothing')
     .argument('<path>')
+    .option('--explain', 'list each kind of line, what its numbers were taken for, and why')
     .addOption(factOption())
     .action(async (path, options) =>
       finish(await (await additions()).inspectCommand(path, options)),

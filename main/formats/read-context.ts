@@ -5,6 +5,8 @@ import type { Point } from '../model/points'
 import type { Mark } from '../model/stream'
 import type { ReadLine } from './text/line-kinds'
 
+export type LineOutcome = 'placed' | 'result' | 'unread'
+
 /** What a format may know beyond its bytes. */
 export interface ReadContext {
   /** The split that the file's place implies. */
@@ -14,8 +16,8 @@ export interface ReadContext {
   marksAreArrivals: boolean
   patterns: Pattern[]
   corrections: Correction[]
-  /** Told of every line with numbers, and whether it was taken for a part of the training. */
-  onLine?(line: ReadLine, offset: number, isTaken: boolean): void
+  /** Told of every line with numbers. */
+  onLine?(line: ReadLine, offset: number, outcome: LineOutcome): void
   /** Corrects the stamps that print no time zone. */
   zone?: Zone
   /** Whether an earlier version of a rewritten file held this very point. */

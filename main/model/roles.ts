@@ -86,7 +86,10 @@ const ROLE_RULES: [RegExp, Role][] = [
     'train_loss',
   ],
   [/\baccurac(y|ies)/, 'accuracy'],
-  [/\b(rewards?|rew|returns?|eprew(mean)?|ep ?ret)\b|\bscore mean\b/, 'reward'],
+  [
+    /\b(rewards?|rew|returns?|eprew(mean)?|ep ?ret)\b|\bscore mean\b|\b(rollout|episode) score$/,
+    'reward',
+  ],
   [/\b([am]?acc\d*|accu|top ?[15]|prec [15]|map\d*|ap\d*|exact match|pck)\b/, 'accuracy'],
   [
     /^(train |perf )?(time|dt)( ms| s)?$|\bstep avg\b|\b(step|iter|iteration|batch) (time|timing|duration|cost|t)\b/,

@@ -10,6 +10,7 @@ import { downloadHandlers } from './export/downloads'
 import { addingHandlers } from './handlers/adding'
 import { catalogHandlers } from './handlers/catalog'
 import { controlHandlers } from './handlers/control'
+import { correctionHandlers } from './handlers/corrections'
 import { editingHandlers } from './handlers/editing'
 import { folderHandlers } from './handlers/folders'
 import { followingHandlers } from './handlers/following'
@@ -90,6 +91,7 @@ export class Monitor {
       ...catalogHandlers(this.parts),
       ...editingHandlers(catalog, (id) => this.catchUp(id)),
       ...patternHandlers(catalog, (id) => ingest.refollow(id)),
+      ...correctionHandlers(catalog, (id) => ingest.refollow(id)),
       ...ruleHandlers(catalog),
       ...downloadHandlers(catalog),
       ...preferenceHandlers(catalog),

@@ -16,7 +16,7 @@ import type { Evidence } from './evidence'
 import { findLabels, findNumberedLabel } from './labels'
 import { isPositionUse } from './template'
 import type { Findings, SlotVerdict, Verdict } from './verdicts'
-import { isMeasurement, weigh } from './weights'
+import { isDuration, isMeasurement, weigh } from './weights'
 
 const MAX_HEADING_WORDS = 4
 /** One line may round a value that another prints in full. */
@@ -72,6 +72,7 @@ class Classifier {
     for (const sample of open()) if (!isBare(sample)) this.judgeCounted(sample)
     for (const sample of open()) if (isBare(sample)) this.judgeHeading(sample)
     for (const sample of open()) if (!sample.template.isFamiliar) this.judgeLoose(sample)
+    for (const sample of samples) this.findRunningCounter(sample)
     this.label()
   }
 
@@ -82,22 +83,33 @@ class Classifier {
       (one) => one !== sample && showsQuality(one) && countersOf(one).every(({ falls }) => !falls),
     )
     const finest = others.find(({ slot }) => slot.use !== 'epoch') ?? counter
-    if (!leader || !finest || finest.slot.use === 'epoch') return
+    if (!finest || finest.slot.use === 'epoch') return
     if (metricsOf(sample).some(({ slot }) => isHeldOut(slot.split ?? null))) return
     const isSentence = sample.template.wordCount > 3 * sample.columns.length
+    const isErratic = finest.rises <= 2 * finest.falls && others.length === 0
     const isStray = isBare(sample)
-      ? finest.falls > 0 && countersOf(leader)[0]!.values.at(-1)! > Math.max(...finest.values)
-      : isSentence && sample.rows.length >= 4 && finest.rises * 2 < sample.rows.length - 1
+      ? leader &&
+        finest.falls > 0 &&
+        countersOf(leader)[0]!.values.at(-1)! > Math.max(...finest.values)
+      : isSentence && sample.rows.length >= 4 && isErratic
     if (isStray)
       this.verdicts.set(sample, { line: 'noise', why: 'it counts something else', slots: {} })
   }
 
   private judgeCounted(sample: Sample): void {
-    const isNamed = sample.columns.some(({ slot }) => isPositionUse(slot.use))
-    if (isNamed && sample.template.isFamiliar && positionsOf(sample).length > 0) return
+    // An epoch in a remark may be that of the best value, unless it moves on with each line.
+    const named = sample.columns.filter(
+      ({ slot, stays }) => isPositionUse(slot.use) && (!slot.isRemark || stays === 0),
+    )
+    const isNamed = named.length > 0
+    if (
+      sample.template.isFamiliar &&
+      (positionsOf(sample).length > 0 || (isNamed && this.byEpoch.length > 0))
+    )
+      return
     const found = isNamed || !this.lacksCounter(sample) ? {} : findCounters(sample)
     const counter = sample.columns
-      .filter(({ at, slot }) => at in found || isPositionUse(slot.use))
+      .filter((column) => column.at in found || named.includes(column))
       .sort((a, b) => b.rises - a.rises)[0]
     if (!counter || !this.promote(sample, counter, found)) return
     this.training.push(sample)
@@ -108,16 +120,40 @@ class Classifier {
 
   /** `=== Runde 7 ===` above lines that have no position of their own. */
   private judgeHeading(sample: Sample): void {
-    if (this.byEpoch.length > 0 || sample.template.wordCount > MAX_HEADING_WORDS) return
-    const slots = findCounters(sample)
-    const [counter] = sample.columns.filter(({ at }) => at in slots)
+    const { template, rows } = sample
+    const named = positionsOf(sample)
+    const isTakenAnyway = template.startsWithPosition && named.some(({ slot }) => slot.total)
+    const others = named.length > 0 ? this.byEpoch.filter((one) => one !== sample) : this.byEpoch
+    if (others.length > 0 || isTakenAnyway || template.source !== 'line') return
+    if (named.length === 0 && template.wordCount > MAX_HEADING_WORDS) return
+    const slots = named.length > 0 ? {} : findCounters(sample)
+    const [counter] = [...named, ...sample.columns.filter(({ at }) => at in slots)]
+    const counts = named.length > 0 ? counter!.rises > 0 : counter?.isRegular && counter.slot.name
     const heads = (other: Sample) =>
-      !isBare(other) && gapsHolding(sample, other) >= 0.8 * (sample.rows.length - 1)
-    if (!counter?.isRegular || !counter.slot.name || !this.samples.some(heads)) return
+      !isBare(other) &&
+      other.rows[1]!.offset > rows[0]!.offset &&
+      gapsHolding(sample, other) >= Math.min(2, rows.length - 1)
+    if (!counts || !this.samples.some(heads)) return
     const why = 'its counter rises, and numbers follow it each time'
     this.verdicts.set(sample, { line: 'heading', why, slots })
     this.counted.push(sample)
     this.byEpoch.push(sample)
+  }
+
+  /** `Epoch 3 [4100/20000]` looks like a place in the epoch, unless it goes on into the next. */
+  private findRunningCounter(sample: Sample): void {
+    const [epoch, batch] = ['epoch', 'batch'].map((use) =>
+      positionsOf(sample).find(({ slot }) => slot.use === use),
+    )
+    if (!epoch || !batch || epoch.falls + batch.falls + batch.stays > 0) return
+    if (epoch.rises < (batch.isRegular ? 1 : 2) || positionsOf(sample).length > 2) return
+    const why = 'it runs on from one epoch into the next'
+    this.amended(sample).slots[batch.at] = { use: 'globalStep', why }
+  }
+
+  private amended(sample: Sample): Verdict {
+    if (!this.verdicts.has(sample)) this.verdicts.set(sample, { slots: {} })
+    return this.verdicts.get(sample)!
   }
 
   private judgeLoose(sample: Sample): void {
@@ -170,10 +206,6 @@ class Classifier {
     const curves = this.samples.filter(
       (one) => (this.verdicts.get(one)?.line ?? (one.template.isFamiliar && 'curve')) === 'curve',
     )
-    const amended = (sample: Sample) => {
-      if (!this.verdicts.has(sample)) this.verdicts.set(sample, { slots: {} })
-      return this.verdicts.get(sample)!
-    }
     const positionsIn = (sample: Sample) =>
       sample.columns.filter(({ at, slot }) =>
         isPositionUse((this.verdicts.get(sample)?.slots[at] ?? slot).use),
@@ -181,10 +213,15 @@ class Classifier {
     const labels = findLabels(curves, positionsIn)
     for (const sample of curves) {
       const label = labels.get(sample.template.id)
-      if (label) amended(sample).label = label
+      if (label) this.amended(sample).label = label
+      // How long each of many tasks took would crowd out their scores.
+      for (const { at } of label && showsQuality(sample)
+        ? metricsOf(sample).filter(isDuration)
+        : [])
+        this.amended(sample).slots[at] = { use: 'nothing', why: 'the time of one of several tasks' }
       const numbered = findNumberedLabel(sample)
       const why = 'it goes round while the position stands still'
-      if (numbered) amended(sample).slots[numbered.at] = { use: 'label', why }
+      if (numbered) this.amended(sample).slots[numbered.at] = { use: 'label', why }
     }
   }
 }

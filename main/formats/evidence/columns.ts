@@ -32,7 +32,7 @@ function columnOf(slot: Slot, at: number, rows: Row[]): Column {
     at,
     slot,
     values,
-    isWhole: values.every(Number.isInteger),
+    isWhole: values.every(Number.isSafeInteger),
     rises: rises.length,
     falls: changes.filter((change) => change < 0).length,
     stays: changes.filter((change) => change === 0).length,

@@ -21,7 +21,7 @@ function valuesByPosition(sample: Sample, positions: Column[]): Map<string, stri
 function runSideBySide(a: Sample, b: Sample, positionsIn: (sample: Sample) => Column[]): boolean {
   const shorter = Math.min(a.rows.length, b.rows.length)
   if (positionsIn(a).length === 0)
-    return Math.min(gapsHolding(a, b), gapsHolding(b, a)) >= shorter - 1 && shorter >= 2
+    return Math.min(gapsHolding(a, b), gapsHolding(b, a)) >= 0.75 * (shorter - 1) && shorter >= 2
   const ofB = valuesByPosition(b, positionsIn(b))
   const differing = [...valuesByPosition(a, positionsIn(a))].filter(
     ([position, values]) => ofB.has(position) && ofB.get(position) !== values,

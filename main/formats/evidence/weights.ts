@@ -20,7 +20,7 @@ const MAX_WORDS_PER_NUMBER = 4
 const NAMES_A_DURATION = /\b(time|took|takes|elapsed|eta|duration|cost|remaining|seconds?|s|ms)\b/
 const NAMES_A_RECORD = /\b(best|lowest|highest|improv|so far)/i
 
-const isDuration = ({ slot }: Column) =>
+export const isDuration = ({ slot }: Column) =>
   /^(m?s|sec|min|h)/.test(slot.unit ?? '') || NAMES_A_DURATION.test(wordsOf(slot.name).join(' '))
 
 /** A named number with decimals that changes, and not by even strides as a share of work done does. */
@@ -37,6 +37,7 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
   const isRising = !!counter && counter.rises >= 2 && counter.rises > 2 * counter.falls
   const isRecord = NAMES_A_RECORD.test(template.text) && measurements.every(isMonotone)
   const hasQuality = measurements.some(({ slot }) => aboutName(slot.name).isQuality)
+  const isVaried = measurements.some(({ values }) => new Set(values).size >= 5)
   const isLoose = measurements.every(({ slot }) => !slot.isExplicit)
   return [
     [rows.length >= 3, 2, 'it repeats'],
@@ -62,6 +63,7 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
       -3,
       'it is a sentence',
     ],
+    [!counter && !isPeriodic && !isVaried, -3, 'it takes only a few values, as a setting does'],
     [!counter && isLoose && !hasQuality, -1, ''],
   ]
 }

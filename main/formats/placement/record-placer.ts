@@ -66,6 +66,8 @@ export interface Placing {
   /** The readings came with a counter, or a global step. */
   isCounted: boolean
   hasOwnCounter?: boolean
+  /** They name no epoch, and a line before them gave the global step. */
+  hasStep?: boolean
   /** They may come before the training, so they do not end its preamble. */
   isAside?: boolean
   atSamePosition: 'replace' | 'keepIfDifferent' | 'keep'
@@ -159,7 +161,7 @@ export class RecordPlacer {
       if (!track) continue
       const isFirst = track.held === null
       if (isFirst) Object.assign(track, { ifAlone, byEpoch: !isCounted && position.epoch !== null })
-      if (isCounted) track.byEpoch = false
+      if (isCounted || placing.hasStep) track.byEpoch = false
       if (placing.hasOwnCounter) track.isCounted = true
       here.value = value
       recorder.add(track, here, placing.atSamePosition)
@@ -304,13 +306,14 @@ export class RecordPlacer {
     const atSamePosition =
       this.state.isEvaluating || (isOncePerEpoch && isTraining)
         ? 'replace'
-        : stepTracker.hasMoved || isDoubtful
+        : (stepTracker.hasMoved || isDoubtful) && !this.hasNewValue(readings, record.rank)
           ? 'keepIfDifferent'
           : 'keep'
     this.put(readings, origin, {
       position,
       rank: record.rank,
       isCounted: false,
+      hasStep: record.epoch === null && position.step !== null,
       atSamePosition,
       ifAlone,
     })
@@ -325,6 +328,15 @@ export class RecordPlacer {
     if (epoch === null || this.recorder.digest.clock.kind !== 'epochs') return false
     const hasEvaluation = epoch.total !== null && readings.some(({ split }) => isHeldOut(split))
     return hasEvaluation || this.stepTracker.state.epochsSeen > 2
+  }
+
+  /** Another rank's copy of a line repeats all of its values, and the next line only some. */
+  private hasNewValue(readings: Reading[], rank: number | null): boolean {
+    const isNew = ({ key, value }: Reading) => {
+      const held = this.recorder.find(key, rank)?.held
+      return !!held && !Object.is(held.value, value) && aboutName(key).isQuality
+    }
+    return readings.length > 1 && readings.some(isNew)
   }
 
   private differsWithinEpoch({ key, value }: Reading, rank: number | null): boolean {

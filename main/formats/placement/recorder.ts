@@ -82,6 +82,8 @@ export class Recorder {
   readonly digest: Digest
   /** Set while an unfinished line is read: a number that was cut short must not look like a restart. */
   isGuessing = false
+  /** How often a line has given a result. */
+  resultCount = 0
   private readonly sizes = new Map<object, number>()
   private readonly buffers = new Map<OpenSeries, { attempt: number; buffer: PointBuffer }>()
 
@@ -264,6 +266,11 @@ export class Recorder {
   }
 
   result(name: string, value: number): void {
+    this.resultCount++
+    this.keepResult(name, value)
+  }
+
+  private keepResult(name: string, value: number): void {
     const { results } = this.digest
     if (name.length > MAX_KEY_LENGTH || !(Object.hasOwn(results, name) || this.hasRoom(results)))
       return this.warn('results', `Some results were not read: ${OVER_THE_LIMITS}`)
@@ -294,7 +301,7 @@ export class Recorder {
   releaseHeldPoints(): void {
     for (const track of this.state.tracks.values()) {
       if (track.held && track.ifAlone === 'curve') this.store(track, track.held)
-      if (track.held && track.ifAlone === 'result') this.result(track.key, track.held.value)
+      if (track.held && track.ifAlone === 'result') this.keepResult(track.key, track.held.value)
     }
     this.state.tracks.clear()
   }

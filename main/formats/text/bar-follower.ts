@@ -49,12 +49,14 @@ export interface BarState {
   wasInterrupted: boolean
   /** The last thing printed was blanks over a bar. */
   wasWiped: boolean
+  isOwnLoop: boolean
 }
 
 export const emptyBarState = (): BarState => ({
   main: null,
   wasInterrupted: false,
   wasWiped: false,
+  isOwnLoop: false,
 })
 
 const MAX_WAITING = 10_000
@@ -73,7 +75,7 @@ export class BarFollower {
     const showsLoss = contents.readings.some(({ key }) => roleOf(key, null) === 'train_loss')
     if (namesOtherWork(label, showsLoss)) return false
     // After its last epoch, Keras draws the same bar for evaluate() and predict().
-    if (bar.style === 'keras') {
+    if (bar.style === 'keras' && !this.isOfOwnLoop(bar)) {
       const isLastFrameAgain = bar.done === main?.total && !main.hasEvaluated
       const isAfterEpoch =
         main !== null && recorder.digest.progress.epochIsDone && !isLastFrameAgain
@@ -134,6 +136,13 @@ export class BarFollower {
     })
   }
 
+  /** `fit` names each epoch first. A script that draws Keras's bar itself may name it afterwards. */
+  private isOfOwnLoop({ rest }: Bar): boolean {
+    const { state } = this
+    state.isOwnLoop ||= rest !== '' && this.placer.stepTracker.state.epoch === null
+    return state.isOwnLoop
+  }
+
   /** A second, shorter bar under the same epoch's name goes through the held-out data. */
   private isShorterPass(bar: Bar, { epoch }: MetricRecord): boolean {
     const { main } = this.state
@@ -161,7 +170,8 @@ export class BarFollower {
     const measured = readings.filter((reading) => aboutName(reading.key).isQuality)
     if (measured.length === 0 || !state.hasBegun || done === 0) return
     this.flush()
-    const heldOut = bar.style === 'keras' ? 'test' : isHeldOut(split) ? split : 'eval'
+    const heldOut =
+      bar.style === 'keras' && !this.state.isOwnLoop ? 'test' : isHeldOut(split) ? split : 'eval'
     const record: MetricRecord = {
       ...emptyRecord(),
       counter: { value: done, total, kind: 'batch' },
@@ -203,6 +213,11 @@ export class BarFollower {
     if (movedOn) this.flush(bar.done > (state.main?.done ?? 0) ? bar.done : Infinity)
 
     if (state.wasWiped && state.main?.total === bar.total && bar.done > 0) state.main.isNamed = true
+    // A bar that was through before the first epoch only set something up.
+    const { main: earlier } = state
+    const wasSetUp =
+      earlier && !earlier.isNamed && earlier.done === earlier.total && !stepTracker.state.hasEpoch
+    if (wasSetUp && isNamed && earlier.total !== bar.total) placer.state.leader = null
     if (state.main?.total !== bar.total && (!state.main || placer.state.leader !== 'bar')) {
       if (state.main && placer.state.leader === null && recorder.digest.clock.kind !== 'fractional')
         stepTracker.forgetCounter()

@@ -5,7 +5,8 @@ import type { Bar } from './bar'
 
 const OTHER_WORK =
   /\b(?:load|download|upload|fetch|shard|map\b|filter|tokeni[sz]|sanity|sav(?:e|ing)|writ|read|pars|scan|cach|pack|format|extract|convert|comput|precomput|preprocess|process|prepar|generat|sampl|fill|collect|encod|calculat|predict|infer|rank \d)/i
-const TRAINING = /\b(?:train|epoch|steps?\b|iter|fine-?tun|fit|optimi[sz]|episode|batch)/i
+const TRAINING =
+  /\b(?:train|epoch|steps?\b|iter|fine-?tun|fit(?:ting)?\b|optimi[sz]|episode|batch)/i
 /** In `train: Scanning`, the word names the data. */
 const OPENS_WITH_TRAINING = /^\W*(?:train\w*|epoch)\b(?!: (?:scanning|caching|loading)\b)/i
 const EPOCH_BAR = /^(?:(?:total|training|train) )?epochs?$/i

@@ -37,8 +37,9 @@ const WIDE_BLANK = ' '.repeat(40)
 const MOST_DONE_WHILE_BLANK = 1 / 40
 /** Rich leaves the cursor at the end of its frame, where a logger's line then lands. */
 const GLUED_TO_RICH = /(?<=\.\d{1,9})(?:[A-Z][a-z]+ |[A-Z]{4}|\[)|`/
+const GLUED_TO_KERAS = /(?<=\d)[A-Z][a-z]{2}/
 const KERAS =
-  /^\s{0,20}(\d{1,9})\/(\d{1,9}|Unknown) (?:\[[=>.]{1,100}\] - |━{1,100} |- )?(?:ETA: )?(\d+s|\d+(?::\d\d){1,2})(?: (?:- \S+\/epoch )?(?:- )?(\d+\w{1,2}\/(?:step|sample)))?(?= - |\s*$)/
+  /^\s{0,20}(\d{1,9})\/(\d{1,9}|Unknown) (?:\[[=>.]{1,100}\] - |[^\s\d]{5,300} |━{1,4} |- )?(?:ETA: )?(\d+s|\d+(?::\d\d){1,2})(?: (?:- \S+\/epoch )?(?:- )?(\d+\w{1,2}\/(?:step|sample)))?(?= - |\s*$)/
 
 const amount = (number: string, prefix = '') =>
   Number(number) * 1000 ** Math.max(0, SI_PREFIXES.indexOf(prefix))
@@ -139,6 +140,8 @@ function readKeras(line: string): Bar | null {
   if (!found) return null
   const [frame, done, total, duration, speed] = found
   const isFinished = done === total
+  const after = line.slice(frame.length)
+  const end = GLUED_TO_KERAS.exec(after)?.index ?? after.length
   return {
     style: 'keras',
     description: '',
@@ -147,8 +150,8 @@ function readKeras(line: string): Bar | null {
     elapsedSeconds: isFinished ? seconds(duration) : null,
     secondsLeft: isFinished ? 0 : seconds(duration),
     speed: speed ?? null,
-    postfix: line.slice(frame.length).trim(),
-    rest: '',
+    postfix: after.slice(0, end).trim(),
+    rest: after.slice(end),
   }
 }
 

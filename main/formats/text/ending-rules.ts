@@ -59,7 +59,7 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'cuda_oom',
     weight: CAUSE,
     pattern:
-      /(?:CUDA|HIP|MPS backend|XPU|NPU)(?: error:| failure \d+)? '?out of memory|(?<!RayTaskError\()OutOfMemoryError|CUDA_ERROR_OUT_OF_MEMORY|CU(?:BLAS|DNN)_STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED: Out of memory|ResourceExhaustedError|cudaErrorMemoryAllocation|OOM when allocating|RESOURCE_EXHAUSTED: .{0,100}(?:allocat|memory)|Out of memory error on GPU|cuda(?:Malloc|Success| runtime error).{0,40}out of memory|\[METAL\] .{0,60}Insufficient Memory/i,
+      /(?:CUDA|HIP|MPS backend|XPU|NPU)(?: error:| failure \d+)? '?out of memory|(?<!RayTaskError\()OutOfMemoryError|CUDA_ERROR_OUT_OF_MEMORY|CU(?:BLAS|DNN)_STATUS_ALLOC_FAILED|RESOURCE_EXHAUSTED: Out of memory|ResourceExhaustedError|cudaErrorMemoryAllocation|OOM when allocating|out of memory in memory space|RESOURCE_EXHAUSTED: .{0,100}(?:allocat|memory)|Out of memory error on GPU|cuda(?:Malloc|Success| runtime error).{0,40}out of memory|\[METAL\] .{0,60}Insufficient Memory/i,
     samples: [
       'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.',
       'RuntimeError: CUDA error: out of memory',

@@ -21,10 +21,9 @@ export function headingIn(line: string): Heading | null {
   if (line.length > MAX_LENGTH || NOT_A_HEADING.test(line)) return null
   const words = line.toLowerCase().match(/[\p{L}][\p{L}\d_/]*/gu) ?? []
   const splits = words.length <= MAX_WORDS ? words.map(splitOfWord).filter(Boolean) : []
-  const split = splits[0] ?? null
-  return splits.length === 1 && isHeldOut(split)
-    ? { split: split!, keys: [], isCounted: false }
-    : null
+  // In `Evaluating on test`, the first word is the activity and the last the data.
+  const split = splits.at(-1) ?? null
+  return split && splits.every(isHeldOut) ? { split, keys: [], isCounted: false } : null
 }
 
 /** Gives the record the heading's split, and returns whether the heading holds on. */

@@ -13,7 +13,7 @@ import { emptyLineTimeState, LineTimes } from './line-times'
 import { MetricLines } from './metric-lines'
 import { readPreamble } from './preamble'
 import { takePrefix, type PrefixedLine } from './prefix'
-import { emptyProfileState } from './profiles'
+import { emptyProfileState, respelled } from './profiles'
 import { emptySignalState, Signals } from './signals'
 import { emptySorterState } from './sorter'
 import { emptyTableState, isRule, openIndentedBox, readRow, takeBoxRow, takeHeader } from './tables'
@@ -173,7 +173,7 @@ export class LogReader {
       row ? this.metrics.partOfRow(row, offset) : this.kinds.ofPart(bar.description, offset),
       this.kinds.ofPart(bar.postfix, offset),
     ].filter((part) => part !== null)
-    for (const part of parts) this.recorder.context.onLine?.(part, offset, true)
+    for (const part of parts) this.recorder.context.onLine?.(part, offset, 'placed')
     const counted = parts.find(({ verdict }) => verdict?.line)
     const contents: MetricRecord = {
       ...(counted?.record ?? emptyRecord()),
@@ -202,7 +202,8 @@ export class LogReader {
     if (isRule(body) || this.signals.take(line, offset, state.followsMetric) || ECHO.test(body))
       return
 
-    const dict = findDict(body)
+    line.body = respelled(state.profiles, body)
+    const dict = findDict(line.body)
     state.followsMetric = dict
       ? this.metrics.takeDict(dict, line, origin, isGlued)
       : this.metrics.takeText(line, origin)

@@ -23,7 +23,6 @@ import type { LineKinds, ReadLine } from './line-kinds'
 import type { LogState } from './log-reader'
 import { isConfigDump, readSettingsDict, recordSetting } from './preamble'
 import type { PrefixedLine } from './prefix'
-import { respelled } from './profiles'
 import { Sorter } from './sorter'
 import { noteLine, readRow, takeHeader } from './tables'
 import type { TaughtNumbers } from './taught-numbers'
@@ -73,7 +72,7 @@ export class MetricLines {
 
   takeText(line: PrefixedLine, origin: Origin): boolean {
     const { body, rank } = line
-    const { tables, placer, sorter, profiles } = this.state
+    const { tables, placer, sorter } = this.state
     noteLine(tables, body)
     if (takeHeader(tables, body)) return true
     const row = readRow(tables, body)
@@ -81,14 +80,15 @@ export class MetricLines {
 
     // `3: ` may be a step, and then must not make each line a rank's own.
     const place = { offset: origin.offset, rank: line.isBareLabel ? null : rank }
-    const found = this.kinds.ofText(respelled(profiles, body), place)
+    const found = this.kinds.ofText(body, place)
     this.settleLabel(line, found?.record)
     const header = sorter.possibleHeader
     if (found) {
       if (!found.shape.isConfigDump) this.label(found.record, line)
       if (this.offer(found, origin, () => this.sorter.takeLine(found, origin, body))) return true
     }
-    if (sorter.possibleHeader === header) this.sorter.takeOther(body)
+    const isField = found?.slots.some(({ use, isExplicit }) => use === 'metric' && isExplicit)
+    if (sorter.possibleHeader === header) this.sorter.takeOther(body, isField ?? false)
     if (found && !placer.hasBegun) {
       for (const { key, value } of found.record.readings)
         if (isLengthKey(key)) this.recorder.setting(key, value)
@@ -135,6 +135,7 @@ export class MetricLines {
       return { ...number, use, name }
     })
     const record = recordOfNumbers({ ...all, numbers })
+    const { resultCount } = this.recorder
     this.kinds.tick()
 
     // A box without a position reports a test once training has begun, and lists settings before.
@@ -143,7 +144,7 @@ export class MetricLines {
       (isCurve &&
         this.sorter.takeFields({ record, verdict: undefined }, origin, all.labels.length)) ||
       (this.state.placer.hasBegun && this.sorter.takeResults(record))
-    for (const row of rows) this.recorder.context.onLine?.(row, origin.offset, isTaken)
+    for (const row of rows) this.report(row, origin, isTaken, resultCount)
     if (isTaken) return
     for (const [name, text] of box.fields) if (text !== '') recordSetting(this.recorder, name, text)
   }
@@ -151,10 +152,20 @@ export class MetricLines {
   /** Lets `take` have the line, less the numbers that the user has made metrics. */
   private offer(line: ReadLine, origin: Origin, take: () => boolean): boolean {
     const placeTaught = this.taught.takeFrom(line, origin)
+    const { resultCount } = this.recorder
     const isTaken = take()
     placeTaught?.()
-    this.recorder.context.onLine?.(line, origin.offset, isTaken)
+    this.report(line, origin, isTaken, resultCount)
     return isTaken
+  }
+
+  private report(line: ReadLine, { offset }: Origin, isTaken: boolean, resultsBefore: number) {
+    const { context, resultCount } = this.recorder
+    context.onLine?.(
+      line,
+      offset,
+      !isTaken ? 'unread' : resultCount > resultsBefore ? 'result' : 'placed',
+    )
   }
 
   private takeRow(row: Field[], line: PrefixedLine, origin: Origin): boolean {

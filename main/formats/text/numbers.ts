@@ -72,6 +72,14 @@ export function parseScaled(printed: string): number {
   return Number(`${value}e${exponent}`) || value * 10 ** exponent
 }
 
+/** Each number of a line, with the columns that it spans. */
+export const numbersWithPlaces = (line: string): { value: number; from: number; to: number }[] =>
+  [...line.matchAll(new RegExp(NUMBER, 'g'))].map(({ 0: printed, index }) => ({
+    value: parseScaled(printed),
+    from: index,
+    to: index + printed.length,
+  }))
+
 /** Null for a line without numbers. */
 export function findNumbers(line: string): LineNumbers | null {
   for (const { pattern, shape } of templates) {

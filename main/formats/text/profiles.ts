@@ -87,6 +87,16 @@ export const PROFILES: Profile[] = [
     samples: [['fps step: 9000 epoch: 3/500', 'epoch: 3/500 fps step: 9000']],
   },
   {
+    trainer: 'Flower',
+    spellings: [[/^\s{0,8}fit progress: \((\d{1,9}), ([^,]{1,40}),/, 'round $1 loss $2, metrics']],
+    samples: [
+      [
+        "fit progress: (3, 0.5, {'acc': 0.9}, 12.5)",
+        "round 3 loss 0.5, metrics {'acc': 0.9}, 12.5)",
+      ],
+    ],
+  },
+  {
     trainer: 'PaddleOCR',
     spellings: [[/^cur metric,/, 'eval:']],
     samples: [['cur metric, acc: 0.5', 'eval: acc: 0.5']],

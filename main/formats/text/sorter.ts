@@ -64,7 +64,10 @@ export class Sorter {
     if (verdict?.line) return this.takeProven(record, origin)
     if (shape.isConfigDump) return false
     const looksBack = shape.mentionsBest && this.isOfEarlierEpoch(record)
-    if (template.isClosing || looksBack || this.state.expectsBest) return this.takeResults(record)
+    const { completion } = this.placer.recorder.digest
+    const statesEnd = completion?.offset === origin.offset && !template.startsWithPosition
+    if (template.isClosing || statesEnd || looksBack || this.state.expectsBest)
+      return this.takeResults(record)
     if (hasPosition(record)) {
       const opensWithIt = template.startsWithPosition || !!verdict?.slots[0]
       const isAboutTraining =
@@ -110,14 +113,15 @@ export class Sorter {
     return true
   }
 
-  /** A line that is none of the above ends a block, and may head the next. */
-  takeOther(text: string): void {
+  /** A line that is none of the above ends a block, and may head the next. A field stays under its heading. */
+  takeOther(text: string, isField: boolean): void {
     const { state } = this
     const { hasBegun } = this.placer.state
     state.isInBlock = false
     state.possibleHeader = null
     state.expectsBest = hasBegun && ANNOUNCES_BEST.test(text.slice(-40))
-    if (!state.heading?.isCounted) state.heading = hasBegun ? headingIn(text) : null
+    if (!state.heading?.isCounted && !(isField && state.heading))
+      state.heading = hasBegun ? headingIn(text) : null
   }
 
   /** Training goes on, so a header just before it was one. */

@@ -23,6 +23,8 @@ const HEADER_NAME = /^[\p{L}][\p{L}\d_/@()%.\- ]{0,40}$/u
 const MAX_HEADER_LENGTH = 1000
 const OPENS_WITH_NUMBER = /^[\s|│┃]{0,40}\d/
 const NAMED_NUMBER = /[:=]\s*[-\d]|\s\d+(?:\s|$|\/)/
+/** A narrow terminal leaves only this of the bar that a row describes. */
+const CUT_OFF_BAR = /: {1,3}\d{1,3}%\|.{0,100}$/
 const FRACTION = /^\d+\/\d+$/
 
 export const isRule = (line: string): boolean => RULE.test(line)
@@ -71,7 +73,8 @@ function isHeader(cells: string[]): boolean {
     ({ meaning }) => meaning === 'epoch' || meaning === 'step' || meaning === 'globalStep',
   )
   return hasPosition
-    ? names.some((name) => name.isQuality)
+    ? names.some((name) => name.isQuality) ||
+        (cells.length > 4 && names[0]!.meaning === 'epoch' && /mem/i.test(cells[1]!))
     : cells.filter((cell) => /^m?AP/.test(cell)).length >= 2
 }
 
@@ -120,13 +123,19 @@ export function noteLine(state: TableState, line: string): void {
     remember(state, [header])
 }
 
+/** A table may have the same columns for boxes and for masks. */
+function numbered(header: string[], name: string, column: number): string {
+  const uses = header.slice(0, column + 1).filter((one) => one === name).length
+  return uses === 1 ? name : `${name} (${uses})`
+}
+
 /** The fields of a row of numbers under a remembered header. */
 export function readRow(state: TableState, line: string): Field[] | null {
   if (state.headers.length === 0) return null
-  for (const cells of cellsOf(line)) {
+  for (const cells of cellsOf(line.replace(CUT_OFF_BAR, ''))) {
     const header = state.headers.find((names) => names.length === cells.length)
     if (header && cells.some(isNumber) && cells.every((cell) => isNumber(cell) || isFiller(cell)))
-      return header.map((name, column) => [name, cells[column]!])
+      return header.map((name, column) => [numbered(header, name, column), cells[column]!])
   }
   return null
 }

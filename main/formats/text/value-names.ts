@@ -9,6 +9,8 @@ const STOP_WORD =
   /(?:^|\s)(?:a|an|the|at|in|on|to|for|from|with|by|of|and|or|is|are|was|took|takes|than|after|every|each|over|under|using|into|about|found|has|have|got|only|top|x)$/i
 const DAY_OR_MONTH =
   /(?:^|\s)(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec),?$/
+/** A sentence that ends in the name of an environment variable. */
+const VARIABLE = /[a-z] [A-Z]+(?:_[A-Z]+){2,}$/
 const PATH = /\.(?:py|cc|cpp)$|[/\\]$/
 /** Between two items of a list, which may each be wrapped: `0.5), np.float32(`. */
 const ITEM_GAP = /^\.?%?['"]?\)?(?:,\s*|\s+)['"]?(?:[\w.]+\()?$/
@@ -32,7 +34,7 @@ export function nameFromTrail(unit: string | null, trail: string): string | null
 /** Null where the words before a number do not name it. */
 export function keyOf({ name, isExplicit }: Lead): string | null {
   const words = name.split(' ')
-  if (PATH.test(name) || DAY_OR_MONTH.test(name)) return null
+  if (PATH.test(name) || DAY_OR_MONTH.test(name) || VARIABLE.test(name)) return null
   if (STOP_WORD.test(name) && !(isExplicit && words.length === 1)) return null
   if (words.length <= MAX_WORDS[isExplicit ? 'explicit' : 'spaced']) return name
   const ending = subjectOf(name) ?? words.slice(-2).join(' ')

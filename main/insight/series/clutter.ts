@@ -19,10 +19,11 @@ import type { ChunksOf } from './parts'
 const LEAST_POINTS = 3
 /** Beside a curve this long, a number that came once is no curve yet. */
 const LONG_CURVE = 10
+const SHARE_OF_RESETS = 0.02
 const NAMES_A_TALLY =
-  /\b(elapsed|time|runtime|wall|epo?chs?|kimg|progress|percent|done|tokens?|samples|steps|frames)\b/
-const NAMES_A_SIZE =
-  /\b(batch ?size|bsz?|img ?size|imgsz|instances|images|labels|targets|examples|support)$|^((eval|test) )?size$/
+  /\b(elapsed|total time|runtime|wall|kimg|progress|percent|done|tokens?|samples|steps|frames)\b|epo?chs?$/
+const NAMES_BOOKKEEPING =
+  /\b(batch ?size|bsz?|img ?size|imgsz|support)$|^((eval|test|total|num) )*(instances|images|labels|targets|examples)$|^((time|total) )*elapsed( time)?$|^((eval|test) )?size$/
 const NAMES_A_RECORD = /\b(best|so far)\b/
 
 const aboutKey = memoized((key) => {
@@ -30,7 +31,9 @@ const aboutKey = memoized((key) => {
   return {
     isQuality: measuresQuality(key),
     isTally: NAMES_A_TALLY.test(words) && !/\bper\b|\/s/.test(`${words} ${key}`),
-    isSize: NAMES_A_SIZE.test(words),
+    isTime: /\btime\b/.test(words),
+    isMemory: /mem|allocated|reserved/.test(words),
+    isBookkeeping: NAMES_BOOKKEEPING.test(words),
     isRecord: NAMES_A_RECORD.test(words),
   }
 })
@@ -44,14 +47,18 @@ function onlyCountsUp({ parts, key }: Metric, chunksOf: ChunksOf): boolean {
     b.series.outline[COUNT]! > a.series.outline[COUNT]! ? b : a,
   )
   const [first, last, lowest, highest] = valuesOf(series.outline)
-  const { isTally } = aboutKey(key)
+  const about = aboutKey(key)
+  // A time that is summed up grows many times over, and memory that grows is a finding.
+  const isTally = about.isTally || (about.isTime && last! > 3 * first!)
+  if (about.isMemory) return false
   const fits = (value: number | undefined) => isTally || Number.isInteger(value)
   if (series.outline[COUNT]! <= LEAST_POINTS || !fits(first) || !fits(last)) return false
   if (first !== lowest || (last !== highest && !isTally)) return false
   const values = chunksOf(series.id)[0]!
     .points()
     .filter((_, at) => at % STRIDE === VALUE)
-  return values.every((value, at) => fits(value) && value >= (values[at - 1] ?? value))
+  const falls = values.filter((value, at) => value < values[at - 1]!).length
+  return values.every(fits) && falls <= values.length * SHARE_OF_RESETS
 }
 
 function clutterOf(
@@ -60,14 +67,16 @@ function clutterOf(
   longest: number,
   chunksOf: ChunksOf,
 ): Clutter | null {
-  const { isQuality, isSize, isRecord } = aboutKey(metric.key)
+  const { isQuality, isBookkeeping, isRecord } = aboutKey(metric.key)
   const [first, , lowest, highest] = valuesOf(outline)
   if (isRecord && longest > 1) return 'record'
   // A loss that stands still is news, and a learning rate that does is still looked for.
-  if (metric.role !== 'other' || isQuality) return null
-  if (outline[COUNT] === 1 && longest >= LONG_CURVE) return 'single'
+  if (metric.role !== 'other') return null
+  const isEvaluation = isQuality && metric.split !== null
+  if (outline[COUNT] === 1 && longest >= LONG_CURVE && !isEvaluation) return 'single'
+  if (isQuality) return null
   if (outline[COUNT]! >= LEAST_POINTS && lowest === highest && first === lowest) return 'constant'
-  return (isSize && Number.isInteger(first)) || onlyCountsUp(metric, chunksOf) ? 'counter' : null
+  return isBookkeeping || onlyCountsUp(metric, chunksOf) ? 'counter' : null
 }
 
 /** Of two equal series the earlier stays. What a trainer logs to a table or a tracker is all meant. */

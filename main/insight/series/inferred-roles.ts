@@ -4,7 +4,7 @@ import type { Metric } from './metrics'
 
 /** What is minimised where nothing else is: the first of these that the training has. */
 const OBJECTIVES = [
-  /^(total |avg |mean )?(l|cost|objective|obj|criterion)$|^(box|cls|dfl)$/,
+  /^(total |avg |mean )?(l|cost|objective|obj|criterion)$|^total$|^(box|cls|dfl)$/,
   // The terms of a generator and a discriminator: `G_adv`, `errD`, `l_g_pix`.
   /^([gdl] \w+|err ?[gd]\b)/,
   /\b(mae|mse|rmse|rmsle|mape|l[12]|huber)\b/,

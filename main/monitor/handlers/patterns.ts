@@ -5,6 +5,7 @@ import { UsageError } from '@shared/errors'
 import { toValue, type Pattern } from '@shared/model'
 import { compilePattern } from '@shared/patterns'
 import type { Catalog } from '../../catalog/catalog'
+import { readLogsAgain } from '../ingest/rereading'
 import { changeChoices } from '../runs/status'
 import { viewOf } from '../runs/stored-run'
 
@@ -44,10 +45,7 @@ export function patternHandlers(catalog: Catalog, refollow: (id: string) => void
     const { id } = catalog.runs.resolve(reference).summary
     catalog.database.write(() => {
       catalog.preferences.setPatterns(patterns)
-      catalog.leases.revoke(id)
-      for (const stream of catalog.streams.ofRun(id))
-        if (stream.keepsText) catalog.streams.markOutdated(stream.id)
-      catalog.runs.setNeedsFollower(id, true)
+      readLogsAgain(catalog, id)
     })
     refollow(id)
     return null

@@ -91,6 +91,14 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
       withView(catalog, run, (view) =>
         view.stepOfPlace({ log, offset: logs.offsetAfterRow(log, row) - 1 }),
       ),
+    async 'logs.explain'(reference) {
+      const { explainLog } = await import('../runs/log-explanation')
+      return database.read(() => explainLog(catalog, reference))
+    },
+    async 'logs.explainNumber'(reference) {
+      const { explainNumber } = await import('../runs/log-explanation')
+      return database.read(() => explainNumber(catalog, reference))
+    },
     'logs.page': ({ log, from, count }) => database.read(() => logs.page(log, from, count)),
     'logs.bytes': ({ log, from, to }) => ({ base64: logs.bytes(log, from, to).toString('base64') }),
     'logs.rowAt': ({ log, offset }) => logs.rowAt(log, offset),

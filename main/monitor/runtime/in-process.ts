@@ -3,7 +3,6 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Bridge } from '@shared/bridge'
-import type { Pattern } from '@shared/model'
 import { Catalog } from '../../catalog/catalog'
 import { IN_MEMORY } from '../../catalog/database'
 import { homeAt } from '../../hosts/local/home'
@@ -26,14 +25,16 @@ export interface Connection extends Pick<Bridge, 'request'> {
   close(): void
 }
 
-function savedPatterns(path: string): Pattern[] {
+/** Gives a scratch catalog the user's patterns and corrections. */
+function copyTeaching(path: string, { preferences }: Catalog): void {
   let catalog: Catalog | undefined
   try {
-    catalog = existsSync(path) ? Catalog.open(path) : undefined
-    return catalog?.preferences.patterns() ?? []
+    if (!existsSync(path)) return
+    catalog = Catalog.open(path)
+    preferences.setPatterns(catalog.preferences.patterns())
+    preferences.setCorrections(catalog.preferences.corrections())
   } catch {
     // A scratch reading is of use even beside a damaged catalog.
-    return []
   } finally {
     catalog?.close()
   }
@@ -44,7 +45,7 @@ export function connect({ catalog = 'open', ...options }: ConnectOptions): Conne
   const home = scratch ? { ...homeAt(scratch), catalog: IN_MEMORY } : homeAt()
   const lifecycle = new MonitorLifecycle({ ...options, home })
   if (catalog !== 'lazy') lifecycle.open()
-  if (scratch) lifecycle.open().catalog.preferences.setPatterns(savedPatterns(homeAt().catalog))
+  if (scratch) copyTeaching(homeAt().catalog, lifecycle.open().catalog)
   return {
     request: ((name, payload) => dispatch(lifecycle, name, payload)) as Bridge['request'],
     close() {
