@@ -72,7 +72,10 @@ class Classifier {
     for (const sample of open()) if (!isBare(sample)) this.judgeCounted(sample)
     for (const sample of open()) if (isBare(sample)) this.judgeHeading(sample)
     for (const sample of open()) if (!sample.template.isFamiliar) this.judgeLoose(sample)
-    for (const sample of samples) this.findRunningCounter(sample)
+    for (const sample of samples) {
+      this.findRunningCounter(sample)
+      this.keepPluralAsMetric(sample)
+    }
     this.label()
   }
 
@@ -149,6 +152,16 @@ class Classifier {
     if (epoch.rises < (batch.isRegular ? 1 : 2) || positionsOf(sample).length > 2) return
     const why = 'it runs on from one epoch into the next'
     this.amended(sample).slots[batch.at] = { use: 'globalStep', why }
+  }
+
+  /** `steps: 200` beside a loss is the position if it rises, and otherwise the length of something. */
+  private keepPluralAsMetric(sample: Sample): void {
+    if (positionsOf(sample).length > 0) return
+    for (const { at, slot, rises, falls, stays } of metricsOf(sample)) {
+      const isErratic = falls > 0 ? rises <= 2 * falls : rises === 0 && stays >= 2
+      if (aboutName(slot.name).fallback && isErratic)
+        this.amended(sample).slots[at] = { use: 'metric', why: 'it does not rise as a step would' }
+    }
   }
 
   private amended(sample: Sample): Verdict {

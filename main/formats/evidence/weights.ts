@@ -23,11 +23,14 @@ const NAMES_A_RECORD = /\b(best|lowest|highest|improv|so far)/i
 export const isDuration = ({ slot }: Column) =>
   /^(m?s|sec|min|h)/.test(slot.unit ?? '') || NAMES_A_DURATION.test(wordsOf(slot.name).join(' '))
 
+const hasDecimals = ({ values }: Column) =>
+  values.filter((value) => !Number.isSafeInteger(value)).length >= values.length / 3
+
 /** A named number with decimals that changes, and not by even strides as a share of work done does. */
 export const isMeasurement = (column: Column): boolean =>
   column.slot.use === 'metric' &&
   varies(column) &&
-  (aboutName(column.slot.name).isQuality || (!column.isWhole && !column.isRegular))
+  (aboutName(column.slot.name).isQuality || (hasDecimals(column) && !column.isRegular))
 
 /** The weight of each thing that may be true of a kind of line, and the words that explain it. */
 function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, number, string][] {
@@ -37,7 +40,9 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
   const isRising = !!counter && counter.rises >= 2 && counter.rises > 2 * counter.falls
   const isRecord = NAMES_A_RECORD.test(template.text) && measurements.every(isMonotone)
   const hasQuality = measurements.some(({ slot }) => aboutName(slot.name).isQuality)
-  const isVaried = measurements.some(({ values }) => new Set(values).size >= 5)
+  const isVaried = measurements.some(
+    ({ values }) => new Set(values).size >= (isPeriodic ? Math.min(5, 0.75 * rows.length) : 5),
+  )
   const isLoose = measurements.every(({ slot }) => !slot.isExplicit)
   return [
     [rows.length >= 3, 2, 'it repeats'],
@@ -57,13 +62,17 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
       -3,
       'it only says how long something took',
     ],
-    [measurements.some(({ slot }) => slot.isRemark), -2, 'it is worded as a remark'],
+    [
+      template.isClosing || measurements.some(({ slot }) => slot.isRemark),
+      -2,
+      'it is worded as a remark',
+    ],
     [
       template.wordCount > MAX_WORDS_PER_NUMBER * (template.slots.length + 1),
       -3,
       'it is a sentence',
     ],
-    [!counter && !isPeriodic && !isVaried, -3, 'it takes only a few values, as a setting does'],
+    [!counter && !isVaried, -3, 'it takes only a few values, as a setting does'],
     [!counter && isLoose && !hasQuality, -1, ''],
   ]
 }

@@ -57,6 +57,11 @@ export class StepTracker {
     return this.state.step !== null || this.state.epoch !== null || this.state.index !== null
   }
 
+  /** The lines count steps through the whole run, beside any epochs. */
+  get runsOn(): boolean {
+    return this.digest.clock.kind === 'continuous' && this.state.lastCounter?.kind === 'step'
+  }
+
   get isNearEpochEnd(): boolean {
     const last = this.state.lastCounter
     if (last?.total == null) return true

@@ -11,7 +11,7 @@ const TRAINING =
 const OPENS_WITH_TRAINING = /^\W*(?:train\w*|epoch)\b(?!: (?:scanning|caching|loading)\b)/i
 const EPOCH_BAR = /^(?:(?:total|training|train) )?epochs?$/i
 const METRIC_IN_DESCRIPTION =
-  /(?:\b(?:val\w*|eval|test) )?[\w/]*(?:loss|acc)[\w/]*\s?[:= ]\s*[-\d].*/i
+  /(?:\b(?:val\w*|eval|test) )?[\w/]*(?:loss|acc)[\w/]*\s?[:= ]\s*[-\d].*|[\w/]+\s?[:=]\s*-?\d+\.\d.*/i
 
 export const labelOf = (bar: Bar) =>
   bar.description.slice(0, 200).replace(METRIC_IN_DESCRIPTION, '').trim()

@@ -37,6 +37,8 @@ const WIDE_BLANK = ' '.repeat(40)
 const MOST_DONE_WHILE_BLANK = 1 / 40
 /** Rich leaves the cursor at the end of its frame, where a logger's line then lands. */
 const GLUED_TO_RICH = /(?<=\.\d{1,9})(?:[A-Z][a-z]+ |[A-Z]{4}|\[)|`/
+/** With `verbose=2` they close the line. */
+const KERAS_TIMES = /(?: - \d{1,9}\w{1,2}\/(?:epoch|step|sample)){1,2}\s*$/
 const GLUED_TO_KERAS = /(?<=\d)[A-Z][a-z]{2}/
 const KERAS =
   /^\s{0,20}(\d{1,9})\/(\d{1,9}|Unknown) (?:\[[=>.]{1,100}\] - |[^\s\d]{5,300} |━{1,4} |- )?(?:ETA: )?(\d+s|\d+(?::\d\d){1,2})(?: (?:- \S+\/epoch )?(?:- )?(\d+\w{1,2}\/(?:step|sample)))?(?= - |\s*$)/
@@ -150,7 +152,7 @@ function readKeras(line: string): Bar | null {
     elapsedSeconds: isFinished ? seconds(duration) : null,
     secondsLeft: isFinished ? 0 : seconds(duration),
     speed: speed ?? null,
-    postfix: after.slice(0, end).trim(),
+    postfix: after.slice(0, end).replace(KERAS_TIMES, '').trim(),
     rest: after.slice(end),
   }
 }

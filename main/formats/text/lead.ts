@@ -60,7 +60,8 @@ export function readLead(text: string): Lead {
   const tag = name === '' && !bracket && TAG.exec(before.trimEnd())?.[1]
   if (tag && aboutName(tag).isQuality) name = tag
   const phrase = name
-  if (LINKING_WORD.test(name) && (aboutName(name).isQuality || /^(?:is|was)$/.test(name))) {
+  const isKnown = aboutName(name).isQuality || (aboutName(name).hasRole && /(?:is|was)$/.test(name))
+  if (LINKING_WORD.test(name) && (isKnown || /^(?:is|was)$/.test(name))) {
     name = name.replace(LINKING_WORD, '')
     isExplicit = true
   }

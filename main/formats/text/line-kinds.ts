@@ -3,6 +3,7 @@ import { parseNumber } from '@shared/patterns'
 import { splitOf } from '../../model/roles'
 import { isPositionUse, type Slot, type Template } from '../evidence/template'
 import { slotsUnder, type Verdict } from '../evidence/verdicts'
+import { aboutName } from '../placement/field-names'
 import { emptyRecord, splitOfReadings, type MetricRecord, type Reading } from '../placement/record'
 import type { Recorder } from '../placement/recorder'
 import {
@@ -41,6 +42,12 @@ export interface TextLine extends ReadLine {
   shape: Shape
 }
 
+interface KnownPlan extends Plan {
+  hasLabel: boolean
+  /** No verdict has spoken about a number with a name such as `steps`. */
+  promotesPlurals: boolean
+}
+
 interface Place {
   offset: number
   rank: number | null
@@ -50,7 +57,7 @@ const labelOf = (slots: Slot[], values: number[]) =>
   slots.map(({ use, name }, at) => (use === 'label' ? ` (${name} ${values[at]})` : '')).join('')
 
 export class LineKinds {
-  private readonly plans = new WeakMap<Template, Plan & { hasLabel: boolean }>()
+  private readonly plans = new WeakMap<Template, KnownPlan>()
   private readonly parts = new WeakMap<Template, Template>()
 
   constructor(
@@ -80,7 +87,7 @@ export class LineKinds {
   }
 
   ofNumbers({ shape, printed }: LineNumbers, template: Template, place: Place): TextLine {
-    const { verdict, slots, taught, hasLabel } = this.planOf(template)
+    const { verdict, slots, taught, hasLabel, promotesPlurals } = this.planOf(template)
     const values = slots.map((_, at) => parseScaled(printed[at + 1]!))
     this.note(template, values, place)
 
@@ -96,13 +103,13 @@ export class LineKinds {
       }
     }
     record.split = record.readings.length > 0 ? splitOfReadings(record.readings) : shape.cue
-    if (taught.length === 0) promotePlurals(record)
+    if (promotesPlurals) promotePlurals(record)
     return { template, verdict, slots, taught, record, values, shape }
   }
 
   /** For a dict, or a row of a table or of a box. */
   ofFields(found: FieldNumbers, place: Place, source: Template['source'] = 'fields'): ReadLine {
-    const { template, verdict, slots, taught, hasLabel } = this.planOf(
+    const { template, verdict, slots, taught, hasLabel, promotesPlurals } = this.planOf(
       templateOfFields(found, source),
     )
     const values = found.numbers.map(({ value }) => value)
@@ -114,11 +121,11 @@ export class LineKinds {
           return { ...number, use, name: use === 'metric' ? name + label : name }
         })
       : found.numbers
-    const record = recordOfNumbers({ ...found, numbers }, taught.length === 0)
+    const record = recordOfNumbers({ ...found, numbers }, promotesPlurals)
     return { template, verdict, slots, taught, record, values }
   }
 
-  private planOf(template: Template): Plan & { hasLabel: boolean } {
+  private planOf(template: Template): KnownPlan {
     let plan = this.plans.get(template)
     if (plan) return plan
     const verdict = this.recorder.verdicts.of(template)
@@ -126,7 +133,17 @@ export class LineKinds {
     const taught = slots.filter(({ use }, at) => use === 'metric' && verdict?.slots[at]?.isUsers)
     for (const slot of taught) slot.split = splitOf(slot.name) ?? undefined
     const hasLabel = slots.some(({ use }) => use === 'label')
-    plan = { template, verdict, slots, taught: taught.map(({ name }) => name), hasLabel }
+    const promotesPlurals = !slots.some(
+      ({ name }, at) => verdict?.slots[at] && aboutName(name).fallback,
+    )
+    plan = {
+      template,
+      verdict,
+      slots,
+      taught: taught.map(({ name }) => name),
+      hasLabel,
+      promotesPlurals,
+    }
     this.plans.set(template, plan)
     return plan
   }

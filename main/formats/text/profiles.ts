@@ -128,6 +128,16 @@ export const PROFILES: Profile[] = [
   },
 ]
 
+/** Ultralytics prints its two headers to different outputs, so a file may have only the first. */
+const IMPLIED_HEADERS = [
+  { after: 'box_loss', header: ['Class', 'Images', 'Instances', 'P', 'R', 'mAP50', 'mAP50-95'] },
+]
+
+export const impliedHeaders = (seen: string[][]): string[][] =>
+  IMPLIED_HEADERS.filter(({ after }) => seen.some((names) => names.includes(after))).map(
+    ({ header }) => header,
+  )
+
 const SPELLINGS = PROFILES.flatMap(({ spellings }) => spellings)
 const ANY_SPELLING = new RegExp(SPELLINGS.map(([pattern]) => pattern.source).join('|'))
 const COCO_TASK = /^(?:IoU metric: |Evaluate annotation type \*|Evaluating )(bbox|segm|keypoints)/

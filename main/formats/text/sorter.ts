@@ -78,6 +78,8 @@ export class Sorter {
     }
     if (isWordy(template.wordCount, record.readings.length)) return false
     const isExplicit = slots.some((slot) => slot.use === 'metric' && slot.isExplicit)
+    const isPlain = isTerse(slots, template.wordCount - 2) || hasRole(record)
+    if (completion && !isPlain && !hasQuality(record)) return false
     return this.takeLoose(record, origin, isExplicit, /^\s/.test(text))
   }
 

@@ -2,6 +2,7 @@
 import { aboutName } from '../placement/field-names'
 import type { Origin } from '../placement/record'
 import { parseQuantity, type Field } from '../structured/fields'
+import { impliedHeaders } from './profiles'
 
 export interface TableState {
   box: { fields: Field[]; section: string; origin: Origin; isIndented: boolean } | null
@@ -75,7 +76,7 @@ function isHeader(cells: string[]): boolean {
   return hasPosition
     ? names.some((name) => name.isQuality) ||
         (cells.length > 4 && names[0]!.meaning === 'epoch' && /mem/i.test(cells[1]!))
-    : cells.filter((cell) => /^m?AP/.test(cell)).length >= 2
+    : cells.some((cell) => /^m?AP/.test(cell)) && names.filter((name) => name.isQuality).length >= 2
 }
 
 /** Ultralytics brackets a group of columns: `Box(P  R  mAP50)`. */
@@ -129,12 +130,24 @@ function numbered(header: string[], name: string, column: number): string {
   return uses === 1 ? name : `${name} (${uses})`
 }
 
+/** Two tables may be equally wide, but only one has a count where the row has. */
+function fits(header: string[], cells: string[]): boolean {
+  const isCount = (name: string) => aboutName(name).meaning !== 'metric'
+  if (header.length !== cells.length) return false
+  return cells[0] === 'all'
+    ? !isCount(header[0]!)
+    : !FRACTION.test(cells[0]!) || !/^class$/i.test(header[0]!)
+}
+
 /** The fields of a row of numbers under a remembered header. */
 export function readRow(state: TableState, line: string): Field[] | null {
   if (state.headers.length === 0) return null
   for (const cells of cellsOf(line.replace(CUT_OFF_BAR, ''))) {
-    const header = state.headers.find((names) => names.length === cells.length)
-    if (header && cells.some(isNumber) && cells.every((cell) => isNumber(cell) || isFiller(cell)))
+    if (!cells.some(isNumber) || !cells.every((cell) => isNumber(cell) || isFiller(cell))) continue
+    const header = [...state.headers, ...impliedHeaders(state.headers)].find((names) =>
+      fits(names, cells),
+    )
+    if (header)
       return header.map((name, column) => [numbered(header, name, column), cells[column]!])
   }
   return null

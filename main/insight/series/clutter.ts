@@ -21,10 +21,10 @@ const LEAST_POINTS = 3
 const LONG_CURVE = 10
 const SHARE_OF_RESETS = 0.02
 const NAMES_A_TALLY =
-  /\b(elapsed|total time|runtime|wall|kimg|progress|percent|done|tokens?|samples|steps|frames)\b|epo?chs?$/
+  /\b(elapsed|total time|runtime|wall|kimg|progress|percent|done|tokens?|samples|steps|updates?|frames)\b|epo?chs?$/
 const NAMES_BOOKKEEPING =
   /\b(batch ?size|bsz?|img ?size|imgsz|support)$|^((eval|test|total|num) )*(instances|images|labels|targets|examples)$|^((time|total) )*elapsed( time)?$|^((eval|test) )?size$/
-const NAMES_A_RECORD = /\b(best|so far)\b/
+const NAMES_A_RECORD = /\bbest\b|^((eval|test) )?so far$/
 
 const aboutKey = memoized((key) => {
   const words = wordsOf(key).join(' ')
@@ -67,13 +67,13 @@ function clutterOf(
   longest: number,
   chunksOf: ChunksOf,
 ): Clutter | null {
-  const { isQuality, isBookkeeping, isRecord } = aboutKey(metric.key)
+  const { isQuality, isBookkeeping, isRecord, isMemory } = aboutKey(metric.key)
   const [first, , lowest, highest] = valuesOf(outline)
   if (isRecord && longest > 1) return 'record'
   // A loss that stands still is news, and a learning rate that does is still looked for.
   if (metric.role !== 'other') return null
   const isEvaluation = isQuality && metric.split !== null
-  if (outline[COUNT] === 1 && longest >= LONG_CURVE && !isEvaluation) return 'single'
+  if (outline[COUNT] === 1 && (longest >= LONG_CURVE || isMemory) && !isEvaluation) return 'single'
   if (isQuality) return null
   if (outline[COUNT]! >= LEAST_POINTS && lowest === highest && first === lowest) return 'constant'
   return isBookkeeping || onlyCountsUp(metric, chunksOf) ? 'counter' : null
