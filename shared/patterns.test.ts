@@ -1,15 +1,13 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { compilePattern, parseNumber, suggestPattern } from './patterns'
+import { compilePattern, parseNumber } from './patterns'
 
 test.each([
-  ['Dice after 12 scans: 0.81 (ok)', '0.81', 'Dice after 1,500   scans: -1e-3 (bad)', -0.001],
-  ['[12:00] took 3 s | 1,052 widgets made', '052', '| 7 widgets made', 7],
-  ['ratio(a+b)=0.5', '0.5', 'x ratio(a+b)=nan', NaN],
-])('a pattern suggested for %s reads other lines', (line, selected, other, value) => {
-  expect(compilePattern(suggestPattern(line, line.indexOf(selected)).template).match(other)).toBe(
-    value,
-  )
+  ['Dice after {} scans: {value}', 'Dice after 1,500   scans: -1e-3 (bad)', -0.001],
+  ['{value} widgets made', '| 7 widgets made', 7],
+  ['ratio(a+b)={value}', 'x ratio(a+b)=nan', NaN],
+])('the pattern %s reads its number', (template, line, value) => {
+  expect(compilePattern(template).match(line)).toBe(value)
 })
 
 test('a pattern needs one value and some text', () => {

@@ -5,7 +5,6 @@ import { UsageError } from './errors'
 
 const VALUE = '{value}'
 const NUMBER = String.raw`[-+]?(?:\d{1,3}(?:,\d{3}){1,6}(?:\.\d{1,30})?|\d{1,30}(?:\.\d{1,30})?|\.\d{1,30}|nan\b|inf\b)(?:e[-+]?\d{1,3})?`
-const CONTEXT_LENGTH = 40
 
 const EXACT_DIGITS = 15
 const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS }, (_, power) => Number(`1e${power}`))
@@ -74,30 +73,4 @@ export function compilePattern(template: string): CompiledPattern {
       return printed === undefined ? undefined : parseNumber(printed)
     },
   }
-}
-
-/** Proposes a pattern for the number that lies at `position` of the line. */
-export function suggestPattern(
-  line: string,
-  position: number,
-): { name: string; template: string } | null {
-  const numbers = [...line.matchAll(new RegExp(`(?<![\\w.])${NUMBER}`, 'gi'))]
-  const chosen = numbers.find(
-    (found) => position >= found.index && position <= found.index + found[0].length,
-  )
-  if (!chosen) return null
-
-  const generalize = (text: string) =>
-    text.replace(new RegExp(`(?<![\\w.])${NUMBER}`, 'gi'), '{}').replace(/\s+/g, ' ')
-  const before = generalize(line.slice(0, chosen.index))
-  const after = generalize(line.slice(chosen.index + chosen[0].length))
-  const field = before.slice(-CONTEXT_LENGTH).split(/[|,;]/).at(-1) ?? ''
-  const lead = (
-    before.length > CONTEXT_LENGTH && field.length === CONTEXT_LENGTH
-      ? field.replace(/^\S*\s/, '')
-      : field
-  ).trimStart()
-  const trail = /\p{L}/u.test(lead) ? '' : (after.match(/^\s?\S+(?: \S+)?/)?.[0] ?? '')
-  const words = (trail || lead).match(/\p{L}[\p{L}\d_/@]*/gu) ?? []
-  return { name: (trail ? words : words.slice(-2)).join(' '), template: lead + VALUE + trail }
 }

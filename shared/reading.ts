@@ -26,6 +26,8 @@ export interface ExplainedNumber {
   example: string
   takenFor: TakenFor
   why: string
+  /** Only a whole number can be a step. */
+  isWhole: boolean
   isCorrected: boolean
 }
 

@@ -83,10 +83,20 @@ test('a missed number is taught by selecting it, for this run and the next', asy
     const start = row.textContent.indexOf('0.07')
     getSelection().setBaseAndExtent(row.firstChild, start, row.firstChild, start + 4)
   })
-  await page.getByRole('button', { name: 'Chart this number…' }).click()
-  await expect(page.getByRole('dialog')).toContainText('9 lines')
-  await page.getByLabel('Name').fill('probe')
-  await page.getByRole('button', { name: 'Add series' }).click()
+  await expect(page.getByRole('button', { name: 'Follow' })).toHaveAttribute(
+    'aria-pressed',
+    'false',
+  )
+  await page.getByRole('group', { name: 'Take 0.07 for' }).getByText('Metric').click()
+
+  await page.getByRole('button', { name: 'How it was read' }).click()
+  const panel = page.getByRole('complementary', { name: 'How the log was read' })
+  await expect(panel.getByRole('button', { name: /the probe of 3 scans/ })).toContainText('9 ×')
+  await expect(panel).toContainText('Metric: your correction')
+  await panel.getByLabel(/^Name of/).fill('probe')
+  await page.keyboard.press('Enter')
+  await expect(panel.getByLabel('Name of probe')).toBeVisible()
+  await page.getByRole('tab', { name: 'Charts' }).click()
   await isDrawn(chart(page, 'probe'))
   expect((await stepwatch.points('run', 'probe')).at(-1)).toEqual([9, 0.09])
 
@@ -95,6 +105,21 @@ test('a missed number is taught by selecting it, for this run and the next', asy
     [1, 0.01],
     [2, 0.02],
   ])
+})
+
+test('a pattern is added beside the log', async ({ stepwatch, page }) => {
+  await openLog(
+    stepwatch,
+    page,
+    stepLines(1, 4, (step) => `1\n${'very '.repeat(step)}odd at ${step}`),
+  )
+  await page.getByRole('button', { name: 'How it was read' }).click()
+  await page.getByRole('button', { name: 'Add a pattern…' }).click()
+  await page.getByLabel('Name').fill('odd')
+  await page.getByLabel('Pattern').fill('odd at {value}')
+  await expect(page.getByRole('dialog')).toContainText('4 lines')
+  await page.getByRole('button', { name: 'Add series' }).click()
+  await isDrawn(chart(page, 'odd'))
 })
 
 test('eight tabs all stay live, and a resize does not stop them following', async ({

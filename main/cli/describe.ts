@@ -14,6 +14,7 @@ import {
   formatWithUnit,
   STATE_WORDS,
 } from '@shared/display'
+import { leadingSeries } from '@shared/leading-series'
 import type { FigureId, FigureUnit } from '@shared/efficiency'
 import { describeSource, formatFact } from '@shared/facts'
 import { formatQuantity } from '@shared/figure-words'
@@ -47,11 +48,8 @@ const stateOf = (run: RunSummary) =>
   STATE_COLORS[run.state](STATE_WORDS[run.state]) + (run.offline ? colors.dim(' (offline)') : '')
 const joined = (parts: (string | false | null)[]) => parts.filter(Boolean).join(' · ')
 
-/** The reward if the run has one, or else its loss. */
 function latestMetric({ headline }: RunSummary): string {
-  const series = ['reward', 'train_loss', 'eval_loss']
-    .map((role) => headline.find((one) => one.role === role))
-    .find(Boolean)
+  const series = leadingSeries(headline)
   return series ? `${harmless(series.key)} ${formatValue(series.last)}` : ''
 }
 

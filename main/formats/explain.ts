@@ -128,6 +128,7 @@ export function explainKinds(log: ReadText, kinds: SeenKind[]): ExplainedKind[] 
         example: String(values[at]),
         takenFor,
         why: own && !isHidden ? own.why : why,
+        isWhole: [values[at], kind.last.values[at]].every(Number.isInteger),
         isCorrected: own?.isUsers ?? false,
       }
     })

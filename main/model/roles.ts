@@ -130,9 +130,13 @@ export function splitPrecedence(series: { key: string; role: Role; split: Split 
 const QUALITY =
   /\b(ppl|perplexity|f1|auc|auroc|precision|recall|m?iou|m?io u|dice|bleu|rouge\w*|psnr|ssim|fid|wer|cer|mse|rmse|rmsle|mae|mape|r2|l[12]|merror|ndcg|mrr|mcc|elbo|bpc|bpd|lpips|kl|entropy|error|err|score)\b|^cost$/
 
+/** `iou_threshold` is chosen, not measured. */
+const SETTING = /\b(thr|thres|thresh|threshold)$/
+
 /** Whether the name says how good the model is, as a loss or an F1 score does. */
 export function measuresQuality(key: string): boolean {
   const role = roleOf(key, null)
   if (role === 'train_loss' || role === 'accuracy' || role === 'reward') return true
-  return role === 'other' && QUALITY.test(wordsOf(key).join(' '))
+  const words = wordsOf(key).join(' ')
+  return role === 'other' && QUALITY.test(words) && !SETTING.test(words)
 }

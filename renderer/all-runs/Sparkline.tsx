@@ -1,13 +1,11 @@
+import { leadingSeries } from '@shared/leading-series'
 import type { Curve, RunSummary } from '@shared/model'
 import { paletteColor } from '../ui/palette'
 
 export const SPARKLINE = { width: 72, height: 20, columns: 24 }
 
-/** The series that stands for a run: its loss, or else its reward. */
 export const sparklineKey = ({ headline }: RunSummary): string | undefined =>
-  ['train_loss', 'eval_loss', 'reward']
-    .map((role) => headline.find((series) => series.role === role))
-    .find(Boolean)?.key
+  leadingSeries(headline)?.key
 
 export function Sparkline({ curve, color }: { curve: Curve | undefined; color: number }) {
   const x = curve?.traces.flatMap(({ means }) => means.x) ?? []

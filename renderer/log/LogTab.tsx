@@ -1,38 +1,37 @@
 import './log.css'
 import { useEffect, useState, type KeyboardEvent } from 'react'
 import { formatCount } from '@shared/display'
-import { isLive, type Pattern, type RunDetail } from '@shared/model'
-import { suggestPattern } from '@shared/patterns'
+import { isLive, type RunDetail } from '@shared/model'
 import { request } from '../api/bridge'
+import { useRequest } from '../api/queries'
 import type { LogJump } from '../route'
 import { EmptyState } from '../ui/EmptyState'
 import { IconButton } from '../ui/Icon'
 import { toastError } from '../ui/Toasts'
 import { LogView } from './LogView'
+import { NumberChoices } from './NumberChoices'
 import { PatternDialog } from './PatternDialog'
+import { ReadingPanel } from './ReadingPanel'
 import { useLogSearch } from './use-log-search'
+import { useLogSelection, type LogSelection } from './use-log-selection'
 
-/** A pattern for the number that is selected in the log, if one is. */
-function patternOfSelection(): Pattern | null {
-  const selection = getSelection()
-  const range = selection && !selection.isCollapsed ? selection.getRangeAt(0) : null
-  const row = range?.startContainer.parentElement?.closest('.log-text')
-  const digit = range?.toString().search(/\d|nan|inf/i) ?? -1
-  if (!range || !row || digit < 0 || range.toString().length > 40) return null
-  const before = new Range()
-  before.setStart(row, 0)
-  before.setEnd(range.startContainer, range.startOffset)
-  return suggestPattern(row.textContent ?? '', before.toString().length + digit)
-}
-
-function useSelectedPattern(): Pattern | null {
-  const [pattern, setPattern] = useState<Pattern | null>(null)
-  useEffect(() => {
-    const update = () => setPattern(patternOfSelection())
-    document.addEventListener('selectionchange', update)
-    return () => document.removeEventListener('selectionchange', update)
-  }, [])
-  return pattern
+/** What the selected number was taken for, and the choice to take it for something else. */
+function SelectedNumber({
+  run,
+  log,
+  selection,
+}: {
+  run: string
+  log: number
+  selection: LogSelection | null
+}) {
+  const { row = 0, column = null } = selection ?? {}
+  const place = column === null ? null : { run, log, row, column }
+  const { data, asked } = useRequest('logs.explainNumber', place, { runs: [run], minAgeMs: 1000 })
+  if (!place || asked?.row !== row || asked.column !== column)
+    return <span className="muted clip">Select a number to chart it</span>
+  if (!data) return <span className="muted clip">Only a pattern can read this number</span>
+  return <NumberChoices run={run} {...data} />
 }
 
 interface LogProps {
@@ -47,14 +46,21 @@ function Log({ run, log, jump, onChooseLog }: LogProps) {
   const [target, setTarget] = useState<{ row: number } | null>(null)
   const [text, setText] = useState('')
   const [round, setRound] = useState(0)
-  const [teaching, setTeaching] = useState<Pattern | null>(null)
+  const [explains, setExplains] = useState(false)
+  const [addsPattern, setAddsPattern] = useState(false)
   const { rows, isComplete } = useLogSearch(log, text, round)
-  const selected = useSelectedPattern()
+  // New lines would carry the selected one away.
+  const selection = useLogSelection(() => setFollows(false))
 
   function show(row: number | undefined) {
     if (row === undefined) return
     setFollows(false)
     setTarget({ row })
+  }
+
+  function follow() {
+    getSelection()?.removeAllRanges()
+    setFollows(true)
   }
 
   useEffect(() => {
@@ -125,36 +131,38 @@ function Log({ run, log, jump, onChooseLog }: LogProps) {
           </>
         )}
         <span className="muted grow clip">{text !== '' && tally}</span>
-        {!selected && <span className="muted clip">Select a number to chart it</span>}
-        <button
-          className={selected ? 'button primary' : 'button'}
-          onClick={() => setTeaching(selected ?? { name: '', template: '' })}
-        >
-          {selected ? 'Chart this number…' : 'Add a pattern…'}
+        <SelectedNumber run={run.id} log={log} selection={selection} />
+        <button className="button" aria-pressed={explains} onClick={() => setExplains(!explains)}>
+          How it was read
         </button>
         <button
           className="button"
           aria-pressed={follows}
-          onClick={() => (follows ? show(Infinity) : setFollows(true))}
+          onClick={() => (follows ? show(Infinity) : follow())}
         >
           Follow
         </button>
       </div>
-      <LogView
-        log={log}
-        run={run.id}
-        target={target}
-        wanted={text}
-        follows={follows}
-        onFollowChange={setFollows}
-      />
-      {teaching && (
-        <PatternDialog
-          runId={run.id}
+      <div className="log-and-panel">
+        <LogView
           log={log}
-          suggestion={teaching}
-          onClose={() => setTeaching(null)}
+          run={run.id}
+          target={target}
+          wanted={text}
+          follows={follows}
+          onFollowChange={setFollows}
         />
+        {explains && (
+          <ReadingPanel
+            run={run}
+            log={log}
+            onShow={(offset) => request('logs.rowAt', { log, offset }).then(show, toastError)}
+            onAddPattern={() => setAddsPattern(true)}
+          />
+        )}
+      </div>
+      {addsPattern && (
+        <PatternDialog runId={run.id} log={log} onClose={() => setAddsPattern(false)} />
       )}
     </div>
   )

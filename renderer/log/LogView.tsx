@@ -103,7 +103,7 @@ export function LogView({ log, run, target, wanted, follows, onFollowChange, onB
               <span className="log-number" style={{ width: `${String(total).length + 3}ch` }}>
                 {number + 1}
               </span>
-              <span className="log-text">
+              <span className="log-text" data-row={number}>
                 <LogRow text={page!.rows[number - page!.from] ?? ''} wanted={wanted} />
               </span>
             </div>

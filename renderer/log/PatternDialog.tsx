@@ -1,6 +1,5 @@
 import { useState } from 'react'
 import { formatValue, plural } from '@shared/display'
-import type { Pattern } from '@shared/model'
 import { request } from '../api/bridge'
 import { useRequest } from '../api/queries'
 import { openRun } from '../route'
@@ -12,14 +11,13 @@ import { TextField } from '../ui/TextField'
 interface Props {
   runId: string
   log: number
-  suggestion: Pattern
   onClose(): void
 }
 
-/** Adds a pattern for a number that was not read from the log. */
-export function PatternDialog({ runId, log, suggestion, onClose }: Props) {
-  const [name, setName] = useState(suggestion.name)
-  const [template, setTemplate] = useState(suggestion.template)
+/** For a number whose lines differ too much to be of one kind. */
+export function PatternDialog({ runId, log, onClose }: Props) {
+  const [name, setName] = useState('')
+  const [template, setTemplate] = useState('')
   const preview = useRequest('patterns.preview', template.trim() === '' ? null : { log, template })
   const found = template.trim() === '' || preview.error ? undefined : preview.data
   const save = useAction(async () => {
@@ -28,7 +26,7 @@ export function PatternDialog({ runId, log, suggestion, onClose }: Props) {
   })
 
   return (
-    <Dialog title="Chart a number from the log" onClose={onClose}>
+    <Dialog title="Add a pattern" onClose={onClose}>
       <form className="form" onSubmit={save.run}>
         <TextField
           label="Name"
@@ -72,7 +70,7 @@ export function PatternDialog({ runId, log, suggestion, onClose }: Props) {
           <span className="muted grow">
             {found &&
               `${plural(found.count, 'line')}${found.whole ? '' : ' in the start of the log'}. `}
-            It applies to this run and to future ones.
+            It applies to this run and to all future ones.
           </span>
           <button className="button primary" disabled={save.isBusy || !found}>
             Add series

@@ -9,7 +9,7 @@ import { LogTail } from '../log/LogTail'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
 import { Icon, IconButton } from '../ui/Icon'
-import { groupCharts, LOSS_CHART, MAIN_GROUP, planCharts, type PlannedChart } from './chart-plan'
+import { groupCharts, MAIN_GROUP, planCharts, type PlannedChart } from './chart-plan'
 import { SeriesTable } from './SeriesTable'
 
 const FILTER_FROM = 10
@@ -38,7 +38,7 @@ function NoCharts({ run }: { run: RunDetail }) {
     >
       {run.logs.some((log) => log.bytes > 0) && (
         <p>
-          If the log shows a number that belongs here, select it in the Log tab and give it a name.
+          If the log shows a number that belongs here, select it in the Log tab and choose Metric.
         </p>
       )}
     </EmptyState>
@@ -66,6 +66,7 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
     .map((group) => ({ ...group, charts: group.charts.filter(matches) }))
     .filter((group) => group.charts.length > 0)
   const enlarged = charts.find((chart) => chart.id === enlargedId)
+  const clutter = run.series.filter(({ hiddenAs }) => hiddenAs)
   const common = {
     axis,
     link,
@@ -86,7 +87,7 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
       {...common}
       title={chart.title}
       lines={chart.lines}
-      className={chart.id === LOSS_CHART ? 'leading' : ''}
+      className={chart.isLeading ? 'leading' : ''}
       tools={
         <>
           <IconButton
@@ -139,6 +140,11 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
           </section>
         )
       })}
+      {clutter.length > 0 && charts.length > 0 && (
+        <p className="muted clip">
+          Not charted (Config says why): {clutter.map(({ key }) => key).join(', ')}
+        </p>
+      )}
       {tail}
       {enlarged && (
         <Dialog title={enlarged.title} isWide onClose={() => setEnlargedId(null)}>

@@ -1,5 +1,6 @@
 import { formatCount, formatValue, formatWithUnit, ROLE_WORDS } from '@shared/display'
 import { ROLES, type Role, type SeriesSummary } from '@shared/model'
+import { CLUTTER_WORDS } from '@shared/reading'
 import { request } from '../api/bridge'
 import { toastError } from '../ui/Toasts'
 
@@ -17,7 +18,7 @@ export function SeriesTable({ runId, series }: { runId: string; series: SeriesSu
         </tr>
       </thead>
       <tbody>
-        {series.map(({ key, count, last, unit, min, max, role, hidden }) => (
+        {series.map(({ key, count, last, unit, min, max, role, hidden, hiddenAs }) => (
           <tr key={key} className={hidden ? 'muted' : undefined}>
             <td className="name">{key}</td>
             <td>{formatCount(count)}</td>
@@ -44,6 +45,7 @@ export function SeriesTable({ runId, series }: { runId: string; series: SeriesSu
                 checked={!hidden}
                 onChange={() => adjust(key, { hidden: !hidden })}
               />
+              {hiddenAs && <span className="muted"> {CLUTTER_WORDS[hiddenAs]}</span>}
             </td>
           </tr>
         ))}

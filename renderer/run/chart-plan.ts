@@ -1,4 +1,5 @@
 // Decides which charts a run has, which curves share one, and how they are grouped.
+import { leadingSeries } from '@shared/leading-series'
 import type { Role, SeriesSummary } from '@shared/model'
 import type { ChartLine } from '../charts/lines'
 
@@ -6,6 +7,7 @@ export interface PlannedChart {
   /** The same for the same metric in any run. */
   id: string
   title: string
+  isLeading: boolean
   series: SeriesSummary[]
   lines: ChartLine[]
 }
@@ -15,7 +17,7 @@ export interface ChartGroup {
   charts: PlannedChart[]
 }
 
-export const LOSS_CHART = 'loss'
+const LOSS_CHART = 'loss'
 export const MAIN_GROUP = 'Main'
 /** Up to this many charts are shown without groups. */
 const FEW_CHARTS = 9
@@ -61,7 +63,10 @@ export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[]
     const own = isFull ? `key ${one.key}` : id
     members.set(own, [...(members.get(own) ?? []), one])
   }
-  return [...members].map(([id, own]) => {
+  const leader = leadingSeries(series)
+  const leads = (own: SeriesSummary[]) => Number(!!leader && own.includes(leader))
+  const inOrder = [...members].sort(([, a], [, b]) => leads(b) - leads(a))
+  return inOrder.map(([id, own]) => {
     own.sort(
       (a, b) => SPLIT_ORDER.indexOf(a.split ?? 'train') - SPLIT_ORDER.indexOf(b.split ?? 'train'),
     )
@@ -70,6 +75,7 @@ export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[]
     return {
       id,
       title: id === LOSS_CHART && isMixed && !/[a-z] loss/.test(own[1]!.metric) ? 'Loss' : title,
+      isLeading: leads(own) === 1,
       series: own,
       lines: linesOf(run, own),
     }

@@ -10,7 +10,7 @@ export function PatternsSection() {
     request('patterns.remove', { name }).then(() => invalidate('patterns.list'))
 
   return (
-    <Section title="Patterns" about="Numbers that you have taught Stepwatch to read from logs.">
+    <Section title="Patterns" about="Text around a number, looked for in every line of every log.">
       <ul className="settings-list">
         {patterns?.map(({ name, template }) => (
           <li key={name} className="row">
@@ -25,7 +25,7 @@ export function PatternsSection() {
         ))}
       </ul>
       {patterns?.length === 0 && (
-        <p className="muted">None yet. Select a number in a run's log to make a series of it.</p>
+        <p className="muted">None yet. Add one under How it was read, beside a run's log.</p>
       )}
       <FormError error={error} />
     </Section>

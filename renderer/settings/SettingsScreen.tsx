@@ -6,6 +6,7 @@ import { BackupsSection } from './BackupsSection'
 import { CatalogSection } from './CatalogSection'
 import { FoldersSection } from './FoldersSection'
 import { PathCommandSection } from './PathCommandSection'
+import { CorrectionsSection } from './CorrectionsSection'
 import { PatternsSection } from './PatternsSection'
 import { PriceSection } from './PriceSection'
 import { Section } from './Section'
@@ -27,6 +28,7 @@ export function SettingsScreen() {
             <RulesEditor />
           </Section>
           <PriceSection price={settings.price} />
+          <CorrectionsSection />
           <PatternsSection />
           <FoldersSection />
           {desktop && <PathCommandSection />}

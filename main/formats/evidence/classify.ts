@@ -89,7 +89,8 @@ class Classifier {
     if (!finest || finest.slot.use === 'epoch') return
     if (metricsOf(sample).some(({ slot }) => isHeldOut(slot.split ?? null))) return
     const isSentence = sample.template.wordCount > 3 * sample.columns.length
-    const isErratic = finest.rises <= 2 * finest.falls && others.length === 0
+    const hasRole = metricsOf(sample).some(({ slot }) => aboutName(slot.name).hasRole)
+    const isErratic = finest.rises <= 2 * finest.falls && others.length === 0 && !hasRole
     const isStray = isBare(sample)
       ? leader &&
         finest.falls > 0 &&

@@ -43,6 +43,7 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
   const isVaried = measurements.some(
     ({ values }) => new Set(values).size >= (isPeriodic ? Math.min(5, 0.75 * rows.length) : 5),
   )
+  const unnamed = sample.columns.filter((one) => one.slot.name === '' && hasDecimals(one))
   const isLoose = measurements.every(({ slot }) => !slot.isExplicit)
   return [
     [rows.length >= 3, 2, 'it repeats'],
@@ -73,6 +74,7 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
       'it is a sentence',
     ],
     [!counter && !isVaried, -3, 'it takes only a few values, as a setting does'],
+    [isLoose && unnamed.length > measurements.length, -3, 'most of its numbers have no name'],
     [!counter && isLoose && !hasQuality, -1, ''],
   ]
 }

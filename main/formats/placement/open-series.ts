@@ -32,6 +32,8 @@ export function advance(last: Point, next: Point): number {
   const isFirstEpoch = Number.isNaN(last.epoch) && !Number.isNaN(next.epoch)
   if (isFirstEpoch && (next.index !== last.index || next.value !== last.value)) return 1
   if (!isPlaced(last) && isPlaced(next)) return 1
+  // The first global step may come while the counter beside it stands still.
+  if (!Number.isNaN(next.step) && next.step > last.index && next.index === last.index) return 1
   return next.epoch - last.epoch || next.index - last.index || 0
 }
 

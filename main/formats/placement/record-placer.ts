@@ -313,7 +313,7 @@ export class RecordPlacer {
       position,
       rank: record.rank,
       isCounted: false,
-      hasStep: record.epoch === null && (position.step !== null || stepTracker.runsOn),
+      hasStep: stepTracker.isAtStatedStep,
       atSamePosition,
       ifAlone,
     })

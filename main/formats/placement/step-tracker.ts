@@ -13,6 +13,8 @@ export interface StepTrackerState extends Position {
   counterEpoch: number | null
   /** An epoch's summary was printed since `lastCounter`. */
   sawSummary: boolean
+  /** A counter came after the last epoch that was named. */
+  followsStep: boolean
   /** A counter has run on from one epoch into the next. */
   runsOn: boolean
   /** The printed length of an epoch when the epochs last went back. */
@@ -31,6 +33,7 @@ export const emptyStepTrackerState = (): StepTrackerState => ({
   stride: 0,
   counterEpoch: null,
   sawSummary: false,
+  followsStep: false,
   runsOn: false,
   earlierEpochLength: null,
   nextSince: null,
@@ -57,9 +60,11 @@ export class StepTracker {
     return this.state.step !== null || this.state.epoch !== null || this.state.index !== null
   }
 
-  /** The lines count steps through the whole run, beside any epochs. */
-  get runsOn(): boolean {
-    return this.digest.clock.kind === 'continuous' && this.state.lastCounter?.kind === 'step'
+  /** The last line that gave a position gave a step that runs through the whole training. */
+  get isAtStatedStep(): boolean {
+    const { step, lastCounter, followsStep } = this.state
+    const runsOn = this.digest.clock.kind === 'continuous' && lastCounter?.kind === 'step'
+    return followsStep && (step !== null || runsOn)
   }
 
   get isNearEpochEnd(): boolean {
@@ -78,6 +83,7 @@ export class StepTracker {
       clock.sawStart = value <= 1
     }
     state.hasEpoch = true
+    state.followsStep = false
     if (state.epoch === value) return
     if (state.epoch === null) this.takeFirstEpoch({ value, total })
     else if (value < state.epoch && clock.kind === 'perEpoch' && state.lastCounter?.total)
@@ -93,6 +99,7 @@ export class StepTracker {
     if (!this.hasMoved) this.digest.clock.sawStart = step <= EARLY_STEP
     if (this.digest.clock.kind === 'epochs') this.digest.clock.kind = 'continuous'
     this.state.step = step
+    this.state.followsStep = true
   }
 
   /** `mayWrap` says that this counter, unlike a step, counts epochs by starting over. */
@@ -137,6 +144,7 @@ export class StepTracker {
     state.lastCounter = counter
     state.counterEpoch = state.epoch
     state.sawSummary = false
+    state.followsStep = true
   }
 
   /** Counts the lines of an epoch, in a log whose lines have no counter. */

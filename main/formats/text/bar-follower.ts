@@ -50,6 +50,7 @@ export interface BarState {
   /** The last thing printed was blanks over a bar. */
   wasWiped: boolean
   isOwnLoop: boolean
+  isLightning: boolean
 }
 
 export const emptyBarState = (): BarState => ({
@@ -57,6 +58,7 @@ export const emptyBarState = (): BarState => ({
   wasInterrupted: false,
   wasWiped: false,
   isOwnLoop: false,
+  isLightning: false,
 })
 
 const MAX_WAITING = 10_000
@@ -108,6 +110,11 @@ export class BarFollower {
       this.isShorterPass(bar, contents) && !splitOf(labelOf(bar)) ? 'Evaluating' : labelOf(bar)
     this.showPhase(bar, label, contents.readings, origin)
     this.state.wasInterrupted = true
+  }
+
+  /** Without a logger, nothing in its bar gives it away. */
+  noteLightning(): void {
+    this.state.isLightning = true
   }
 
   /** A bar with no name, beside lines that count the same epochs, is a bar over epochs. */
@@ -268,7 +275,9 @@ export class BarFollower {
       return
     }
     // Lightning counts epochs and steps from 0, and its Rich bar names the last epoch as the total.
-    if (/\bv_num\b/.test(bar.postfix)) Object.assign(clock, { firstEpoch: 0, stepShift: -1 })
+    const isLightning = this.state.isLightning && /^Epoch \d+(?:\/\S+)?$/.test(bar.description)
+    if (isLightning || /\bv_num\b/.test(bar.postfix))
+      Object.assign(clock, { firstEpoch: 0, stepShift: -1 })
     const namesLastEpoch = bar.style === 'rich' && (clock.firstEpoch === 0 || epoch?.value === 0)
     if (epoch)
       stepTracker.moveToEpoch({

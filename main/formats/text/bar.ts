@@ -40,6 +40,8 @@ const GLUED_TO_RICH = /(?<=\.\d{1,9})(?:[A-Z][a-z]+ |[A-Z]{4}|\[)|`/
 /** With `verbose=2` they close the line. */
 const KERAS_TIMES = /(?: - \d{1,9}\w{1,2}\/(?:epoch|step|sample)){1,2}\s*$/
 const GLUED_TO_KERAS = /(?<=\d)[A-Z][a-z]{2}/
+const MMCV =
+  /^\[[> ]{1,200}\] (\d{1,9})\/(\d{1,9}), ([\d.]{1,9} task\/s), elapsed: (\d{1,9})s, ETA: {0,9}(\d{1,9})s/
 const KERAS =
   /^\s{0,20}(\d{1,9})\/(\d{1,9}|Unknown) (?:\[[=>.]{1,100}\] - |[^\s\d]{5,300} |━{1,4} |- )?(?:ETA: )?(\d+s|\d+(?::\d\d){1,2})(?: (?:- \S+\/epoch )?(?:- )?(\d+\w{1,2}\/(?:step|sample)))?(?= - |\s*$)/
 
@@ -137,6 +139,22 @@ function readRich(line: string): Bar | null {
   }
 }
 
+function readMmcv(line: string): Bar | null {
+  const [, done, total, speed, elapsed, left] = MMCV.exec(line) ?? []
+  if (!done) return null
+  return {
+    style: 'tqdm',
+    description: 'Processing',
+    done: Number(done),
+    total: Number(total),
+    elapsedSeconds: Number(elapsed),
+    secondsLeft: Number(left),
+    speed: speed!,
+    postfix: '',
+    rest: '',
+  }
+}
+
 function readKeras(line: string): Bar | null {
   const found = KERAS.exec(line)
   if (!found) return null
@@ -157,9 +175,11 @@ function readKeras(line: string): Bar | null {
   }
 }
 
-const MAY_BE_BAR = /\[\d+:\d\d|[━╸╺─•]| {40}\d|^\s*\d+\/\w+ |^Progress on/
+const MAY_BE_BAR = /\[\d+:\d\d|[━╸╺─•]| {40}\d|^\s*\d+\/\w+ |^Progress on|^\[[> ]/
 
 export function readBar(line: string): Bar | null {
   if (!MAY_BE_BAR.test(line.length > 2 * MAX_HEAD ? line.slice(0, 2 * MAX_HEAD) : line)) return null
-  return readKeras(line) ?? readTqdm(line) ?? readRich(line) ?? readLoggedTqdm(line)
+  return (
+    readKeras(line) ?? readTqdm(line) ?? readRich(line) ?? readLoggedTqdm(line) ?? readMmcv(line)
+  )
 }

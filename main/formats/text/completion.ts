@@ -6,7 +6,7 @@ const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'i')
 const STATED_END = anyOf(
   String.raw`\b(?:${TRAINING}|train) (?:has |is |was |process |run |job |loop )?(?:successfully )?(?:complete|completed|finished|done|ended)\b`,
   String.raw`\b(?:finish(?:ed)?|done|completed|end of) (?:with )?(?:the )?${TRAINING}\b`,
-  String.raw`\`Trainer\.fit\` stopped|\d epochs completed in|after training is done`,
+  String.raw`\`Trainer\.fit\` stopped|\d epochs completed in|after training is done|Signaling Trainer to stop`,
   String.raw`^Training time \d+:\d\d|^Successfully completed\.$`,
   String.raw`\b${TRAINING} (?:of|for|on) [^,.;]{1,40} (?:is|has|was) (?:been )?(?:complete|finished|done)`,
   String.raw`\b(?:process|worker) \d+ exit(?:s|ed) successfully`,
@@ -21,7 +21,7 @@ const STATED_END = anyOf(
 const END_ONCE_BEGUN = anyOf(
   String.raw`\bearly[ -]stop(?:ping)?(?: (?:was |has been )?triggered| at| after| on|, best|\W*$)`,
   String.raw`\bearly[ -]stopped|\bstopp(?:ing|ed) (?:training )?early|\bstopping training\b`,
-  String.raw`\bepochs\. Stopping\.$|Did not meet early stopping|Signaling Trainer to stop`,
+  String.raw`\bepochs\. Stopping\.$|Did not meet early stopping`,
   String.raw`\btotal training time\b|\bsaved (?:the )?final (?:model|weights|adapter)|^Solved!`,
   String.raw`\bfinal (?:model|weights) saved|\b${TRAINING} took\b|\bend ${TRAINING}\b`,
   String.raw`^\W*(?:run|job|experiment) (?:complete|completed|finished)\b(?! with (?:error|exit))`,

@@ -154,7 +154,7 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'exception',
     weight: CAUSE,
     pattern:
-      /^(?:\w+\.){0,12}(?:[A-Z]\w*)?(?:Error|Exception|ExceptionGroup)(?::\s|:?$)|^(?:An )?error (?:occurred )?during training|Segmentation fault|Bus error|^Fatal Python error|Illegal instruction|: command not found$|can't open file '|\.py: error: |^Training failed\b|^\[CUDA ERROR\]/i,
+      /^(?:\w+\.){0,12}(?:[A-Z]\w*)?(?:Error|Exception|ExceptionGroup)(?::\s|:?$)|^(?:An )?error (?:occurred )?during training|Segmentation fault|Bus error|^Fatal Python error|Illegal instruction|: command not found$|can't open file '|\.py: error: |^\S+: error: (?:the following arguments|unrecognized arguments|argument )|^Training failed\b|^\[CUDA ERROR\]/i,
     samples: [
       'RuntimeError: shapes do not match',
       'KeyError: 0',

@@ -112,6 +112,56 @@ describe('the first cause stands', () => {
   })
 })
 
+describe('a traceback', () => {
+  const UNCAUGHT =
+    'Traceback (most recent call last):\n  File "a.py", line 9, in <module>\nKeyError: 1'
+
+  test.each(['Diverged', 'diverged: at last', 'a.<locals>.Boom: 7 layers'])(
+    'closes on %s',
+    async (line) => {
+      expect(await after(traceback(line))).toMatchObject({ ending: 'exception', cause: line })
+    },
+  )
+
+  test('may have its message on the next line', async () => {
+    expect((await after(traceback('ValueError:'), 'no frames')).cause).toBe('ValueError: no frames')
+    expect((await after(traceback('RuntimeError: '), 'CUDA out of memory.')).ending).toBe(
+      'cuda_oom',
+    )
+  })
+
+  test("outlasts another rank's line in its midst", async () => {
+    const [head, ...rest] = traceback('Diverged: at last').split('\n')
+    expect((await after(head, 'rank 1 is waiting', ...rest)).cause).toBe('Diverged: at last')
+  })
+
+  test('that shows a tensor of NaN is about NaN', async () => {
+    const run = await after(traceback('ValueError: found invalid values:'), 'tensor([[nan, nan]])')
+    expect(run.ending).toBe('nan')
+  })
+
+  test('is outlived by more steps than a buffer holds, or by later ones', async () => {
+    expect((await after(UNCAUGHT, stepLines(4, 100))).ending).toBe('exception')
+    expect((await after(UNCAUGHT, stepLines(4, 1000))).ending).toBe('unknown')
+    const stamped = (step) => `2025-01-02 10:0${step}:00 step ${step} loss 1\n`
+    expect((await read(`${stamped(1)}${UNCAUGHT}\n${stamped(2)}${stamped(3)}`)).ending).toBe(
+      'unknown',
+    )
+  })
+
+  test('of a later launch in the same file is the one that counts', async () => {
+    const run = await after(traceback(OOM), 'setting up\n'.repeat(60), traceback('KeyError: 1'))
+    expect(run.cause).toBe('KeyError: 1')
+  })
+
+  test.each([
+    ['cancelled', 'RuntimeError: DataLoader worker (pid 4) is killed by signal: Terminated.'],
+    ['killed', 'failed (exitcode: -9) local_rank: 1'],
+  ])('after a SIGTERM may end as %s', async (ending, line) => {
+    expect((await after('[rank: 0] Received SIGTERM: 15', line)).ending).toBe(ending)
+  })
+})
+
 describe('errors that end nothing', () => {
   test('a traceback before a restart that goes on', async () => {
     const run = await after(
@@ -153,6 +203,10 @@ describe('completion', () => {
   test.each([
     'Done!',
     'Finished Training',
+    'Entraînement terminé',
+    '训练完成',
+    'Training took 0:41:01',
+    'Process finished with exit code 0',
     'Training finished in 41 s',
     '✅ Training successfully completed',
     'Early stopping at epoch 7',

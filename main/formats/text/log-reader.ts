@@ -47,6 +47,7 @@ const MAX_INTRUDERS = 64
 const ECHO = /^\s*"[^"]*",?\s*$|^wandb: /
 /** Rich's logger indents as far when it leaves out a time that repeats. */
 const RICH_CONTINUATION = /^ {20}(?!DEBUG|INFO|WARNING|ERROR|CRITICAL)/
+const LIGHTNING = /^[GT]PU available: .{1,30}, us(?:ed|ing): /
 const MAX_POSTFIX = 20_000
 
 export class LogReader {
@@ -199,8 +200,13 @@ export class LogReader {
     if (takeBoxRow(tables, body, origin) || (isRule(body) && !body.includes('--'))) return
     this.metrics.closeBox()
     if (openIndentedBox(tables, body, origin)) return
-    if (isRule(body) || this.signals.take(line, offset, state.followsMetric) || ECHO.test(body))
+    if (isRule(body)) return
+    if (this.signals.take(line, offset, state.followsMetric)) {
+      state.followsMetric = false
       return
+    }
+    if (ECHO.test(body)) return
+    if (!placer.hasBegun && LIGHTNING.test(body)) this.bars.noteLightning()
 
     line.body = respelled(state.profiles, body)
     const dict = findDict(line.body)

@@ -18,9 +18,22 @@ const text = fc.constantFrom(
   '): ',
   's ',
   'x-',
+  'K',
+  '_',
   '[',
 )
-const number = fc.constantFrom('1', '250', '-3', '0.5', '1e-4', '-1.2345678e+10', '1,000', 'nan')
+const number = fc.constantFrom(
+  '1',
+  '250',
+  '-3',
+  '0.5',
+  '1e-4',
+  '-1.2345678e+10',
+  '1,000',
+  '2K',
+  '1_000',
+  'nan',
+)
 
 test('a line is taken apart the same way once its shape is well known', () => {
   const fields = fc.array(fc.tuple(text, number, number), { minLength: 1, maxLength: 3 })

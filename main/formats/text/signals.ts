@@ -47,7 +47,7 @@ export const emptySignalState = (): SignalState => ({
 })
 
 const MAY_SIGNAL =
-  /error|except|traceback|kill|terminat|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue|took|0x|\bend |fini|conclu|abgeschl|beendet|[^ -~]{2}/i
+  /error|except|traceback|kill|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue|took|0x|\bend |fini|conclu|abgeschl|beendet|termin|[^ -~]{2}/i
 const HARMLESS_INTRO = /^Exception ignored|^--- Logging error|^Error in atexit|\bretrying\b/i
 const WARNING = /\b\w*Warning\b|^\W*warn/i
 const ERROR_AS_METRIC = /^(?:error:\s*[-\d.]+|\w*error:\s*-?\d*\.\d+)%?\s*(?:$|[,|])/i
@@ -55,9 +55,10 @@ const CHAINED =
   /^(?:During handling of the above exception|The above exception was the direct cause)/
 /** A frame of a native stack, whose numbers count nothing. */
 const NATIVE_FRAME = /\+ ?0x[\da-f]+\)|\[0x[\da-f]{6,}\]/
+const NAN_TENSOR = /^tensor\(\[*\s*nan\b/
 const MAX_MESSAGE_LINES = 6
 /** After so many lines without an error, a new cause is another launch's. */
-const LINES_OF_A_LAUNCH = 100
+const LINES_OF_A_LAUNCH = 50
 const MAX_FAILED_STARTS = 64
 const MAX_LINKS = 10
 const OTHER_EXCEPTION = { ending: 'exception', weight: CAUSE } as const
@@ -75,6 +76,7 @@ export function findEndingRule(line: string): EndingRule | undefined {
 function explainsMore(news: Evidence, old: Evidence | null, isChained: boolean): boolean {
   if (!old) return true
   if (old.ending === 'killed' && news.ending === 'cancelled') return news.weight >= old.weight
+  if (old.ending === 'cancelled' && /Terminated|SIGTERM|-15\b/.test(news.cause)) return false
   // Chained exceptions are one failure, which the more specific of them names.
   if (isChained && old.ending === 'exception' && news.ending !== 'exception') return true
   return news.weight > old.weight && !(old.ending === 'cancelled' && news.ending === 'exception')
@@ -112,7 +114,11 @@ export class Signals {
       this.fail(rule, body, null, offset)
       return true
     }
-    if (NATIVE_FRAME.test(head)) return true
+    if (state.isInMessage && NAN_TENSOR.test(head)) this.blameNaN()
+    if (NATIVE_FRAME.test(head)) {
+      state.calmLines = Math.min(state.calmLines, MAX_MESSAGE_LINES)
+      return true
+    }
     this.noteCourse(head, offset, followsMetric)
     return false
   }
@@ -167,6 +173,12 @@ export class Signals {
     if (!failure?.cause.endsWith(':') || failure.weight === MESSENGER) return
     failure.cause = redactAndCut(`${failure.cause} ${line.trim()}`, MAX_CAUSE)
     failure.lines.push(shortened(line))
+  }
+
+  /** PyTorch prints the invalid values of a distribution below its message. */
+  private blameNaN(): void {
+    const { failure } = this.placer.recorder.digest
+    if (failure?.ending === 'exception') failure.ending = 'nan'
   }
 
   private fail(

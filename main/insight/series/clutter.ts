@@ -68,9 +68,11 @@ function clutterOf(
   chunksOf: ChunksOf,
 ): Clutter | null {
   const { isQuality, isBookkeeping, isRecord, isMemory } = aboutKey(metric.key)
-  const [first, , lowest, highest] = valuesOf(outline)
+  const [first, last, lowest, highest] = valuesOf(outline)
   if (isRecord && longest > 1) return 'record'
   // A loss that stands still is news, and a learning rate that does is still looked for.
+  const isRunningClock = /^time$/i.test(metric.key) && last! > (first! * outline[COUNT]!) / 2
+  if (isRunningClock && onlyCountsUp(metric, chunksOf)) return 'counter'
   if (metric.role !== 'other') return null
   const isEvaluation = isQuality && metric.split !== null
   if (outline[COUNT] === 1 && (longest >= LONG_CURVE || isMemory) && !isEvaluation) return 'single'

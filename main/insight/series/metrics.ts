@@ -166,6 +166,7 @@ function sortLeadersFirst(metrics: Metric[]): Metric[] {
       a.split - b.split ||
       b.count - a.count ||
       a.qualifiers - b.qualifiers ||
+      Number(/loss/i.test(b.metric.key)) - Number(/loss/i.test(a.metric.key)) ||
       (a.metric.key < b.metric.key ? -1 : 1),
   )
   return ranked.map(({ metric }) => metric)

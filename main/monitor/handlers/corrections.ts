@@ -37,6 +37,8 @@ export function correctionHandlers(catalog: Catalog, refollow: (id: string) => v
     if (wish.name && taken.has(wish.name))
       throw new UsageError(`This run already has a series called "${wish.name}".`)
     const base = wish.name ?? own ?? correctedName(wish.template, wish.slot)
+    if (wish.name || own) return base
+    for (const other of all) if (other.name) taken.add(other.name)
     let name = base
     for (let number = 2; taken.has(name); number++) name = `${base} (${number})`
     return name

@@ -341,6 +341,9 @@ export class StreamFollower {
     const holes = this.format.isBinary ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
     this.stream = { ...stream, readTo: end, digest, readerVersion: this.format.version }
+    // A zone was fitted to dates that were read in the wrong order.
+    if (digest.isOutdated && digest.dateOrder !== stream.digest.dateOrder)
+      this.updateFile({ zone: undefined })
     catalog.series.commit(stream.id, updates, this.draft !== null)
     if (this.draft) this.draft.reader = saved
     else catalog.streams.save(this.stream, saved)

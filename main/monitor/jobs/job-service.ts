@@ -1,6 +1,7 @@
 // The requests about schedulers and their jobs, and turning jobs into runs.
 import type { Handlers } from '@shared/contract'
 import { overrunOf, type Job, type JobList, type Tracking } from '@shared/jobs'
+import { leadingSeries } from '@shared/leading-series'
 import { isLive, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { trackedAs, type KnownJob } from '../../catalog/jobs'
@@ -221,9 +222,7 @@ export class JobService {
     const record = runs.get(runs.shownAs(runs.idAt(scheduler, locator.path) ?? ''))
     const run = record?.standing === 'listed' ? record.summary : undefined
     const hasEnded = run && !isLive(report.runState) && !isLive(run.state) && run.importing === null
-    const latest = ['reward', 'train_loss', 'eval_loss']
-      .map((role) => run?.headline.find((one) => one.role === role))
-      .find(Boolean)
+    const latest = leadingSeries(run?.headline ?? [])
     const until = report.endedAt ?? (report.runState === 'running' ? Date.now() : null)
     return {
       ...report,

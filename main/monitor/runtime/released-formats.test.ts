@@ -95,6 +95,27 @@ test.each(['as stored', 'read again'])(
   },
 )
 
+test('a catalog of version 2 opens whole, and its pattern serves the newer reader', async () => {
+  const workspace = openCatalog('catalog-2.sqlite.gz')
+  const expectWhole = async () => {
+    const run = await workspace.run('lab/train')
+    expect(run.settings).toEqual({ lr: 0.001 })
+    expect(run.points('loss')).toEqual(range(1, 700).map((step) => [step, 1 / step]))
+    expect(run.points('overlap')).toEqual(range(100, 700, 100).map((step) => [step, step / 1000]))
+    expect((await workspace.run('table')).points('val_loss')).toEqual([
+      [10, 0.4],
+      [20, 0.2],
+    ])
+  }
+  await expectWhole()
+  expect((await workspace.run('cycles')).keys).toEqual([])
+
+  for (const id of workspace.monitor.catalog.streams.outdatedRuns())
+    await workspace.monitor.catchUp(id)
+  await expectWhole()
+  expect((await workspace.run('cycles')).points('energy').at(-1)).toEqual([20, 0.05])
+})
+
 test('a run folder of version 1 opens whole', async () => {
   expectLaunchedRun(await new Workspace().add(fixture('run-folder-1')))
 })
