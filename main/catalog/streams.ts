@@ -24,6 +24,9 @@ interface Row extends Omit<StreamSpec, 'keepsText'> {
 /** The version of this Stepwatch's reader for a row's format; NULL for a format that it lacks. */
 const CURRENT_VERSION = `CASE format ${[...FORMAT_TRAITS].map(([id, { version }]) => `WHEN '${id}' THEN ${version}`).join(' ')} END`
 
+const unpacked = (stored: Buffer | string | null) =>
+  Buffer.isBuffer(stored) ? inflateRawSync(stored).toString() : stored
+
 export class Streams {
   constructor(private readonly database: Database) {}
 
@@ -92,9 +95,12 @@ export class Streams {
   savedReader(id: number): SavedReader {
     const sql = `SELECT reader_state AS state, remainder, packed AS evidence
       FROM streams LEFT JOIN stream_evidence ON stream_id = id WHERE id = ?`
-    type Saved = Omit<SavedReader, 'state'> & { state: Buffer | string | null }
-    const { state, ...rest } = this.database.get<Saved>(sql, id)!
-    return { state: Buffer.isBuffer(state) ? inflateRawSync(state).toString() : state, ...rest }
+    const { state, remainder, evidence } = this.database.get<{
+      state: Buffer | string | null
+      remainder: Buffer
+      evidence: Buffer | null
+    }>(sql, id)!
+    return { state: unpacked(state), remainder, evidence: unpacked(evidence) }
   }
 
   save(stream: Stream, reader: SavedReader): void {
@@ -114,7 +120,7 @@ export class Streams {
     }
     const sql = `INSERT INTO stream_evidence VALUES (?, ?)
       ON CONFLICT DO UPDATE SET packed = excluded.packed WHERE packed != excluded.packed`
-    this.database.run(sql, stream.id, reader.evidence)
+    this.database.run(sql, stream.id, deflateRawSync(reader.evidence, { level: 1 }))
   }
 
   /** Saves how far the source has been copied, and leaves the reading as it is. */

@@ -10,16 +10,16 @@ import { redactAndCut } from '../model/secrets/redaction'
 import { NO_READER } from '../model/stream'
 import { classify } from './evidence/classify'
 import { Evidence } from './evidence/evidence'
+import type { ReadLine } from './evidence/read-line'
 import { isPositionUse, type Slot } from './evidence/template'
 import type { Format } from './format'
 import { aboutName } from './placement/field-names'
 import type { LineOutcome, ReadContext } from './read-context'
 import { StreamReader } from './stream-reader'
-import type { ReadLine } from './text/line-kinds'
 
 export interface ReadText {
   format: Format
-  evidence: Buffer | null
+  evidence: string | null
   context: ReadContext
   /** What the run has made of it. */
   run: { series: SeriesSummary[]; results: object; settings: object }

@@ -3,7 +3,7 @@ import type { Correction } from '@shared/reading'
 import type { Zone } from '../model/digest'
 import type { Point } from '../model/points'
 import type { Mark } from '../model/stream'
-import type { ReadLine } from './text/line-kinds'
+import type { ReadLine } from './evidence/read-line'
 
 export type LineOutcome = 'placed' | 'result' | 'unread'
 

@@ -27,7 +27,8 @@ import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './serie
 import { allPoints, tracesOf } from './series/curves'
 import { putBefore, type RunContents } from './series/joins'
 import { placeOfStep, stepOfPlace } from './series/log-steps'
-import { resolveMetrics, summarize, type Metric, type RunMetrics } from './series/metrics'
+import type { Metric } from './series/metric'
+import { resolveMetrics, summarize, type RunMetrics } from './series/metrics'
 import { resumeMarks } from './series/resume-marks'
 import { settingsOfCommand } from './settings/from-command'
 import {

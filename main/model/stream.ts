@@ -89,7 +89,7 @@ export interface SavedReader {
   state: string | null
   remainder: Buffer
   /** What the stream has shown of its kinds of line and its dates. */
-  evidence: Buffer | null
+  evidence: string | null
 }
 
 export const NO_READER: SavedReader = { state: null, remainder: Buffer.alloc(0), evidence: null }

@@ -1,6 +1,5 @@
 // What a stream has shown of each kind of line: a bounded sample that only ever grows. It depends
 // on the text alone, never on a verdict or on how the text was split, and so do the verdicts.
-import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { dependsOnOrder } from '../dates'
 import { MAX_KINDS } from '../limits'
 import { isTelling } from './date-order'
@@ -54,34 +53,33 @@ export class Evidence {
   readonly dates: string[] = []
   /** Rises with every change. */
   revision = 0
-  private packed: { revision: number; bytes: Buffer | null }
+  private packed: { revision: number; text: string | null }
   private readonly watches = new WeakMap<Kind, Watch[]>()
   private lastDate = ''
 
   /** What another version of the reader has packed is of no use. */
   constructor(
     private readonly version: number,
-    bytes: Buffer | null = null,
+    text: string | null = null,
   ) {
-    const saved = bytes && JSON.parse(inflateRawSync(bytes).toString())
-    this.packed = { revision: 0, bytes: null }
+    const saved = text && JSON.parse(text)
+    this.packed = { revision: 0, text: null }
     if (saved?.version !== version) return
-    this.packed.bytes = bytes
+    this.packed.text = text
     this.kinds = new Map(saved.kinds)
     this.dates = saved.dates
   }
 
-  /** The same buffer as long as nothing has changed. */
-  pack(): Buffer | null {
+  pack(): string | null {
     if (this.packed.revision !== this.revision) {
       const text = JSON.stringify({
         version: this.version,
         kinds: [...this.kinds],
         dates: this.dates,
       })
-      this.packed = { revision: this.revision, bytes: deflateRawSync(text, { level: 1 }) }
+      this.packed = { revision: this.revision, text }
     }
-    return this.packed.bytes
+    return this.packed.text
   }
 
   noteDate(date: string): void {

@@ -7,7 +7,7 @@ import type { Use } from '../evidence/template'
 export type Meaning =
   'globalStep' | 'step' | 'batch' | 'epoch' | 'rank' | 'clock' | 'elapsed' | 'ignored' | 'metric'
 
-export const useOfMeaning = (meaning: Meaning): Use =>
+export const slotUseOf = (meaning: Meaning): Use =>
   meaning === 'clock' || meaning === 'elapsed' || meaning === 'ignored' ? 'nothing' : meaning
 
 /** Tried on the name's words, less any split word. */

@@ -12,6 +12,8 @@ export interface OpenSeries {
   held: Point | null
   /** How far the newest point lies past the one before it, in steps of one epoch or of the run. */
   lastGap: number
+  /** How many values in a row have come without a count between them. Null once one came twice. */
+  valuesInPlace: number | null
   byEpoch: boolean
   /** Its lines carry a counter of their own. */
   isCounted: boolean

@@ -74,6 +74,7 @@ export interface Placing {
   ifAlone?: OpenSeries['ifAlone']
 }
 
+const BATCHES_TO_TELL = 4
 const MAX_BAR_LAG = 1.25
 
 const pointAt = (
@@ -255,7 +256,7 @@ export class RecordPlacer {
     if (record.globalStep !== null) stepTracker.moveToStep(record.globalStep)
     else if (counter && stepTracker.state.step !== null && counter.kind === 'step')
       stepTracker.moveToStep(counter)
-    else if (counter) stepTracker.moveToCounter(counter, counter.kind === 'batch')
+    else if (counter) stepTracker.moveToCounter(counter, false)
     if (
       counter?.value === 0 &&
       record.readings.length > 0 &&
@@ -288,9 +289,11 @@ export class RecordPlacer {
     if (record.epoch && clock.kind !== 'fractional') stepTracker.moveToEpoch(record.epoch)
 
     const isTraining = readings.length > 0 && !isHeldOut(record.split)
+    const isPerBatch = isTraining && this.comesEachBatch(readings[0]!, record.rank)
     const isOncePerEpoch = this.comesOncePerEpoch(record)
     if (!hasCounter && isTraining && stepTracker.state.epoch !== null) {
-      const isAnotherLine = !isOncePerEpoch && this.differsWithinEpoch(readings[0]!, record.rank)
+      const isAnotherLine =
+        !isOncePerEpoch && (isPerBatch || this.differsWithinEpoch(readings[0]!, record.rank))
       if (stepTracker.state.index === null || isAnotherLine) stepTracker.countLine()
     }
     if (readings.length > 0 && (record.epoch || !isTraining || !hasCounter))
@@ -306,7 +309,9 @@ export class RecordPlacer {
     const atSamePosition =
       this.state.isEvaluating || (isOncePerEpoch && isTraining)
         ? 'replace'
-        : (stepTracker.hasMoved || isDoubtful) && !this.hasNewValue(readings, record.rank)
+        : (stepTracker.hasMoved || isDoubtful) &&
+            !isPerBatch &&
+            !this.hasNewValue(readings, record.rank)
           ? 'keepIfDifferent'
           : 'keep'
     this.put(readings, origin, {
@@ -328,6 +333,24 @@ export class RecordPlacer {
     if (epoch === null || this.recorder.digest.clock.kind !== 'epochs') return false
     const hasEvaluation = epoch.total !== null && readings.some(({ split }) => isHeldOut(split))
     return hasEvaluation || this.stepTracker.state.epochsSeen > 2
+  }
+
+  /**
+   * A value that repeats the last is mostly another rank's copy. It is the next batch's in a series
+   * that has had several values in one place, and none of them twice.
+   */
+  private comesEachBatch({ key, value }: Reading, rank: number | null): boolean {
+    const track = this.recorder.find(key, rank)
+    const { step, epoch } = this.stepTracker.state
+    if (!track?.held || track.valuesInPlace === null) return false
+    const isInPlace =
+      Object.is(track.held.epoch, epoch ?? NaN) && Object.is(track.held.step, step ?? NaN)
+    if (track.valuesInPlace < BATCHES_TO_TELL) {
+      if (isInPlace && Object.is(track.held.value, value)) track.valuesInPlace = null
+      else track.valuesInPlace = isInPlace ? track.valuesInPlace + 1 : 0
+      return false
+    }
+    return isInPlace
   }
 
   /** Another rank's copy of a line repeats all of its values, and the next line only some. */

@@ -48,7 +48,17 @@ export interface HeldPoint extends SeriesLabel {
 export function resumedRecorderState(digest: Digest, held: HeldPoint[]): RecorderState {
   const state = { ...emptyRecorderState(), digest }
   for (const { key, rank, split, unit, byEpoch, point } of held) {
-    const series = { key, rank, split, unit, byEpoch, isCounted: !byEpoch, held: point, lastGap: 0 }
+    const series = {
+      key,
+      rank,
+      split,
+      unit,
+      byEpoch,
+      isCounted: !byEpoch,
+      held: point,
+      lastGap: 0,
+      valuesInPlace: 0,
+    }
     state.tracks.set(trackIdentity(key, rank), { ...series, ifAlone: 'curve' })
   }
   return state
@@ -131,6 +141,7 @@ export class Recorder {
       unit,
       held: null,
       lastGap: 0,
+      valuesInPlace: 0,
       byEpoch: false,
       isCounted: false,
       ifAlone: 'curve',

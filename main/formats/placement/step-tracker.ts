@@ -102,9 +102,10 @@ export class StepTracker {
     this.state.followsStep = true
   }
 
-  /** `mayWrap` says that this counter, unlike a step, counts epochs by starting over. */
-  moveToCounter(counter: Counter, mayWrap: boolean): void {
+  moveToCounter(counter: Counter, isBar: boolean): void {
     const { state } = this
+    // Unlike a step, these count epochs by starting over.
+    const mayWrap = isBar || counter.kind === 'batch'
     const { clock, progress } = this.digest
     const last = state.lastCounter
     if (!last)
@@ -137,8 +138,9 @@ export class StepTracker {
     } else if (counter.total !== null) {
       progress.totalSteps = counter.total
     }
-    progress.epochIsDone =
-      clock.kind === 'perEpoch' && counter.total !== null && counter.value >= counter.total
+    // A loop that counts its epochs from 0 may count its batches so too, as a bar never does.
+    const lastCount = (counter.total ?? Infinity) - (clock.firstEpoch === 0 && !isBar ? 1 : 0)
+    progress.epochIsDone = clock.kind === 'perEpoch' && counter.value >= lastCount
     if (last && counter.value > last.value) state.stride = counter.value - last.value
     state.index = counter.value
     state.lastCounter = counter

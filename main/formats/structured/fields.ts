@@ -5,7 +5,7 @@ import type { DateOrder } from '../../model/digest'
 import { splitOfWord } from '../../model/roles'
 import { parseStamp } from '../dates'
 import type { Use } from '../evidence/template'
-import { aboutName, useOfMeaning } from '../placement/field-names'
+import { aboutName, slotUseOf } from '../placement/field-names'
 import {
   emptyRecord,
   splitOfReadings,
@@ -143,7 +143,7 @@ export function numbersOfFields(
     } else {
       const { value, unit } = quantity
       const total = fraction ? Number(fraction[2]) : null
-      found.numbers.push({ name, use: useOfMeaning(meaning), value, unit, total, split })
+      found.numbers.push({ name, use: slotUseOf(meaning), value, unit, total, split })
     }
   }
   return found
@@ -200,6 +200,6 @@ export function promotePlurals(record: MetricRecord): void {
   const isInEpoch = record.epoch !== null && /^iters$/i.test(key)
   const isBesideMetric = record.readings.some((reading) => aboutName(reading.key).isQuality)
   if (!isInEpoch && !(isBesideMetric && record.epoch === null)) return
-  placeCount(record, isInEpoch ? 'batch' : useOfMeaning(aboutName(key).fallback!), value, null)
+  placeCount(record, isInEpoch ? 'batch' : slotUseOf(aboutName(key).fallback!), value, null)
   record.readings.splice(index, 1)
 }

@@ -73,7 +73,7 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'disk_full',
     weight: CAUSE,
     pattern:
-      /No space left on device|Disk quota exceeded|not enough space on the disk|PytorchStreamWriter failed writing|\] \. unexpected pos \d+/i,
+      /No space left on device|Disk quota exceeded|not enough (?:space on the disk|disk space)|PytorchStreamWriter failed writing|\] \. unexpected pos \d+/i,
     samples: [
       'OSError: [Errno 28] No space left on device',
       'OSError: [Errno 122] Disk quota exceeded',
@@ -143,7 +143,7 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'exception',
     weight: MESSENGER,
     pattern:
-      /ChildFailedError|RayTaskError|died with <Signals|returned non-zero exit status|(?:exited|finished) with (?:exit |return )?(?:code|status):? -?[1-9]|CalledProcessError|Process(?:Exited|Raised)Exception|Connection (?:closed|reset) by peer|^BrokenPipeError|^_?queue\.Empty|^Exited with exit code [1-9]|process to finish\.\.\. \(failed|srun: error: .{0,100}Exited with exit code|failed \(exitcode: |exits with return code|Training (?:failed with return code|process terminated unexpectedly)/,
+      /ChildFailedError|RayTaskError|died with <Signals|returned non-zero exit status|(?:exited|finished) with (?:exit |return )?(?:code|status):? -?[1-9]|CalledProcessError|Process(?:Exited|Raised)Exception|Connection (?:closed|reset) by peer|^BrokenPipeError|^EOFError$|^_?queue\.Empty|^Exited with exit code [1-9]|process to finish\.\.\. \(failed|srun: error: .{0,100}Exited with exit code|failed \(exitcode: |exits with return code|Training (?:failed with return code|process terminated unexpectedly)/,
     samples: [
       'torch.distributed.elastic.multiprocessing.errors.ChildFailedError:',
       'srun: error: n1: task 0: Exited with exit code 1',

@@ -1,10 +1,11 @@
 // Makes a record of each line as the verdict on its kind says, and gathers the evidence for the next.
 import { parseNumber } from '@shared/patterns'
 import { splitOf } from '../../model/roles'
+import type { Plan, ReadLine } from '../evidence/read-line'
 import { isPositionUse, type Slot, type Template } from '../evidence/template'
-import { slotsUnder, type Verdict } from '../evidence/verdicts'
+import { slotsUnder } from '../evidence/verdicts'
 import { aboutName } from '../placement/field-names'
-import { emptyRecord, splitOfReadings, type MetricRecord, type Reading } from '../placement/record'
+import { emptyRecord, splitOfReadings, type Reading } from '../placement/record'
 import type { Recorder } from '../placement/recorder'
 import {
   placeCount,
@@ -22,21 +23,6 @@ export const emptyLineKindState = () => ({
   ticks: 0,
   rounded: emptyRoundedStepState(),
 })
-
-/** How the lines of a kind are read. */
-export interface Plan {
-  template: Template
-  verdict: Verdict | undefined
-  slots: Slot[]
-  /** The keys of the numbers that the user made metrics. */
-  taught: string[]
-}
-
-export interface ReadLine extends Plan {
-  record: MetricRecord
-  /** One for each slot. */
-  values: number[]
-}
 
 export interface TextLine extends ReadLine {
   shape: Shape

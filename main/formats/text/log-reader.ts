@@ -2,41 +2,21 @@
 // kind, since one log mixes bars, dicts, tables and tracebacks.
 import { plainText } from '@shared/ansi'
 import { emptyRecord, type MetricRecord, type Origin } from '../placement/record'
-import { emptyPlacerState, RecordPlacer } from '../placement/record-placer'
+import { RecordPlacer } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
 import { findDict } from '../structured/dict'
 import { readBar, splitRichPostfix, type Bar } from './bar'
-import { BarFollower, emptyBarState } from './bar-follower'
-import { emptyEpochDictState } from './epoch-dicts'
-import { emptyLineKindState, LineKinds } from './line-kinds'
-import { emptyLineTimeState, LineTimes } from './line-times'
+import { BarFollower } from './bar-follower'
+import { LineKinds } from './line-kinds'
+import { LineTimes } from './line-times'
+import type { LogState } from './log-state'
 import { MetricLines } from './metric-lines'
 import { readPreamble } from './preamble'
 import { takePrefix, type PrefixedLine } from './prefix'
-import { emptyProfileState, respelled } from './profiles'
-import { emptySignalState, Signals } from './signals'
-import { emptySorterState } from './sorter'
-import { emptyTableState, isRule, openIndentedBox, readRow, takeBoxRow, takeHeader } from './tables'
+import { respelled } from './profiles'
+import { Signals } from './signals'
+import { isRule, openIndentedBox, readRow, takeBoxRow, takeHeader } from './tables'
 import { TaughtNumbers } from './taught-numbers'
-
-export const emptyLogState = () => ({
-  placer: emptyPlacerState(),
-  bars: emptyBarState(),
-  dicts: emptyEpochDictState(),
-  times: emptyLineTimeState(),
-  signals: emptySignalState(),
-  sorter: emptySorterState(),
-  tables: emptyTableState(),
-  kinds: emptyLineKindState(),
-  profiles: emptyProfileState(),
-  /** Rich wraps a frame over several lines, so a frame waits for the line after it. */
-  richFrame: null as { bar: Bar; offset: number } | null,
-  /** A number and a colon open lines of any kind, as with `srun --label`. */
-  labelsAreRanks: false,
-  followsMetric: false,
-})
-
-export type LogState = ReturnType<typeof emptyLogState>
 
 /** Another process's line that landed in the middle of this one. */
 const INTRUDER =

@@ -1,6 +1,7 @@
 // Takes the lines that may hold metrics: named numbers, rows of tables, boxes and dicts.
 import { wordsOf } from '../../model/roles'
 import { redactAndCut } from '../../model/secrets/redaction'
+import type { ReadLine } from '../evidence/read-line'
 import { MAX_NESTING } from '../limits'
 import { aboutName, isClosingSummary, isLengthKey } from '../placement/field-names'
 import {
@@ -19,8 +20,8 @@ import { numbersOfFields, recordOfNumbers, type Field } from '../structured/fiel
 import type { BarFollower } from './bar-follower'
 import { readDictLine, type DictLine } from './dict-line'
 import { EpochDicts } from './epoch-dicts'
-import type { LineKinds, ReadLine } from './line-kinds'
-import type { LogState } from './log-reader'
+import type { LineKinds } from './line-kinds'
+import type { LogState } from './log-state'
 import { isConfigDump, readSettingsDict, recordSetting } from './preamble'
 import type { PrefixedLine } from './prefix'
 import { Sorter } from './sorter'

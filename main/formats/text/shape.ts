@@ -4,7 +4,7 @@ import type { Split } from '@shared/model'
 import { splitOf, splitOfWord, wordsOf } from '../../model/roles'
 import { isPositionUse, type Slot, type Template, type Use } from '../evidence/template'
 import { MAX_LIST } from '../limits'
-import { aboutName, useOfMeaning, type Meaning } from '../placement/field-names'
+import { aboutName, slotUseOf, type Meaning } from '../placement/field-names'
 import { isHeldOut } from '../placement/record'
 import { isFamiliarLine, kindIdOf } from './first-sight'
 import { pairedNames, positionMeaning, readLead, subjectOf, type Lead } from './lead'
@@ -213,7 +213,7 @@ class ShapeBuilder {
 
   private addPosition(meaning: Meaning, number: number, hasTotal: boolean): void {
     const slot = this.slots[number]!
-    slot.use = useOfMeaning(meaning)
+    slot.use = slotUseOf(meaning)
     slot.isFragment = slot.use === 'nothing'
     if (hasTotal) this.addTotal(number)
     // `acc 0.5, best 0.7 at epoch 3` names the epoch of the best value, not its own.

@@ -1,5 +1,6 @@
 // Sorts a log's records into curves, headings, results and noise: by the verdict on their kind of
 // line, or else by their words and by what stands before them.
+import type { ReadLine } from '../evidence/read-line'
 import { aboutName, isLengthKey } from '../placement/field-names'
 import {
   hasPosition,
@@ -12,7 +13,7 @@ import type { OpenSeries } from '../placement/open-series'
 import type { RecordPlacer } from '../placement/record-placer'
 import { applyHeading, headingIn, type Heading } from './heading'
 import { isTerse, isWordy } from './first-sight'
-import type { ReadLine, TextLine } from './line-kinds'
+import type { TextLine } from './line-kinds'
 
 export interface SorterState {
   /** Before training, `epoch: 30` may be a setting. It counts once a metric follows it. */

@@ -1,9 +1,9 @@
 // Places the numbers that the user has taught: by a correction, or by a pattern.
 import { compilePattern, type CompiledPattern } from '@shared/patterns'
 import { splitOf } from '../../model/roles'
+import type { ReadLine } from '../evidence/read-line'
 import type { Origin } from '../placement/record'
 import type { RecordPlacer } from '../placement/record-placer'
-import type { ReadLine } from './line-kinds'
 
 export class TaughtNumbers {
   private readonly patterns: { name: string; pattern: CompiledPattern }[]

@@ -2,7 +2,8 @@ import type { FormatReader } from '../format'
 import { LONG_LINE_WARNING, splitLines, type LineState } from '../lines'
 import { guarded } from '../placement/recorder'
 import { withoutBinaryNoise } from './binary-noise'
-import { emptyLogState, LogReader, type LogState } from './log-reader'
+import { LogReader } from './log-reader'
+import { emptyLogState, type LogState } from './log-state'
 
 interface TextState {
   lines: LineState

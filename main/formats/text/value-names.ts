@@ -36,6 +36,7 @@ export function keyOf({ name, isExplicit }: Lead): string | null {
   const words = name.split(' ')
   if (PATH.test(name) || DAY_OR_MONTH.test(name) || VARIABLE.test(name)) return null
   if (STOP_WORD.test(name) && !(isExplicit && words.length === 1)) return null
+  if (!isExplicit && /^(?:from|to) /.test(name) && !aboutName(name).isQuality) return null
   if (words.length <= MAX_WORDS[isExplicit ? 'explicit' : 'spaced']) return name
   const ending = subjectOf(name) ?? words.slice(-2).join(' ')
   return isExplicit && aboutName(ending).isQuality ? ending : null

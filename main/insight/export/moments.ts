@@ -3,7 +3,7 @@ import type { LogPlace } from '@shared/model'
 import { groupBy } from '../../model/group-by'
 import { EPOCH, NO_POINTS, OFFSET, STRIDE, TIME, VALUE } from '../../model/points'
 import { stepAt } from '../../model/steps'
-import type { Metric } from '../series/metrics'
+import type { Metric } from '../series/metric'
 import type { Part } from '../series/parts'
 
 /** What is not known is NaN. */

@@ -3,7 +3,7 @@ import { toValue, type RunDetail, type Setting } from '@shared/model'
 import { isDate } from '../../model/points'
 import { maskText } from '../../model/secrets/masking'
 import { known } from '../../model/steps'
-import type { Metric } from '../series/metrics'
+import type { Metric } from '../series/metric'
 import type { Moment } from './moments'
 
 export interface ExportedRun {

@@ -7,7 +7,7 @@ import { isDate } from '../../model/points'
 import type { Chunk } from '../../model/series'
 import { known, stepAt } from '../../model/steps'
 import type { RunView } from '../run-view'
-import type { Metric } from '../series/metrics'
+import type { Metric } from '../series/metric'
 import { chunksOfPart } from '../series/parts'
 import { AttemptSeries } from './attempt-series'
 

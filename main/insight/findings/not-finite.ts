@@ -1,7 +1,7 @@
 import { formatValue, plural } from '@shared/display'
 import { toValue, type Finding } from '@shared/model'
 import { FINITE_COUNT } from '../../model/outline'
-import type { Metric } from '../series/metrics'
+import type { Metric } from '../series/metric'
 import type { AttemptSeries, ValueTest } from './attempt-series'
 import { episodesOf, NOT_FINITE, type Episode } from './episodes'
 import type { FindingsInput } from './findings-input'

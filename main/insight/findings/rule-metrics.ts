@@ -1,6 +1,6 @@
 // Which series a rule's metric stands for.
 import type { RunView } from '../run-view'
-import type { Metric } from '../series/metrics'
+import type { Metric } from '../series/metric'
 
 /** `Loss` is `loss`, and `gradnorm` is `grad_norm`. */
 const spelling = (name: string) => name.toLowerCase().replace(/[\s_./-]/g, '')

@@ -2,7 +2,7 @@
 import { LOWEST } from '../../model/outline'
 import { VALUE } from '../../model/points'
 import { wordsOf } from '../../model/roles'
-import type { Metric } from '../series/metrics'
+import type { Metric } from '../series/metric'
 import type { FindingsInput } from './findings-input'
 
 const UNSTEADY =

@@ -3,7 +3,7 @@ import type { Clock } from '../../model/digest'
 import { LAST } from '../../model/outline'
 import { EPOCH, INDEX, isDate, STEP, STRIDE, TIME, VALUE } from '../../model/points'
 import { epochsDone, stepAt } from '../../model/steps'
-import type { Metric } from './metrics'
+import type { Metric } from './metric'
 import { chunksOfPart, type ChunksOf } from './parts'
 
 /** Gives the x of the point at `at`, or NaN. `ordinal` counts the metric's points from 1. */

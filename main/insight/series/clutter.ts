@@ -13,7 +13,7 @@ import {
 } from '../../model/outline'
 import { STRIDE, VALUE } from '../../model/points'
 import { measuresQuality, wordsOf } from '../../model/roles'
-import type { Metric } from './metrics'
+import type { Metric } from './metric'
 import type { ChunksOf } from './parts'
 
 const LEAST_POINTS = 3
@@ -23,7 +23,7 @@ const SHARE_OF_RESETS = 0.02
 const NAMES_A_TALLY =
   /\b(elapsed|total time|runtime|wall|kimg|progress|percent|done|tokens?|samples|steps|updates?|frames)\b|epo?chs?$/
 const NAMES_BOOKKEEPING =
-  /\b(batch ?size|bsz?|img ?size|imgsz|support)$|^((eval|test|total|num) )*(instances|images|labels|targets|examples)$|^((time|total) )*elapsed( time)?$|^((eval|test) )?size$/
+  /\b(batch ?size|bsz?|img ?size|imgsz|support|counter|patience)$|^((eval|test|total|num) )*(instances|images|labels|targets|examples)$|^((time|total) )*elapsed( time)?$|^((eval|test) )?size$/
 const NAMES_A_RECORD = /\bbest\b|^((eval|test) )?so far$/
 
 const aboutKey = memoized((key) => {

@@ -5,7 +5,7 @@ import { OFFSET, STEP, STRIDE, VALUE } from '../../model/points'
 import { CHUNK_LENGTH, type Chunk } from '../../model/series'
 import { stepAt } from '../../model/steps'
 import type { PlaceOnAxis } from './axes'
-import type { Metric } from './metrics'
+import type { Metric } from './metric'
 import { chunksOfPart, type ChunksOf, type Part } from './parts'
 import { ColumnReducer } from './reduce'
 

@@ -1,6 +1,6 @@
 // Finds the loss of a run in which no key says "loss".
 import { metricName } from '../../model/roles'
-import type { Metric } from './metrics'
+import type { Metric } from './metric'
 
 /** What is minimised where nothing else is: the first of these that the training has. */
 const OBJECTIVES = [

@@ -3,7 +3,7 @@ import type { LogPlace } from '@shared/model'
 import { COUNT, FIRST } from '../../model/outline'
 import { OFFSET, STRIDE } from '../../model/points'
 import { known, stepAt } from '../../model/steps'
-import type { Metric } from './metrics'
+import type { Metric } from './metric'
 import { chunksOfPart, type ChunksOf, type Part } from './parts'
 
 type Measure = (part: Part, points: Float64Array, at: number) => number

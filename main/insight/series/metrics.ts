@@ -1,14 +1,7 @@
 // Resolves a run's stored series into the metrics that the user sees: attempts joined, repeated
 // ranks folded, and a metric that two files carry shown once.
 import { plural } from '@shared/display'
-import {
-  ROLES,
-  toValue,
-  type Clutter,
-  type Role,
-  type SeriesSummary,
-  type Split,
-} from '@shared/model'
+import { ROLES, toValue, type SeriesSummary } from '@shared/model'
 import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, HIGHEST, joinOutlines, LAST, LOWEST } from '../../model/outline'
@@ -22,22 +15,9 @@ import { attemptsOfLane, supersededFrom, type StreamAttempt } from './attempts'
 import { hideClutter } from './clutter'
 import { inferRoles } from './inferred-roles'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
+import type { Metric } from './metric'
 import { currentOutline, type ChunksOf, type Part } from './parts'
 import { pointCount, repeatsValues } from './rank-duplicates'
-
-export interface Metric {
-  key: string
-  role: Role
-  split: Split | null
-  rank: number | null
-  hidden: boolean
-  /** Set where it is hidden unasked. */
-  hiddenAs?: Clutter
-  lane: string
-  parts: Part[]
-  /** The other ranks that print the same values. */
-  foldedRanks: number[]
-}
 
 export interface RunMetrics {
   metrics: Metric[]

@@ -1,0 +1,17 @@
+import type { Clutter, Role, Split } from '@shared/model'
+import type { Part } from './parts'
+
+/** A series as the user sees it, made of the stored parts of all its attempts and files. */
+export interface Metric {
+  key: string
+  role: Role
+  split: Split | null
+  rank: number | null
+  hidden: boolean
+  /** Set where it is hidden unasked. */
+  hiddenAs?: Clutter
+  lane: string
+  parts: Part[]
+  /** The other ranks that print the same values. */
+  foldedRanks: number[]
+}
