@@ -38,12 +38,12 @@ export function wordsOf(key: string): string[] {
 export const splitOfWord = (word: string): Split | null =>
   SPLIT_WORDS.find(([cue]) => cue.test(word))?.[1] ?? null
 
-export function splitOf(text: string): Split | null {
+export const splitOf = memoized((text): Split | null => {
   const words = wordsOf(text).filter(splitOfWord)
   // In `eval/test_loss`, "eval" is the activity and "test" the data.
   if (words[0]?.startsWith('eval') && words.map(splitOfWord).includes('test')) return 'test'
   return splitOfWord(words[0] ?? '')
-}
+})
 
 /** The name that a metric's training and evaluation series have in common. */
 export const metricName = memoized((key) => {

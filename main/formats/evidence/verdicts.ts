@@ -83,6 +83,8 @@ export function slotsUnder({ slots }: Template, verdict: Verdict | undefined): S
     const own = verdict?.slots[at]
     const use = own?.use ?? (slot.isRemark ? 'nothing' : slot.use)
     const label = use === 'metric' && verdict?.label && !own?.name ? ` (${verdict.label})` : ''
-    return { ...slot, use, name: (own?.name ?? slot.name) + label }
+    // Slots of one shape keep the loop over a line's numbers fast.
+    const { total, unit, split, isExplicit } = slot
+    return { name: (own?.name ?? slot.name) + label, use, total, unit, split, isExplicit }
   })
 }

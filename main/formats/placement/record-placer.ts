@@ -28,6 +28,7 @@ import {
 } from './record'
 import { fillsLastGap, type OpenSeries } from './open-series'
 import type { Recorder } from './recorder'
+import { comesEachBatch, hasNewValue } from './repeats'
 import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
 
 export interface PlacerState {
@@ -74,7 +75,6 @@ export interface Placing {
   ifAlone?: OpenSeries['ifAlone']
 }
 
-const BATCHES_TO_TELL = 4
 const MAX_BAR_LAG = 1.25
 
 const pointAt = (
@@ -149,7 +149,8 @@ export class RecordPlacer {
       (state.expectsRestart || followsWait) &&
       (isCounted || position.epoch !== null) &&
       ifAlone === 'curve'
-    const goesBack = readings.some(({ key }) => recorder.goesBack(recorder.find(key, rank), here))
+    let goesBack = false
+    for (const { key } of readings) goesBack ||= recorder.goesBack(recorder.find(key, rank), here)
     if (goesBack && !isStatedRestart && this.putLate(readings, rank, here)) return
     if (isStatedRestart || goesBack) {
       if (!recorder.restart(here, this.stepTracker.state.earlierEpochLength)) return
@@ -289,7 +290,13 @@ export class RecordPlacer {
     if (record.epoch && clock.kind !== 'fractional') stepTracker.moveToEpoch(record.epoch)
 
     const isTraining = readings.length > 0 && !isHeldOut(record.split)
-    const isPerBatch = isTraining && this.comesEachBatch(readings[0]!, record.rank)
+    const isPerBatch =
+      isTraining &&
+      comesEachBatch(
+        recorder.find(readings[0]!.key, record.rank),
+        readings[0]!.value,
+        stepTracker.state,
+      )
     const isOncePerEpoch = this.comesOncePerEpoch(record)
     if (!hasCounter && isTraining && stepTracker.state.epoch !== null) {
       const isAnotherLine =
@@ -311,7 +318,7 @@ export class RecordPlacer {
         ? 'replace'
         : (stepTracker.hasMoved || isDoubtful) &&
             !isPerBatch &&
-            !this.hasNewValue(readings, record.rank)
+            !hasNewValue(recorder, readings, record.rank)
           ? 'keepIfDifferent'
           : 'keep'
     this.put(readings, origin, {
@@ -333,33 +340,6 @@ export class RecordPlacer {
     if (epoch === null || this.recorder.digest.clock.kind !== 'epochs') return false
     const hasEvaluation = epoch.total !== null && readings.some(({ split }) => isHeldOut(split))
     return hasEvaluation || this.stepTracker.state.epochsSeen > 2
-  }
-
-  /**
-   * A value that repeats the last is mostly another rank's copy. It is the next batch's in a series
-   * that has had several values in one place, and none of them twice.
-   */
-  private comesEachBatch({ key, value }: Reading, rank: number | null): boolean {
-    const track = this.recorder.find(key, rank)
-    const { step, epoch } = this.stepTracker.state
-    if (!track?.held || track.valuesInPlace === null) return false
-    const isInPlace =
-      Object.is(track.held.epoch, epoch ?? NaN) && Object.is(track.held.step, step ?? NaN)
-    if (track.valuesInPlace < BATCHES_TO_TELL) {
-      if (isInPlace && Object.is(track.held.value, value)) track.valuesInPlace = null
-      else track.valuesInPlace = isInPlace ? track.valuesInPlace + 1 : 0
-      return false
-    }
-    return isInPlace
-  }
-
-  /** Another rank's copy of a line repeats all of its values, and the next line only some. */
-  private hasNewValue(readings: Reading[], rank: number | null): boolean {
-    const isNew = ({ key, value }: Reading) => {
-      const held = this.recorder.find(key, rank)?.held
-      return !!held && !Object.is(held.value, value) && aboutName(key).isQuality
-    }
-    return readings.length > 1 && readings.some(isNew)
   }
 
   private differsWithinEpoch({ key, value }: Reading, rank: number | null): boolean {

@@ -18,6 +18,7 @@ export type Field = [name: string, text: string]
 
 const NUMBER =
   /^([-+]?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|[-+]?(?:nan|inf|infinity))\s?(%|[kMG]|[a-z]{1,3}|[KMGT]i?B)?$/i
+const PLAIN_DECIMAL = /^\d{1,20}(?:\.\d{1,30})?$/
 const FRACTION = /^(\d+)\s?\/\s?(\d+)$/
 const SPLIT_FIELD = /^(split|mode|phase|stage|subset|type|event|prefix)$/i
 const KEY_FIELD = /^(key|name|tag|metric|metric_name)$/i
@@ -27,6 +28,7 @@ const LARGEST_SECONDS = 1e11
 const YEAR_2001 = 1e9
 
 export function parseQuantity(text: string): { value: number; unit: string | null } | null {
+  if (PLAIN_DECIMAL.test(text)) return { value: parseNumber(text), unit: null }
   const found = text.length <= MAX_NUMBER_LENGTH ? NUMBER.exec(text) : null
   if (!found) return null
   const value = parseNumber(found[1]!)
@@ -154,20 +156,22 @@ export function recordOfNumbers(
   promotesPlurals = true,
 ): MetricRecord {
   const record = emptyRecord()
-  const outerSplits = new Map<Reading, Split | null>()
+  let outerSplits: Map<Reading, Split | null> | undefined
   for (const { name, use, value, total, unit, split, outerSplit } of numbers) {
     if (use !== 'metric') {
       placeCount(record, use, value, total)
       continue
     }
     record.readings.push({ key: name, value, unit, split })
-    if (outerSplit !== undefined) outerSplits.set(record.readings.at(-1)!, outerSplit)
+    if (outerSplit !== undefined)
+      (outerSplits ??= new Map()).set(record.readings.at(-1)!, outerSplit)
   }
   if (promotesPlurals) promotePlurals(record)
   if (numbers.some(({ name }) => name === 'current_steps')) takeTotalSteps(record)
-  record.readings = record.readings.map((reading) =>
-    underSplit(reading, outerSplits.has(reading) ? outerSplits.get(reading)! : sharedSplit),
-  )
+  if (sharedSplit || outerSplits)
+    record.readings = record.readings.map((reading) =>
+      underSplit(reading, outerSplits?.has(reading) ? outerSplits.get(reading)! : sharedSplit),
+    )
   record.split = splitOfReadings(record.readings)
   return record
 }
@@ -178,7 +182,7 @@ export function recordOfFields(
   order?: DateOrder,
 ) {
   const found = numbersOfFields(fields, outerSplit, order)
-  return { ...found, record: recordOfNumbers(found) }
+  return Object.assign(found, { record: recordOfNumbers(found) })
 }
 
 /** Beside `current_steps`, `total_steps` is the run's length. Elsewhere it may be a running count. */

@@ -1,4 +1,5 @@
 // Decides which bar is the run's progress, and turns the frames of that bar into points.
+import { memoized } from '@shared/memoized'
 import type { Position } from '../../model/digest'
 import { roleOf, splitOf } from '../../model/roles'
 import { redactAndCut } from '../../model/secrets/redaction'
@@ -62,6 +63,8 @@ export const emptyBarState = (): BarState => ({
 })
 
 const MAX_WAITING = 10_000
+
+const phaseText = memoized((label) => redactAndCut(label, 80))
 
 export class BarFollower {
   constructor(
@@ -170,7 +173,7 @@ export class BarFollower {
     const name = label || (isEvaluation ? 'Evaluating' : 'Working')
     const { done, total, speed, secondsLeft } = bar
     recorder.digest.phase =
-      done === total ? null : { text: redactAndCut(name, 80), done, total, speed, secondsLeft }
+      done === total ? null : { text: phaseText(name), done, total, speed, secondsLeft }
     if (!isEvaluation) return
 
     if (main) main.hasEvaluated = true

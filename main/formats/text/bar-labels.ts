@@ -1,4 +1,5 @@
 // What a bar's description and postfix say.
+import { memoized } from '@shared/memoized'
 import { splitOf } from '../../model/roles'
 import { isHeldOut } from '../placement/record'
 import type { Bar } from './bar'
@@ -13,17 +14,21 @@ const EPOCH_BAR = /^(?:(?:total|training|train) )?epochs?$/i
 const METRIC_IN_DESCRIPTION =
   /(?:\b(?:val\w*|eval|test) )?[\w/]*(?:loss|acc)[\w/]*\s?[:= ]\s*[-\d].*|[\w/]+\s?[:=]\s*-?\d+\.\d.*/i
 
-export const labelOf = (bar: Bar) =>
-  bar.description.slice(0, 200).replace(METRIC_IN_DESCRIPTION, '').trim()
+const withoutMetrics = memoized((description) =>
+  description.replace(METRIC_IN_DESCRIPTION, '').trim(),
+)
 
-export const namesTraining = (label: string): boolean => TRAINING.test(label)
+export const labelOf = (bar: Bar): string => withoutMetrics(bar.description.slice(0, 200))
+
+export const namesTraining = memoized((label) => TRAINING.test(label))
+
+const mayBeOtherWork = memoized(
+  (label) => OTHER_WORK.test(label) && !OPENS_WITH_TRAINING.test(label),
+)
 
 /** A loss beside the label outweighs its words: `Generator` trains, and `Generating` does not. */
 export const namesOtherWork = (label: string, showsLoss: boolean): boolean =>
-  isHeldOut(splitOf(label)) ||
-  (OTHER_WORK.test(label) &&
-    !OPENS_WITH_TRAINING.test(label) &&
-    !(showsLoss && !/sanity/i.test(label)))
+  isHeldOut(splitOf(label)) || (mayBeOtherWork(label) && !(showsLoss && !/sanity/i.test(label)))
 
 export const countsEpochs = (bar: Bar): boolean =>
   EPOCH_BAR.test(labelOf(bar)) || /epoch/.test(bar.speed ?? '')

@@ -1,4 +1,5 @@
 // Recognises one frame of a progress bar.
+import { memoized } from '@shared/memoized'
 
 export interface Bar {
   style: 'tqdm' | 'rich' | 'keras'
@@ -48,13 +49,15 @@ const KERAS =
 const amount = (number: string, prefix = '') =>
   Number(number) * 1000 ** Math.max(0, SI_PREFIXES.indexOf(prefix))
 
-function seconds(duration: string | undefined): number | null {
-  const total = duration
-    ?.replace(/s$/, '')
-    .split(':')
-    .reduce((sum, part) => sum * 60 + Number(part), 0)
-  return total === undefined || Number.isNaN(total) ? null : total
-}
+/** Many frames show the same time. */
+const secondsIn = memoized((duration) => {
+  const parts = duration.replace(/s$/, '').split(':')
+  const total = parts.reduce((sum, part) => sum * 60 + Number(part), 0)
+  return Number.isNaN(total) ? null : total
+})
+
+const seconds = (duration: string | undefined) =>
+  duration === undefined ? null : secondsIn(duration)
 
 const tidy = (description: string) => description.trim().replace(/:$/, '').trim()
 

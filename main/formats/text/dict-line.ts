@@ -20,6 +20,7 @@ const MAX_DICTS = 4
 const leadOf = (line: string, { start }: Dict) => line.slice(Math.max(0, start - MAX_LEAD), start)
 
 function labelledNumbers(lead: string, dict: Dict, order: DateOrder): FieldNumbers {
+  if (lead === '') return numbersOfFields(dict.fields, null, order)
   const split = splitOf(lead.split(/[|:]/).at(-2) ?? lead)
   const found = numbersOfFields(dict.fields, isHeldOut(split) ? split : null, order)
   // `loss: {'pixel': 0.5}` holds the terms of a loss.
@@ -49,6 +50,7 @@ export function readDictLine(line: string, first: Dict, order: DateOrder): DictL
   const { numbers } = found
 
   let rest = line.slice(first.end)
+  if (lead === '' && rest.length <= 1) return Object.assign(found, { lead })
   for (let count = 1, dict = findDict(rest); dict && count < MAX_DICTS; count++) {
     const label = leadOf(rest, dict)
     if (splitOf(label) === null) break

@@ -34,7 +34,23 @@ function build(id: string, found: FieldNumbers, source: Template['source']): Tem
   }
 }
 
+/** Remembered only for speed: most rows have the names of the one before. */
+let last: { found: FieldNumbers; template: Template } | null = null
+
+function isLikeLast({ numbers, labels, split }: FieldNumbers, source: Template['source']): boolean {
+  if (last?.template.source !== source || last.found.split !== split) return false
+  const { found } = last
+  if (labels.length + found.labels.length > 0 || numbers.length !== found.numbers.length)
+    return false
+  return numbers.every(({ name }, at) => name === found.numbers[at]!.name)
+}
+
 export function templateOfFields(found: FieldNumbers, source: Template['source']): Template {
+  if (!isLikeLast(found, source)) last = { found, template: cachedTemplate(found, source) }
+  return last!.template
+}
+
+function cachedTemplate(found: FieldNumbers, source: Template['source']): Template {
   let signature = `${source} ${found.split} ${found.labels.filter(isLabel).join()}`
   for (const { name } of found.numbers) signature += `\0${name}`
   let template = templates.get(signature)

@@ -42,10 +42,12 @@ export function isFamiliarLine({
 }
 
 /** The digits of a numbered name change from line to line, as numbers do. */
-export const withoutSerials = (text: string): string =>
-  text.replace(/\S+/g, (token) =>
-    NUMBERED_NAME.test(token.slice(0, MAX_TOKEN)) ? token.replace(/\d+/g, '') : token,
-  )
+const withoutSerials = (text: string): string =>
+  !/\d/.test(text)
+    ? text
+    : text.replace(/\S+/g, (token) =>
+        NUMBERED_NAME.test(token.slice(0, MAX_TOKEN)) ? token.replace(/\d+/g, '') : token,
+      )
 
 /** Only words count, so that padding, a star or the length of a drawn bar makes no new kind. */
 export const kindIdOf = (texts: string[]): string =>

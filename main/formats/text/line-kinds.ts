@@ -30,7 +30,7 @@ export interface TextLine extends ReadLine {
 
 interface KnownPlan extends Plan {
   hasLabel: boolean
-  /** No verdict has spoken about a number with a name such as `steps`. */
+  /** It has a number with a name such as `steps`, about which no verdict has spoken. */
   promotesPlurals: boolean
 }
 
@@ -56,12 +56,6 @@ export class LineKinds {
     this.state.ticks++
   }
 
-  /** Null for a line without numbers. */
-  ofText(text: string, place: Place): TextLine | null {
-    const found = findNumbers(text)
-    return found && this.ofNumbers(found, found.shape.template, place)
-  }
-
   /** For the description or the postfix of a bar. */
   ofPart(text: string, offset: number): TextLine | null {
     const found = findNumbers(text)
@@ -74,7 +68,8 @@ export class LineKinds {
 
   ofNumbers({ shape, printed }: LineNumbers, template: Template, place: Place): TextLine {
     const { verdict, slots, taught, hasLabel, promotesPlurals } = this.planOf(template)
-    const values = slots.map((_, at) => parseScaled(printed[at + 1]!))
+    const values: number[] = []
+    for (let at = 1; at <= slots.length; at++) values.push(parseScaled(printed[at]!))
     this.note(template, values, place)
 
     const record = emptyRecord()
@@ -107,7 +102,7 @@ export class LineKinds {
           return { ...number, use, name: use === 'metric' ? name + label : name }
         })
       : found.numbers
-    const record = recordOfNumbers({ ...found, numbers }, promotesPlurals)
+    const record = recordOfNumbers({ numbers, split: found.split }, promotesPlurals)
     return { template, verdict, slots, taught, record, values }
   }
 
@@ -119,9 +114,10 @@ export class LineKinds {
     const taught = slots.filter(({ use }, at) => use === 'metric' && verdict?.slots[at]?.isUsers)
     for (const slot of taught) slot.split = splitOf(slot.name) ?? undefined
     const hasLabel = slots.some(({ use }) => use === 'label')
-    const promotesPlurals = !slots.some(
-      ({ name }, at) => verdict?.slots[at] && aboutName(name).fallback,
-    )
+    const isPlural = ({ name, use }: Slot) => use === 'metric' && aboutName(name).fallback !== null
+    const promotesPlurals =
+      slots.some(isPlural) &&
+      !slots.some(({ name }, at) => verdict?.slots[at] && aboutName(name).fallback)
     plan = {
       template,
       verdict,

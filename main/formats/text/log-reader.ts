@@ -11,6 +11,8 @@ import { LineKinds } from './line-kinds'
 import { LineTimes } from './line-times'
 import type { LogState } from './log-state'
 import { MetricLines } from './metric-lines'
+import type { LineNumbers } from './numbers'
+import { plainNumbers } from './plain-lines'
 import { readPreamble } from './preamble'
 import { takePrefix, type PrefixedLine } from './prefix'
 import { respelled } from './profiles'
@@ -109,11 +111,13 @@ export class LogReader {
     const line = takePrefix(text, order)
     if (line.date) this.recorder.evidence?.noteDate(line.date)
     this.times.noteLine(line, offset, state.placer.hasBegun)
-    const bar = readBar(line.body)
+    const plain = state.tables.box ? null : plainNumbers(line.body)
+    const bar = plain ? null : readBar(line.body)
     if (bar?.style === 'rich' && bar.rest === '') state.richFrame = { bar, offset }
     else if (bar) this.frame(bar, offset)
 
-    if (!bar) this.text(line, offset, false)
+    if (plain && this.signals.skip()) this.plainLine(line, plain, offset)
+    else if (!bar) this.text(line, offset, false)
     else if (bar.rest !== '') this.text(takePrefix(bar.rest, order), offset, true)
     if (!bar || bar.rest !== '') state.bars.wasInterrupted = true
     state.bars.wasWiped = false
@@ -170,6 +174,13 @@ export class LogReader {
     const { bars, times } = this.state
     const isPrompt = elapsedSeconds !== null && elapsedSeconds * 1000 - times.barElapsed <= 1000
     return isPrompt && speed !== null && speed === bars.main?.speed
+  }
+
+  private plainLine(line: PrefixedLine, numbers: LineNumbers, offset: number): void {
+    const { state } = this
+    state.tables.lastWords = null
+    state.followsMetric = this.metrics.takeNumbers(numbers, line, this.origin(offset))
+    if (!state.followsMetric && !state.placer.hasBegun) readPreamble(line.body, this.recorder)
   }
 
   private text(line: PrefixedLine, offset: number, isGlued: boolean): void {

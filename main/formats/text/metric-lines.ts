@@ -22,6 +22,7 @@ import { readDictLine, type DictLine } from './dict-line'
 import { EpochDicts } from './epoch-dicts'
 import type { LineKinds } from './line-kinds'
 import type { LogState } from './log-state'
+import { findNumbers, type LineNumbers } from './numbers'
 import { isConfigDump, readSettingsDict, recordSetting } from './preamble'
 import type { PrefixedLine } from './prefix'
 import { Sorter } from './sorter'
@@ -72,16 +73,20 @@ export class MetricLines {
   }
 
   takeText(line: PrefixedLine, origin: Origin): boolean {
-    const { body, rank } = line
-    const { tables, placer, sorter } = this.state
+    const { body } = line
+    const { tables } = this.state
     noteLine(tables, body)
     if (takeHeader(tables, body)) return true
     const row = readRow(tables, body)
-    if (row) return this.takeRow(row, line, origin)
+    return row ? this.takeRow(row, line, origin) : this.takeNumbers(findNumbers(body), line, origin)
+  }
 
+  takeNumbers(numbers: LineNumbers | null, line: PrefixedLine, origin: Origin): boolean {
+    const { body, rank } = line
+    const { placer, sorter } = this.state
     // `3: ` may be a step, and then must not make each line a rank's own.
     const place = { offset: origin.offset, rank: line.isBareLabel ? null : rank }
-    const found = this.kinds.ofText(body, place)
+    const found = numbers && this.kinds.ofNumbers(numbers, numbers.shape.template, place)
     this.settleLabel(line, found?.record)
     const header = sorter.possibleHeader
     if (found) {
@@ -261,6 +266,7 @@ export class MetricLines {
   ) {
     const { record, verdict } = found
     const isInProse =
+      lead !== '' &&
       wordsOf(lead).length > MAX_LEAD_WORDS &&
       !record.readings.some(({ key }) => aboutName(key).hasRole)
     if (!verdict?.line && (isInProse || isConfigDump(lead))) return false

@@ -32,31 +32,42 @@ export interface LineNumbers {
   printed: string[]
 }
 
-const shapes = new Map<string, { shape: Shape; uses: number }>()
-const templates: { pattern: RegExp; shape: Shape }[] = []
+interface CachedShape {
+  shape: Shape
+  uses: number
+  /** Null where no pattern would find the same numbers. Unset until it is needed. */
+  pattern?: RegExp | null
+}
 
-function addTemplate(texts: string[], shape: Shape): void {
+const shapes = new Map<string, CachedShape>()
+const templates: CachedShape[] = []
+
+function patternOf(texts: string[]): RegExp | null {
   const isSafe = texts.every(
     (text, at) =>
       (at === 0 || !UNSAFE_AFTER.test(text)) &&
       (at === texts.length - 1 || (SAFE_BEFORE.test(text) && (at === 0 || text !== ''))),
   )
-  if (!isSafe || texts.length > MAX_TEMPLATE_NUMBERS) return
-  if (templates.some((template) => template.shape === shape)) return
+  if (!isSafe || texts.length > MAX_TEMPLATE_NUMBERS) return null
   const literals = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
-  const source = literals.join(`(${PLAIN_NUMBER}${SUFFIX})`)
-  templates.unshift({ pattern: new RegExp(`^${source}$`), shape })
+  return new RegExp(`^${literals.join(`(${PLAIN_NUMBER}${SUFFIX})`)}$`)
+}
+
+function addTemplate(entry: CachedShape, texts: string[]): void {
+  if (entry.pattern === undefined) entry.pattern = patternOf(texts)
+  if (entry.pattern === null || templates.includes(entry)) return
+  templates.unshift(entry)
   templates.splice(MAX_TEMPLATES)
 }
 
 function cachedShape(texts: string[]): Shape {
   const identity = texts.join('\0')
-  const entry = shapes.get(identity) ?? { shape: shapeOf(texts), uses: 0 }
+  const entry = shapes.get(identity) ?? { shape: shapeOf(texts), uses: 0, pattern: undefined }
   if (entry.uses === 0) {
     if (shapes.size >= CACHED_SHAPES) shapes.clear()
     if (identity.length <= MAX_CACHED_LENGTH) shapes.set(identity, entry)
   }
-  if (++entry.uses % USES_FOR_TEMPLATE === 0) addTemplate(texts, entry.shape)
+  if (++entry.uses % USES_FOR_TEMPLATE === 0) addTemplate(entry, texts)
   return entry.shape
 }
 
@@ -80,12 +91,20 @@ export const numbersWithPlaces = (line: string): { value: number; from: number; 
     to: index + printed.length,
   }))
 
-/** Null for a line without numbers. */
-export function findNumbers(line: string): LineNumbers | null {
+/** Null unless the line is of one of the few kinds that have come most lately. */
+export function findKnownNumbers(line: string): LineNumbers | null {
   for (const { pattern, shape } of templates) {
-    const printed = pattern.exec(line)
+    const printed = pattern!.exec(line)
     if (printed) return { shape, printed }
   }
+  return null
+}
+
+/** Null for a line without numbers. */
+export function findNumbers(line: string): LineNumbers | null {
+  if (line === '') return null
+  const known = findKnownNumbers(line)
+  if (known) return known
   const pieces = line.split(NUMBER, 2 * MAX_NUMBERS + 1)
   if (pieces.length === 1) return null
   const texts: string[] = []

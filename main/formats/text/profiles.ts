@@ -151,10 +151,12 @@ export const emptyProfileState = () => ({
   cocoTask: 'bbox',
 })
 
+export const hasSpelling = (line: string): boolean => ANY_SPELLING.test(line)
+
 export function respelled(state: ReturnType<typeof emptyProfileState>, printed: string): string {
   state.cocoTask = COCO_TASK.exec(printed)?.[1] ?? state.cocoTask
   const line = WIDE_PUNCTUATION.test(printed) ? [...printed].map(narrowed).join('') : printed
-  if (!ANY_SPELLING.test(line)) return line
+  if (!hasSpelling(line)) return line
   const [pattern, plain] = SPELLINGS.find(([one]) => one.test(line))!
   return line.replace(pattern, plain.replace('{task}', state.cocoTask))
 }

@@ -47,7 +47,7 @@ export const emptySignalState = (): SignalState => ({
 })
 
 const MAY_SIGNAL =
-  /error|except|traceback|kill|cancel|interrupt|memory|time[d :]|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue|took|0x|\bend |fini|conclu|abgeschl|beendet|termin|[^ -~]{2}/i
+  /error|except|traceback|kill|cancel|interrupt|memory|timed out|time limit|training time|timeout|nccl|space|quota|fault|fail|found|open file|walltime|TERM_|alloc|exit|stop|complet|finish|done|end(?:ed| of)|resum|continuing|restor|load(?:ed|ing)|http|bus|peer|pos |nan\b|finite|abort|illegal|sig(?:kill|term)|final|solved|queue|took|0x|\bend |fini|conclu|abgeschl|beendet|termin|[^ -~]{2}/i
 const HARMLESS_INTRO = /^Exception ignored|^--- Logging error|^Error in atexit|\bretrying\b/i
 const WARNING = /\b\w*Warning\b|^\W*warn/i
 const ERROR_AS_METRIC = /^(?:error:\s*[-\d.]+|\w*error:\s*-?\d*\.\d+)%?\s*(?:$|[,|])/i
@@ -63,6 +63,8 @@ const MAX_FAILED_STARTS = 64
 const MAX_LINKS = 10
 const OTHER_EXCEPTION = { ending: 'exception', weight: CAUSE } as const
 const CUT_OFF = { ending: 'exception', weight: MESSENGER } as const
+
+export const namesPhase = (line: string): boolean => PHASE.test(line)
 
 export const maySignal = (line: string): boolean => MAY_SIGNAL.test(line)
 
@@ -121,6 +123,15 @@ export class Signals {
     }
     this.noteCourse(head, offset, followsMetric)
     return false
+  }
+
+  /** Takes a line that can signal nothing. False if it must be looked at all the same. */
+  skip(): boolean {
+    const { state } = this
+    if (state.traceback || state.isInMessage) return false
+    state.expectsHarmless = false
+    state.calmLines = Math.min(state.calmLines + 1, LINES_OF_A_LAUNCH)
+    return true
   }
 
   /** A traceback that was cut off before its exception is a crash all the same. */

@@ -96,6 +96,7 @@ export class Sorter {
     const looksLikeConfig =
       !this.placer.state.hasBegun &&
       textCount > 3 &&
+      !(record.globalStep?.value && hasQuality(record)) &&
       !record.readings.some(({ key }) => ENDS_IN_METRIC.test(key))
     if (looksLikeConfig) return false
     if (!hasPosition(record)) return this.takeLoose(record, origin, true, false)

@@ -15,7 +15,7 @@ export interface TableState {
 export const emptyTableState = (): TableState => ({ box: null, headers: [], lastWords: null })
 
 const BOX_ROW = /^\s{0,8}[|│┃]([^|│┃]{1,200})[|│┃]([^|│┃]{0,200})[|│┃]\s*$/
-const INDENTED_ROW = /^ {2}(\w{1,200}): (\S{1,64})$/
+const INDENTED_ROW = /^ {2,40}(\w{1,200}): (\S{1,64})$/
 const RULE = /^[\s\-=_+|:*#~─━═│┃┌┐└┘├┤┬┴┼┏┓┡┩┳╇╭╮╰╯]*$/
 const MAX_BOX_ROWS = 2000
 const MAX_COLUMNS = 100

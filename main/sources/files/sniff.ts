@@ -30,7 +30,8 @@ export async function formatOfFile(host: Host, path: string): Promise<Format | n
   return detectFormat(host.paths.basename(path), await readStart(host, path, HEAD_BYTES))
 }
 
-function showsTraining(format: Format, sample: Buffer): boolean {
+/** `judgesFrom` is the length from which evidence counts. Words alone are quicker, and mostly enough. */
+function showsTraining(format: Format, sample: Buffer, judgesFrom = Infinity): boolean {
   const surroundings = {
     split: null,
     marks: [],
@@ -39,7 +40,11 @@ function showsTraining(format: Format, sample: Buffer): boolean {
     corrections: [],
     wasRead: () => false,
   }
-  const { updates, digest } = new StreamReader(format, NO_READER).read(sample, 0, surroundings)
+  const { updates, digest } = new StreamReader(format, NO_READER, judgesFrom).read(
+    sample,
+    0,
+    surroundings,
+  )
   const hasPosition = [digest.progress.step, digest.progress.epoch, digest.progress.index].some(
     (part) => part !== null,
   )
@@ -61,7 +66,8 @@ export async function holdsTraining(
   format: Format,
   size: number,
 ): Promise<boolean> {
-  if (showsTraining(format, decodeWhole(await readStart(host, path, SAMPLE_BYTES)))) return true
+  const start = decodeWhole(await readStart(host, path, SAMPLE_BYTES))
+  if (showsTraining(format, start) || (format.isLog && showsTraining(format, start, 0))) return true
   return (
     format.isLog &&
     size > SAMPLE_BYTES &&
