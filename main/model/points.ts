@@ -34,6 +34,11 @@ export function pointAt(points: Float64Array, at: number): Point {
   }
 }
 
+/** A spread would give it a shape of its own, which slows all the code that compares points. */
+export function copyOf({ value, step, epoch, index, time, offset }: Point): Point {
+  return { value, step, epoch, index, time, offset }
+}
+
 /** Writing over a point costs nothing, where a new one is seven allocations. */
 export function overwrite(point: Point, other: Point): void {
   point.value = other.value

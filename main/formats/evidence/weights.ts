@@ -57,6 +57,7 @@ function weightsOf(sample: Sample, circumstances: Circumstances): [boolean, numb
     [measurements.length === 0, -8, 'none of its numbers varies as a measurement does'],
     [hasRivals && !isPeriodic, -5, 'it comes in one burst, apart from the training'],
     [isRepetition, -6, 'it repeats the values of another line'],
+    [/\bwarn/i.test(template.text), -3, 'it is a warning'],
     [isRecord, -5, 'it keeps the best value so far'],
     [
       measurements.length > 0 && measurements.every(isDuration),

@@ -318,7 +318,7 @@ export class RecordPlacer {
         ? 'replace'
         : (stepTracker.hasMoved || isDoubtful) &&
             !isPerBatch &&
-            !hasNewValue(recorder, readings, record.rank)
+            !hasNewValue(recorder, readings, record.rank, position)
           ? 'keepIfDifferent'
           : 'keep'
     this.put(readings, origin, {

@@ -3,7 +3,7 @@ import { formatCount, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { toValue, type FactKey, type Setting, type Split } from '@shared/model'
 import { emptyDigest, type Digest } from '../../model/digest'
-import { isDate, NO_POINTS, overwrite, PointBuffer, type Point } from '../../model/points'
+import { copyOf, isDate, NO_POINTS, overwrite, PointBuffer, type Point } from '../../model/points'
 import { redactSetting } from '../../model/secrets/redaction'
 import { seriesIdentity, type SeriesLabel, type SeriesUpdate } from '../../model/series'
 import { SETTINGS_NOT_READ } from '../../model/settings/names'
@@ -174,7 +174,7 @@ export class Recorder {
         if (track.byEpoch && !(point.epoch > held.epoch)) track.byEpoch = false
       } else if (track.isCounted && !this.isGuessing) this.countReplaced()
       overwrite(held, point)
-    } else track.held = { ...point }
+    } else track.held = copyOf(point)
   }
 
   /** Adds a point that lies before the track's newest. */

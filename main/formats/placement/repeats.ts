@@ -1,11 +1,15 @@
 // Tells another rank's copy of a line without a counter from the next batch's line.
 import type { Position } from '../../model/digest'
+import type { Point } from '../../model/points'
 import { aboutName } from './field-names'
 import type { OpenSeries } from './open-series'
-import type { MetricRecord, Reading } from './record'
+import type { Reading } from './record'
 import type { Recorder } from './recorder'
 
 const BATCHES_TO_TELL = 4
+
+const isAt = (point: Point, step: number | null, epoch: number | null) =>
+  Object.is(point.epoch, epoch ?? NaN) && Object.is(point.step, step ?? NaN)
 
 /**
  * A value that repeats the last is mostly a copy. It is the next batch's in a series that has had
@@ -18,7 +22,7 @@ export function comesEachBatch(
 ): boolean {
   if (!track?.held || track.valuesInPlace === null) return false
   const { held } = track
-  const isInPlace = Object.is(held.epoch, epoch ?? NaN) && Object.is(held.step, step ?? NaN)
+  const isInPlace = isAt(held, step, epoch)
   if (track.valuesInPlace >= BATCHES_TO_TELL) return isInPlace
   if (isInPlace && Object.is(held.value, value)) track.valuesInPlace = null
   else track.valuesInPlace = isInPlace ? track.valuesInPlace + 1 : 0
@@ -29,11 +33,14 @@ export function comesEachBatch(
 export function hasNewValue(
   recorder: Recorder,
   readings: Reading[],
-  rank: MetricRecord['rank'],
+  rank: number | null,
+  { step, epoch }: Position,
 ): boolean {
   const isNew = ({ key, value }: Reading) => {
     const held = recorder.find(key, rank)?.held
-    return !!held && !Object.is(held.value, value) && aboutName(key).isQuality
+    return (
+      !!held && isAt(held, step, epoch) && !Object.is(held.value, value) && aboutName(key).isQuality
+    )
   }
   return readings.length > 1 && readings.some(isNew)
 }

@@ -1,6 +1,5 @@
-// Decides which bar is the run's progress, and turns the frames of that bar into points.
+// Decides which bar is the run's progress, and moves the position with it.
 import { memoized } from '@shared/memoized'
-import type { Position } from '../../model/digest'
 import { roleOf, splitOf } from '../../model/roles'
 import { redactAndCut } from '../../model/secrets/redaction'
 import { aboutName } from '../placement/field-names'
@@ -16,61 +15,20 @@ import {
 import type { RecordPlacer } from '../placement/record-placer'
 import type { Bar } from './bar'
 import { countsEpochs, labelOf, namesOtherWork, namesTraining } from './bar-labels'
-
-interface Frame {
-  readings: Reading[]
-  origin: Origin
-}
-
-interface MainBar {
-  total: number | null
-  done: number
-  speed?: string | null
-  /** Its description says that it trains, or it has made room for lines of text. */
-  isNamed: boolean
-  countsEpochs: boolean
-  /**
-   * The postfix is set inside the loop, before the bar counts the step. Such a bar also counts only
-   * ten times a second, so several steps may show under one count.
-   */
-  runsAhead: boolean
-  /** Frames of a bar that runs ahead, waiting for the next count to tell their steps. */
-  waiting: Frame[]
-  shown: Map<string, number>
-  /** Keys that stay in the postfix but are measured once an epoch. */
-  epochKeys: string[]
-  hasEvaluated: boolean
-  /** Where the epoch before this one ended. */
-  lastEpochEnd: Position | null
-}
-
-export interface BarState {
-  main: MainBar | null
-  /** Other text came between two frames, so the second is a redraw and not a step. */
-  wasInterrupted: boolean
-  /** The last thing printed was blanks over a bar. */
-  wasWiped: boolean
-  isOwnLoop: boolean
-  isLightning: boolean
-}
-
-export const emptyBarState = (): BarState => ({
-  main: null,
-  wasInterrupted: false,
-  wasWiped: false,
-  isOwnLoop: false,
-  isLightning: false,
-})
-
-const MAX_WAITING = 10_000
+import { BarPoints } from './bar-points'
+import type { BarState, MainBar } from './bar-state'
 
 const phaseText = memoized((label) => redactAndCut(label, 80))
 
 export class BarFollower {
+  private readonly points: BarPoints
+
   constructor(
     private readonly state: BarState,
     private readonly placer: RecordPlacer,
-  ) {}
+  ) {
+    this.points = new BarPoints(state, placer)
+  }
 
   /** Whether the frame is the run's progress. `contents` are the numbers of its description and postfix. */
   isProgress(bar: Bar, contents: MetricRecord): boolean {
@@ -133,17 +91,22 @@ export class BarFollower {
     recorder.digest.progress.totalEpochs = main.total
   }
 
-  /** Gives the waiting frames the steps after the bar's count, up to `upTo`. */
+  /** Places the frames that wait for the bar's next count. */
   flush(upTo = Infinity): void {
-    const { main } = this.state
-    if (!main || main.waiting.length === 0) return
-    const frames = main.waiting.splice(0)
-    const last = Math.min(upTo, main.total ?? Infinity)
-    const room = Math.min(frames.length, Math.max(1, last - main.done))
-    frames.forEach((frame, index) => {
-      const step = main.done + Math.ceil(((index + 1) * room) / frames.length)
-      this.put(frame, this.positionAt(Math.min(step, last)))
-    })
+    this.points.flush(upTo)
+  }
+
+  /**
+   * Whether `[3/100]` beside a bar of another length counts the bar's passes, and so the epochs.
+   * It must have begun to count in the bar's first pass or just after.
+   */
+  countsPasses({ value, total }: Count): boolean {
+    const { state } = this
+    const { main } = state
+    if (total === null || !main?.total || main.total === total) return false
+    const isFirst = value <= 1 && main.done > main.total / 2 && this.placer.state.leader !== 'lines'
+    if (isFirst) state.passTotal = total
+    return state.passTotal === total
   }
 
   /** `fit` names each epoch first. A script that draws Keras's bar itself may name it afterwards. */
@@ -197,7 +160,8 @@ export class BarFollower {
     // Where an inner bar or the lines count, this one would only say the same a moment later.
     const isAlone =
       !this.state.main && state.leader === null && (readings.length > 0 || !state.hasBegun)
-    if (!isAlone || bar.done === 0) return
+    if (!isAlone) return this.besideInnerBar(readings, origin)
+    if (bar.done === 0) return
     stepTracker.moveToEpoch({ value: bar.done, total: bar.total })
     stepTracker.closeEpoch()
     this.placer.put(readings, origin, {
@@ -207,6 +171,19 @@ export class BarFollower {
       atSamePosition: 'replace',
     })
     this.placer.publish(origin)
+  }
+
+  /** A bar over epochs may show the metrics of a bar within it, which shows none. */
+  private besideInnerBar(readings: Reading[], origin: Origin): void {
+    const { recorder, stepTracker, state } = this.placer
+    const inner = this.state.main && [...this.state.main.shown.keys()]
+    if (!inner || state.leader === 'lines' || inner.some((key) => aboutName(key).isQuality)) return
+    const news = readings.filter(({ key, value }) => {
+      const track = recorder.find(key, null)
+      return !track?.isCounted && !Object.is(track?.held?.value, value)
+    })
+    const placing = { position: stepTracker.position, rank: null, isCounted: true }
+    this.placer.put(news, origin, { ...placing, atSamePosition: 'replace' })
   }
 
   private follow(
@@ -256,7 +233,7 @@ export class BarFollower {
 
     this.noteEpochEnd(main, epoch)
     this.move(bar, epoch)
-    if (readings.length > 0) this.record(main, bar, { readings, origin }, movedOn)
+    if (readings.length > 0) this.points.record(main, bar, { readings, origin }, movedOn)
     if (bar.done > 0 || movedOn) placer.publish(origin)
     recorder.digest.phase = null
   }
@@ -311,79 +288,5 @@ export class BarFollower {
       isCounted: true,
       atSamePosition: 'replace',
     })
-  }
-
-  private record(main: MainBar, bar: Bar, { readings, origin }: Frame, movedOn: boolean): void {
-    const isFull = bar.done === bar.total
-    const hasChanged = ({ key, value }: Reading) => !Object.is(main.shown.get(key), value)
-    for (const reading of readings) {
-      const isBornAtEnd = isFull && !main.shown.has(reading.key)
-      const isListed = main.epochKeys.includes(reading.key)
-      if (!isListed && (isHeldOut(reading.split) || isBornAtEnd || reading.key.endsWith('_epoch')))
-        main.epochKeys.push(reading.key)
-    }
-    const perStep = readings.filter(({ key }) => !main.epochKeys.includes(key))
-    const perEpoch = readings.filter(({ key }) => main.epochKeys.includes(key))
-    const isNews = perStep.some(hasChanged)
-    if (bar.done === 0 && isNews && main.shown.size === 0) main.runsAhead = true
-
-    const isSameStepAgain = !movedOn && !this.state.wasInterrupted
-    // Where a bar runs ahead through the whole run, its evaluations run ahead too.
-    const isOnlyLoop = main.runsAhead && !this.placer.stepTracker.state.hasEpoch
-    const ahead = isOnlyLoop && isNews ? perEpoch.filter(hasChanged) : []
-    if (main.runsAhead) {
-      if (isNews || (isSameStepAgain && !isFull))
-        main.waiting.push({ readings: [...perStep, ...ahead], origin })
-      if (main.waiting.length > MAX_WAITING) main.waiting.shift()
-      this.placer.state.leader = 'bar'
-    } else if (bar.done > 0 && (isNews || isSameStepAgain || bar.style !== 'tqdm')) {
-      this.put({ readings: perStep, origin }, this.positionAt(bar.done))
-    }
-
-    const isMeasured = (reading: Reading) =>
-      hasChanged(reading) ||
-      bar.style === 'keras' ||
-      (isHeldOut(reading.split) &&
-        (main.hasEvaluated ||
-          perEpoch.some((other) => isHeldOut(other.split) && hasChanged(other))))
-    // An epoch's results may show only once the next has opened, and replace the stale ones at its end.
-    const epochEnd = bar.done === 0 ? main.lastEpochEnd : null
-    const measured = perEpoch.filter(
-      (reading) =>
-        !ahead.includes(reading) &&
-        isMeasured(reading) &&
-        (bar.done > 0 || epochEnd !== null || main.shown.has(reading.key)),
-    )
-    if (bar.style !== 'rich' || isFull || measured.some(hasChanged))
-      this.put(
-        { readings: measured, origin },
-        epochEnd ?? this.positionAt(bar.done),
-        bar.style === 'keras',
-      )
-    main.hasEvaluated = false
-    for (const { key, value } of readings) main.shown.set(key, value)
-  }
-
-  private positionAt(count: number): Position {
-    const { recorder, stepTracker } = this.placer
-    return recorder.digest.clock.kind === 'fractional'
-      ? { step: count, epoch: null, index: null }
-      : { ...stepTracker.position, step: null, index: count }
-  }
-
-  private put({ readings, origin }: Frame, position: Position, byEpoch = false): void {
-    const { placer } = this
-    if (readings.length === 0) return
-    placer.state.leader = 'bar'
-    placer.put(readings, origin, {
-      position,
-      rank: null,
-      isCounted: !byEpoch,
-      atSamePosition: 'replace',
-    })
-    for (const { key } of byEpoch ? [] : readings) {
-      const track = placer.recorder.find(key, null)
-      if (track) track.isCounted = true
-    }
   }
 }

@@ -22,7 +22,7 @@ const TQDM_CLOCK =
 const TQDM_COUNT = new RegExp(
   String.raw`(?<![\d.])${AMOUNT}(?:\/(?:${AMOUNT}|\?)| ?[A-Za-z]{1,12}) $`,
 )
-const TQDM_GAUGE = /(?: {0,3}\d{1,3}%)?\|[^|]*\| $/
+const TQDM_GAUGE = /(?: {0,3}\d{1,3}%)?\|[^|]*\| $| {0,3}\d{1,3}% $/
 const LOGGED_TQDM = new RegExp(
   String.raw`^Progress on(?: ([^:]{1,80}))?: ${AMOUNT}[a-z]*\/${AMOUNT}[a-z]* rate:(\S+) remaining:(\S+) elapsed:(\S+) postfix:(.*)`,
 )

@@ -23,7 +23,7 @@ const END_ONCE_BEGUN = anyOf(
   String.raw`\bearly[ -]stopped|\bstopp(?:ing|ed) (?:training )?early|\bstopping training\b`,
   String.raw`\bepochs\. Stopping\.$|Did not meet early stopping`,
   String.raw`\btotal training time\b|\bsaved (?:the )?final (?:model|weights|adapter)|^Solved!`,
-  String.raw`\bfinal (?:model|weights) saved|\b${TRAINING} took\b|\bend ${TRAINING}\b`,
+  String.raw`\bfinal (?:model|weights) saved|最终模型已?保存|\b${TRAINING} took\b|\bend ${TRAINING}\b`,
   String.raw`^\W*(?:run|job|experiment) (?:complete|completed|finished)\b(?! with (?:error|exit))`,
   String.raw`(?:exited|finished) with (?:exit |return )?(?:code|status):? 0\b`,
 )

@@ -1,7 +1,7 @@
 // All that the reader of a log remembers between two slices.
 import { emptyPlacerState } from '../placement/record-placer'
 import type { Bar } from './bar'
-import { emptyBarState } from './bar-follower'
+import { emptyBarState } from './bar-state'
 import { emptyEpochDictState } from './epoch-dicts'
 import { emptyLineKindState } from './line-kinds'
 import { emptyLineTimeState } from './line-times'

@@ -90,6 +90,7 @@ export class MetricLines {
     this.settleLabel(line, found?.record)
     const header = sorter.possibleHeader
     if (found) {
+      this.settleUnnamedCount(found)
       if (!found.shape.isConfigDump) this.label(found.record, line)
       if (this.offer(found, origin, () => this.sorter.takeLine(found, origin, body))) return true
     }
@@ -197,6 +198,15 @@ export class MetricLines {
     }
     record.counter = { value: line.rank!, total: null, kind: 'step' }
     line.rank = null
+  }
+
+  private settleUnnamedCount({ record, slots, verdict }: ReadLine): void {
+    const { counter } = record
+    if (!counter || record.epoch || verdict?.line) return
+    const { name = '' } = slots.find(({ use }) => use === 'step' || use === 'batch') ?? {}
+    if (aboutName(name).meaning !== 'metric' || !this.bars.countsPasses(counter)) return
+    record.epoch = { value: counter.value, total: counter.total }
+    record.counter = null
   }
 
   /** Adds what the line's prefix says, and lets a bar that ran ahead catch up first. */

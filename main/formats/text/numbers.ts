@@ -8,7 +8,7 @@ const SUFFIX = String.raw`(?:[kKMBT](?![\w/]))?`
 const EXPONENTS: Record<string, number> = { k: 3, K: 3, M: 6, B: 9, T: 12 }
 /** Digits inside a name (`top1`, `Acc@5`, `mAP50-95`, `lr(1e-4):`) are not numbers. */
 const NUMBER = new RegExp(
-  String.raw`(?:(?<![\w.@]|\w-)|(?<=\b(?:[Ee]poch|EPOCH|Ep|[Ss]tep|[Ii]ter|[Bb]atch|[Ee]pisode|[Rr]ound))|(?<=\.\.))` +
+  String.raw`(?:(?<![\w.@]|\w-)|(?<=\b(?:[Ee]poch|EPOCH|Ep|[Ss]tep|[Ii]ter|[Bb]atch|[Ee]pisode|[Rr]ound))|(?<=\.\.)|(?<=[Ll]oss|[Aa]cc)(?=\d+\.\d))` +
     String.raw`([-+]?(?:(?:\d{1,3}(?:[,_]\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?${SUFFIX}|(?<!\.)\.\d+|(?:nan|NaN|NAN|inf|Inf|Infinity)(?=ms\b|z\)|\b(?![ _-]?(?:iterations|[a-z]+s\b(?![:=]))))))` +
     String.raw`(?![\d.e+-]{0,8}\)[:=](?<=\w\([^()]{1,12}\)[:=]))`,
 )

@@ -124,6 +124,7 @@ export function takePrefix(text: string, order: DateOrder = 'monthFirst'): Prefi
   if (text[0] === '(') take(line, RAY_ACTOR)
   takeRanks(line)
   let level = take(line, LEADING_LEVEL)?.[1]
+  if (level) take(line, /^ {1,8}[-|:] (?=\d)/)
   const hasStamp = takeStamp(line, order)
   const afterStamp = hasStamp && !level ? take(line, LEVEL) : null
   if (afterStamp) {

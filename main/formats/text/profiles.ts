@@ -141,6 +141,8 @@ export const impliedHeaders = (seen: string[][]): string[][] =>
 const SPELLINGS = PROFILES.flatMap(({ spellings }) => spellings)
 const ANY_SPELLING = new RegExp(SPELLINGS.map(([pattern]) => pattern.source).join('|'))
 const COCO_TASK = /^(?:IoU metric: |Evaluate annotation type \*|Evaluating )(bbox|segm|keypoints)/
+/** An item of an `OrderedDict`, as Python printed it before 3.12: `('loss', 0.5)`. */
+const PAIR = /\('([\w/@ .-]{1,80})', (-?\d[\d.e+-]{0,30}|nan)\)/g
 const WIDE_PUNCTUATION = /[：，；（）]/
 
 const narrowed = (sign: string) =>
@@ -156,6 +158,7 @@ export const hasSpelling = (line: string): boolean => ANY_SPELLING.test(line)
 export function respelled(state: ReturnType<typeof emptyProfileState>, printed: string): string {
   state.cocoTask = COCO_TASK.exec(printed)?.[1] ?? state.cocoTask
   const line = WIDE_PUNCTUATION.test(printed) ? [...printed].map(narrowed).join('') : printed
+  if (line.includes("[('")) return line.replace(PAIR, '$1=$2')
   if (!hasSpelling(line)) return line
   const [pattern, plain] = SPELLINGS.find(([one]) => one.test(line))!
   return line.replace(pattern, plain.replace('{task}', state.cocoTask))

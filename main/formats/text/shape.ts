@@ -168,6 +168,8 @@ class ShapeBuilder {
       this.addPosition('batch', 1, false)
       return 2
     }
+    const isDate = trail === '/' && this.texts[number + 2] === '/'
+    if (isDate && lead.name === '') return this.skip(number, 3)
     const meaning = this.meaningOf(number, lead, hasTotal)
     if (meaning) {
       this.noteCue(lead.name)
@@ -282,7 +284,8 @@ class ShapeBuilder {
     if (/^(?:[\p{L}_]|[-.]\d|-\p{L}|\/)/u.test(trail)) return this.skip(number, 1)
 
     const hasAverage = /^\s?\(\s*$/.test(trail) && /^\s*%?\)/.test(this.texts[number + 2] ?? '')
-    const key = lead.name === '' ? nameFromTrail(unit, trail) : keyOf(lead)
+    const key =
+      lead.name === '' ? nameFromTrail(unit, trail, number + 1 === this.slots.length) : keyOf(lead)
     const isAside = lead.opensBracket && !lead.isExplicit && !/^\)?\]/.test(trail)
     if (key === null || isAside) return hasAverage ? 2 : 1
     if (key !== lead.name) this.noteCue(lead.name)

@@ -20,10 +20,10 @@ const RULE = /^[\s\-=_+|:*#~─━═│┃┌┐└┘├┤┬┴┼┏┓┡�
 const MAX_BOX_ROWS = 2000
 const MAX_COLUMNS = 100
 const REMEMBERED_HEADERS = 3
-const HEADER_NAME = /^[\p{L}][\p{L}\d_/@()%.\- ]{0,40}$/u
+const HEADER_NAME = /^[\p{L}][\p{L}\d_/@:()%.\- ]{0,40}$/u
 const MAX_HEADER_LENGTH = 1000
 const OPENS_WITH_NUMBER = /^[\s|│┃]{0,40}\d/
-const NAMED_NUMBER = /[:=]\s*[-\d]|\s\d+(?:\s|$|\/)/
+const NAMED_NUMBER = /(?<!@[\d.]{1,4})[:=]\s*[-\d]|\s\d+(?:\s|$|\/)/
 /** A narrow terminal leaves only this of the bar that a row describes. */
 const CUT_OFF_BAR = /: {1,3}\d{1,3}%\|.{0,100}$/
 const FRACTION = /^\d+\/\d+$/
@@ -65,7 +65,13 @@ function cellsOf(line: string): string[][] {
 
 const areNames = (cells: string[]) =>
   cells.length >= 2 &&
-  cells.every((cell) => HEADER_NAME.test(cell) && !/ \d/.test(cell) && cell.split(' ').length <= 3)
+  cells.every(
+    (cell) =>
+      HEADER_NAME.test(cell) &&
+      !/(?<!\d):/.test(cell) &&
+      !/ \d/.test(cell) &&
+      cell.split(' ').length <= 3,
+  )
 
 function isHeader(cells: string[]): boolean {
   if (!areNames(cells)) return false

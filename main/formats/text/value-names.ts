@@ -22,8 +22,10 @@ export function readUnit(text: string): { unit: string | null; trail: string } {
 }
 
 /** `29.2% bf16 MFU` and `113446 tok/s` are named by what follows them. */
-export function nameFromTrail(unit: string | null, trail: string): string | null {
-  const words = /^ ([\p{L}][\p{L}\d_]*(?: [\p{L}][\p{L}\d_]*)?)\s*(?:$|[|,;])/u.exec(trail)?.[1]
+export function nameFromTrail(unit: string | null, trail: string, isLast: boolean): string | null {
+  // In `99 loss 0.5` the word names the next number.
+  const closed = isLast ? `${trail},` : trail
+  const words = /^ ([\p{L}][\p{L}\d_]*(?: [\p{L}][\p{L}\d_]*)?)\s*[|,;]/u.exec(closed)?.[1]
   // `0.2ms loss` is how long it took.
   if (words && unit === 'ms' && aboutName(words).isQuality) return null
   if (words && (aboutName(words).hasRole || aboutName(words).isQuality)) return words

@@ -6,7 +6,7 @@ import type { Metric } from './metric'
 const OBJECTIVES = [
   /^(total |avg |mean )?(l|cost|objective|obj|criterion)$|^total$|^(box|cls|dfl)$/,
   // The terms of a generator and a discriminator: `G_adv`, `errD`, `l_g_pix`.
-  /^([gdl] \w+|err ?[gd]\b)/,
+  /^([gdl] \w+|err ?[gd]\b|(gen|disc?|[gd])$)/,
   /\b(mae|mse|rmse|rmsle|mape|l[12]|huber)\b/,
 ]
 

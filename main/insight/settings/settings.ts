@@ -72,7 +72,7 @@ const TOTAL_STEPS = [
 ]
 const TOTAL_EPOCHS = [
   /^(max|num|total|n|scheduled|number of) (train |training )?epochs?$/,
-  /^epochs$/,
+  /^(epochs|nepochs?|num passes)$/,
 ]
 
 export function plannedLength(settings: Record<string, Setting>): {
