@@ -28,6 +28,8 @@ export interface ExplainedNumber {
   why: string
   /** Only a whole number can be a step. */
   isWhole: boolean
+  /** It is kept as a series, but not charted. */
+  isHidden: boolean
   isCorrected: boolean
 }
 

@@ -72,7 +72,7 @@ function seriesOf({ run }: ReadText, { name }: Slot): SeriesSummary | undefined 
 function whyUnread(slot: Slot, { first, count }: SeenKind, doubt: string | undefined): string {
   if (first.verdict?.line === 'noise') return first.verdict.why!
   if (slot.isFragment) return 'it is bookkeeping, or a piece of a time, a name or a long list'
-  if (slot.use === 'nothing' && !slot.isRemark) return 'no words name it'
+  if (slot.use === 'nothing' && !slot.isRemark) return 'no short name stands beside it'
   if (doubt) return doubt
   if (slot.isRemark) return 'it stands in a remark'
   return count < 3 ? 'too few such lines to tell' : 'nothing shows that it is about the training'
@@ -129,6 +129,7 @@ export function explainKinds(log: ReadText, kinds: SeenKind[]): ExplainedKind[] 
         takenFor,
         why: own && !isHidden ? own.why : why,
         isWhole: [values[at], kind.last.values[at]].every(Number.isInteger),
+        isHidden,
         isCorrected: own?.isUsers ?? false,
       }
     })

@@ -127,6 +127,8 @@ export interface Digest {
   /** A line suggests that it trains without a GPU. */
   hintsAtCpu?: boolean
   stamps?: ZonelessStamps
+  /** The keys that the user asked for, by a correction or a pattern. */
+  taught?: string[]
   /** Set where its dates could be read in another. */
   dateOrder?: DateOrder
   /** Later lines have changed how earlier ones are understood, so it must be read again. */

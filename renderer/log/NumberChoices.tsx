@@ -27,7 +27,8 @@ export function correct({ run, kind, slot }: ChosenNumber, use: Correction['use'
 /** One click makes a number a metric, the step or nothing, and the run is read again. */
 export function NumberChoices(chosen: ChosenNumber) {
   const { run, kind, slot } = chosen
-  const { takenFor, example, isCorrected, isWhole } = kind.numbers[slot]!
+  const { takenFor, example, isCorrected, isWhole, isHidden } = kind.numbers[slot]!
+  const chosenUse = isHidden ? null : takenFor
   const undo = () =>
     request('corrections.remove', { run, kind: kind.id, slot }).then(refresh, toastError)
   return (
@@ -42,12 +43,12 @@ export function NumberChoices(chosen: ChosenNumber) {
           <button
             key={use}
             className="button"
-            aria-pressed={use === takenFor}
+            aria-pressed={use === chosenUse}
             disabled={use === 'step' && !isWhole}
             title={use === 'step' && !isWhole ? 'A step is a whole number' : undefined}
             // Pressing a button would drop the selection that it is about.
             onMouseDown={(event) => event.preventDefault()}
-            onClick={() => use !== takenFor && correct(chosen, use)}
+            onClick={() => use !== chosenUse && correct(chosen, use)}
           >
             {LABELS[use]}
           </button>

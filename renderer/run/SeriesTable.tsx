@@ -39,13 +39,13 @@ export function SeriesTable({ runId, series }: { runId: string; series: SeriesSu
               </select>
             </td>
             <td>
+              {hiddenAs && <span>{CLUTTER_WORDS[hiddenAs]} </span>}
               <input
                 type="checkbox"
                 aria-label={`Show ${key}`}
                 checked={!hidden}
                 onChange={() => adjust(key, { hidden: !hidden })}
               />
-              {hiddenAs && <span className="muted"> {CLUTTER_WORDS[hiddenAs]}</span>}
             </td>
           </tr>
         ))}

@@ -21,7 +21,7 @@ const BEST: Partial<Record<Role, 'min' | 'max'>> = {
   accuracy: 'max',
 }
 /** A trainer's bookkeeping is listed under Config, but is no headline. */
-const ROUTINE_RESULT = /runtime|per_second|flos|^train_loss$/
+const ROUTINE_RESULT = /runtime|per_second|flos|^train_loss$|^(?:n|num)_/
 
 function noteOn(series: SeriesSummary, goesOn: boolean): string {
   const end = BEST[series.role]

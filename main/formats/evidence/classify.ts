@@ -71,7 +71,7 @@ class Classifier {
     const open = () => samples.filter((one) => !this.verdicts.has(one))
     for (const sample of open()) if (!isBare(sample)) this.judgeCounted(sample)
     for (const sample of open()) if (isBare(sample)) this.judgeHeading(sample)
-    for (const sample of open()) if (!sample.template.isFamiliar) this.judgeLoose(sample)
+    for (const sample of open()) this.judgeLoose(sample)
     for (const sample of samples) {
       this.findRunningCounter(sample)
       this.keepPluralAsMetric(sample)
@@ -171,7 +171,11 @@ class Classifier {
   }
 
   private judgeLoose(sample: Sample): void {
-    if (positionsOf(sample).length === 0) this.promote(sample, undefined, {})
+    // Where no training came before it, even a familiar score is first taken for a setting.
+    const isLoss = metricsOf(sample).some(({ slot }) => /loss/i.test(slot.name))
+    const isTakenAnyway =
+      sample.template.isFamiliar && (isLoss || sample.rows[0]!.tick > 0 || this.byEpoch.length > 0)
+    if (positionsOf(sample).length === 0 && !isTakenAnyway) this.promote(sample, undefined, {})
   }
 
   /** Whether the stream has no counter yet, or only epochs of which this kind has several lines each. */

@@ -218,6 +218,7 @@ export class BarFollower {
         shown: new Map(),
         epochKeys: [],
         hasEvaluated: false,
+        wasUnderWay: false,
         lastEpochEnd: null,
       }
     }
@@ -227,6 +228,7 @@ export class BarFollower {
       recorder.digest.progress.totalEpochs = null
     }
     const main = Object.assign(state.main!, { total: bar.total, done: bar.done, speed: bar.speed })
+    main.wasUnderWay ||= bar.done > 0 && bar.done !== bar.total
     if (main.countsEpochs) return
     placer.contestLead(readings)
     if (placer.state.leader === 'lines') return this.besideLines(bar, readings, origin)

@@ -55,7 +55,7 @@ export class BarPoints {
 
     // A log may have kept only the last frame of each epoch.
     const hasEpoch = this.placer.stepTracker.state.hasEpoch
-    const isLastFrameOnly = bar.style === 'tqdm' && isFull && hasEpoch && perStep.length === 0
+    const isLastFrameOnly = bar.style === 'tqdm' && isFull && hasEpoch && !main.wasUnderWay
     const isByEpoch = bar.style === 'keras' || isLastFrameOnly
     const isMeasured = (reading: Reading) =>
       hasChanged(reading) ||
@@ -73,6 +73,8 @@ export class BarPoints {
     )
     if (bar.style !== 'rich' || isFull || measured.some(hasChanged))
       this.put({ readings: measured, origin }, epochEnd ?? this.positionAt(bar.done), isByEpoch)
+    // The average that a line prints after it is then a summary of its own.
+    if (isLastFrameOnly) this.markCounted(measured)
     main.hasEvaluated = false
     for (const { key, value } of readings) main.shown.set(key, value)
   }
@@ -94,8 +96,12 @@ export class BarPoints {
       isCounted: !byEpoch,
       atSamePosition: 'replace',
     })
-    for (const { key } of byEpoch ? [] : readings) {
-      const track = placer.recorder.find(key, null)
+    if (!byEpoch) this.markCounted(readings)
+  }
+
+  private markCounted(readings: Reading[]): void {
+    for (const { key } of readings) {
+      const track = this.placer.recorder.find(key, null)
       if (track) track.isCounted = true
     }
   }

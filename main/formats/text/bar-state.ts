@@ -25,6 +25,8 @@ export interface MainBar {
   /** Keys that stay in the postfix but are measured once an epoch. */
   epochKeys: string[]
   hasEvaluated: boolean
+  /** It has been drawn part of the way through. */
+  wasUnderWay: boolean
   /** Where the epoch before this one ended. */
   lastEpochEnd: Position | null
 }

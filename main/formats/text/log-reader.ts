@@ -158,7 +158,10 @@ export class LogReader {
       row ? this.metrics.partOfRow(row, offset) : this.kinds.ofPart(bar.description, offset),
       this.kinds.ofPart(bar.postfix, offset),
     ].filter((part) => part !== null)
-    for (const part of parts) this.recorder.context.onLine?.(part, offset, 'placed')
+    for (const part of parts) {
+      for (const key of part.taught) this.taught.remember(key)
+      this.recorder.context.onLine?.(part, offset, 'placed')
+    }
     const counted = parts.find(({ verdict }) => verdict?.line)
     const contents: MetricRecord = {
       ...(counted?.record ?? emptyRecord()),

@@ -143,6 +143,7 @@ export class MetricLines {
     })
     const record = recordOfNumbers({ ...all, numbers })
     const { resultCount } = this.recorder
+    for (const key of rows.flatMap(({ taught }) => taught)) this.taught.remember(key)
     this.kinds.tick()
 
     // A box without a position reports a test once training has begun, and lists settings before.

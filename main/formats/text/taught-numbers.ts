@@ -19,10 +19,17 @@ export class TaughtNumbers {
     return this.patterns.length > 0
   }
 
+  /** What the user asked for is never hidden as clutter. */
+  remember(key: string): void {
+    const { digest } = this.placer.recorder
+    if (!digest.taught?.includes(key)) digest.taught = [...(digest.taught ?? []), key]
+  }
+
   applyPatterns(text: string, rank: number | null, origin: Origin): void {
     for (const { name, pattern } of this.patterns) {
       const value = pattern.match(text)
       if (value === undefined) continue
+      this.remember(name)
       const reading = { key: name, value, unit: null, split: splitOf(name) }
       const isPlaced = this.placer.stepTracker.hasMoved
       this.placer.placeAside([reading], origin, rank, isPlaced ? 'keepIfDifferent' : 'keep')
@@ -38,6 +45,7 @@ export class TaughtNumbers {
     const isTaught = ({ key }: { key: string }) =>
       taught.includes(key.replace(/^(?:eval|test)\//, '')) || taught.includes(key)
     const readings = record.readings.filter(isTaught)
+    for (const { key } of readings) this.remember(key)
     // A line that is left without a metric would lose its step.
     const hasOwnStep = slots.some(({ use }) => use === 'step') && record.counter !== null
     if (hasOwnStep && readings.length === record.readings.length) {

@@ -84,7 +84,12 @@ function clutterOf(
 /** Of two equal series the earlier stays. What a trainer logs to a table or a tracker is all meant. */
 export function hideClutter(metrics: Metric[], chunksOf: ChunksOf): void {
   const printed = metrics
-    .filter(({ parts }) => parts.every(({ stream }) => traitsOf(stream).keepsText))
+    .filter(({ parts }) =>
+      parts.every(
+        ({ stream, series }) =>
+          traitsOf(stream).keepsText && !stream.digest.taught?.includes(series.key),
+      ),
+    )
     .map((metric) => ({
       metric,
       outline: metric.parts.map(({ series }) => series.outline).reduce(joinOutlines),

@@ -35,7 +35,11 @@ const digest = z.looseObject({
     time: maybeNumber,
     since: z.looseObject({ ...position, time: maybeNumber }).nullable(),
   }),
-  restarts: z.array(z.looseObject({ ...position, time: maybeNumber })).max(MAX_ATTEMPTS),
+  restarts: z
+    .array(
+      z.looseObject({ ...position, time: maybeNumber, earlierEpochLength: z.number().optional() }),
+    )
+    .max(MAX_ATTEMPTS),
   phase: z.looseObject({ text }).nullable(),
   settings: z.record(text, z.union([text, z.number(), z.boolean(), z.null()])),
   facts,
@@ -54,6 +58,8 @@ const digest = z.looseObject({
     .nullable(),
   links: z.array(z.looseObject({ tracker: text, url: text.regex(/^https?:\/\//) })),
   warnings: z.record(text, text),
+  taught: z.array(text).optional(),
+  dateOrder: z.enum(['monthFirst', 'dayFirst', 'yearFirst']).optional(),
   firstTime: maybeNumber,
   lastTime: maybeNumber,
 })

@@ -110,6 +110,17 @@ test.each([
   expect((await log.correct(printed, 'nothing')).keys).not.toContain('noise')
 })
 
+test('a number that was hidden as a count is shown once the user calls it a metric', async () => {
+  const log = await open(TWO_COUNTERS)
+  const frames = ({ series }) => series.find(({ key }) => key === 'frames')
+  expect(frames(await log.current()).hidden).toBe(true)
+  expect(frames(await log.correct('frames 100', 'metric'))).toMatchObject({
+    hidden: false,
+    count: 5,
+    lastStep: 5,
+  })
+})
+
 test('a live run takes up a correction that was made in another', async () => {
   const log = await open(TWO_COUNTERS)
   const other = log.workspace.write('other.log', TWO_COUNTERS)
