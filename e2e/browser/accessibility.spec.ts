@@ -40,6 +40,9 @@ for (const colorScheme of ['light', 'dark']) {
       System: '.tab-panel:not([data-hidden])',
       Config: '.pairs',
     })
+    await page.getByRole('tab', { name: 'Log', exact: true }).click()
+    await page.getByRole('button', { name: 'How it was read' }).click()
+    await check('how it was read', '.reading-kind')
     for (const key of ['e', 'x', 'n', '?', 'Control+k']) await checkDialog(key)
 
     await page.keyboard.press('1')

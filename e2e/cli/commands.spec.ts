@@ -42,6 +42,17 @@ test('a log is all there after its file is gone', async ({ stepwatch }) => {
   expect(statSync(join(stepwatch.home, 'catalog.sqlite')).mode & 0o077).toBe(0)
 })
 
+test('inspect --explain says what each number was taken for', async ({ stepwatch }) => {
+  stepwatch.write('a.log', [1, 2, 3, 4].map((at) => `cycle ${at} energy ${1 / at}\n`).join(''))
+  const { stdout } = await stepwatch.run(['inspect', 'a.log', '--explain'])
+  expect(stdout).toMatch(/4 × cycle \{\} energy \{\}\s+1 +step +cycle +a whole number that rises/)
+  const [{ explanations }] = await stepwatch.json('inspect', 'a.log', '--explain')
+  expect(explanations[0].kinds[0].numbers).toMatchObject([
+    { takenFor: 'step' },
+    { takenFor: 'metric' },
+  ])
+})
+
 test('inspect stores nothing', async ({ stepwatch }) => {
   stepwatch.write('a.log', stepLines(1, 3))
   expect((await stepwatch.json('inspect', 'a.log'))[0].series[0].count).toBe(3)

@@ -1,6 +1,6 @@
-// Places records: gives each reading its position, and notices restarts, echoes and summaries.
+// Places records: gives each reading its position, and notices restarts, copies and summaries.
+// With its step tracker it alone changes the position and the attempt; readers only tell it things.
 import type { Ending } from '@shared/model'
-import type { Position } from '../../model/digest'
 import type { Point } from '../../model/points'
 import { countsEvaluation, isUnnamedEvaluation } from './evaluation-counters'
 import { aboutName } from './field-names'
@@ -28,6 +28,8 @@ import {
 } from './record'
 import { fillsLastGap, type OpenSeries } from './open-series'
 import type { Recorder } from './recorder'
+import { pointAt, type Placing } from './placing'
+import { replay } from './replay'
 import { comesEachBatch, hasNewValue } from './repeats'
 import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
 
@@ -61,34 +63,7 @@ export const emptyPlacerState = (): PlacerState => ({
   isEvaluating: false,
 })
 
-export interface Placing {
-  position: Position
-  rank: number | null
-  /** The readings came with a counter, or a global step. */
-  isCounted: boolean
-  hasOwnCounter?: boolean
-  /** They name no epoch, and a line before them gave the global step. */
-  hasStep?: boolean
-  /** They may come before the training, so they do not end its preamble. */
-  isAside?: boolean
-  atSamePosition: 'replace' | 'keepIfDifferent' | 'keep'
-  ifAlone?: OpenSeries['ifAlone']
-}
-
 const MAX_BAR_LAG = 1.25
-
-const pointAt = (
-  { step, epoch, index }: Position,
-  { offset, time }: Origin,
-  value: number,
-): Point => ({
-  value,
-  step: step ?? NaN,
-  epoch: epoch ?? NaN,
-  index: index ?? NaN,
-  time,
-  offset,
-})
 
 export class RecordPlacer {
   readonly stepTracker: StepTracker
@@ -103,7 +78,7 @@ export class RecordPlacer {
   /** Places a record that is known to belong to the curves. */
   place(record: MetricRecord, origin: Origin, ifAlone: OpenSeries['ifAlone'] = 'curve'): void {
     const { state, stepTracker } = this
-    if (this.recorder.isReplaying && this.replay(record, origin)) return
+    if (this.recorder.isReplaying && replay(this, record, origin)) return
     if (!state.expectsRestart) {
       if (isRankDuplicate(state.rankDuplicates, record, stepTracker.state.epoch)) return
       if (isUnnamedEvaluation(record, stepTracker)) record = asEvaluation(record)
@@ -185,6 +160,11 @@ export class RecordPlacer {
   ): void {
     const { position } = this.stepTracker
     this.put(readings, origin, { position, rank, isCounted: false, isAside: true, atSamePosition })
+  }
+
+  /** The bar keeps the count from here on. With null, whatever next gives a point does. */
+  setLeader(leader: 'bar' | null): void {
+    this.state.leader = leader
   }
 
   /** A bar or a dict has a loss to show, so lines that have shown none give up the lead. */
@@ -367,31 +347,5 @@ export class RecordPlacer {
       .map((reading) =>
         isCounted(reading) ? { ...reading, key: `${reading.key} (summary)` } : reading,
       )
-  }
-
-  /** Takes only the new columns of a row that was read before a rewrite. False for a new row. */
-  private replay(record: MetricRecord, origin: Origin): boolean {
-    const { recorder } = this
-    const { globalStep, counter, epoch, readings, rank } = record
-    const position = {
-      step: globalStep?.value ?? null,
-      epoch: epoch?.value ?? null,
-      index: counter?.value ?? null,
-    }
-    const here = pointAt(position, origin, NaN)
-    const addedKeys = recorder.addedToOldRow(here, readings)
-    if (!addedKeys) return false
-
-    // The file's restarts are known already, and must not open attempts again.
-    const added = readings.filter(
-      ({ key }) => addedKeys.includes(key) && !recorder.goesBack(recorder.find(key, rank), here),
-    )
-    const isCounted = counter !== null || globalStep !== null
-    this.put(added, origin, { position, rank, isCounted, atSamePosition: 'keep' })
-    for (const { key } of added) {
-      const track = recorder.find(key, rank)
-      if (track) track.isAddedColumn = true
-    }
-    return true
   }
 }

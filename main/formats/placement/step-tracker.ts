@@ -1,5 +1,5 @@
 // Follows a stream's counters and epochs, and learns from them how they add up to a global step.
-import type { Digest, Position } from '../../model/digest'
+import type { Clock, Digest, Position } from '../../model/digest'
 import { stepOfPosition } from '../../model/steps'
 import type { Count, Counter } from './record'
 
@@ -147,6 +147,46 @@ export class StepTracker {
     state.counterEpoch = state.epoch
     state.sawSummary = false
     state.followsStep = true
+  }
+
+  planEpochs(total: number | null): void {
+    this.digest.progress.totalEpochs = total
+  }
+
+  /** For a trainer whose own records count both epochs and steps from 0. */
+  countFromZero(): void {
+    Object.assign(this.digest.clock, { firstEpoch: 0, stepShift: -1 })
+  }
+
+  /** The lines keep the count. A bar beside them adds its total, if it counts the same. */
+  noteBar(done: number, total: number | null): void {
+    const { clock, progress } = this.digest
+    const counted = this.state.step ?? this.state.index ?? 0
+    const countsTheSame = counted > 0 && done >= counted - 1 && done <= 2 * counted + 1
+    if (!countsTheSame || clock.kind !== 'continuous') return
+    progress.totalSteps ??= total
+    if (done === progress.totalSteps && !this.state.hasEpoch) progress.index = done
+  }
+
+  /** From here on epochs have decimals, and only a bar may tell the step. */
+  beginFractions(step: number | null): void {
+    Object.assign(this.digest.clock, { kind: 'fractional', stepsPerEpoch: null })
+    Object.assign(this.state, { step, epoch: null, index: null })
+  }
+
+  /** Returns whether that is the run's progress, as it is where no bar tells the step. */
+  moveToFraction(epoch: number, index: number | null): boolean {
+    const { state } = this
+    state.epoch = epoch
+    if (state.step === null) state.index = index
+    else this.digest.progress.epoch = epoch
+    return state.step === null
+  }
+
+  reviseFractions(
+    estimate: Partial<Pick<Clock, 'stepsPerEpoch' | 'epochsPerDict' | 'epochPrecision'>>,
+  ): void {
+    Object.assign(this.digest.clock, estimate)
   }
 
   /** Counts the lines of an epoch, in a log whose lines have no counter. */

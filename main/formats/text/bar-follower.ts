@@ -81,14 +81,14 @@ export class BarFollower {
   /** A bar with no name, beside lines that count the same epochs, is a bar over epochs. */
   noticeEpoch(epoch: Count): void {
     const { main } = this.state
-    const { stepTracker, state, recorder } = this.placer
+    const { stepTracker, state } = this.placer
     if (!main || main.countsEpochs || state.leader !== null || main.total === null) return
     const isFresh =
       stepTracker.state.epoch === null && main.done <= epoch.value && main.done < main.total
     if (!isFresh || (epoch.total ?? main.total) !== main.total) return
     main.countsEpochs = true
     stepTracker.forgetCounter()
-    recorder.digest.progress.totalEpochs = main.total
+    stepTracker.planEpochs(main.total)
   }
 
   /** Places the frames that wait for the bar's next count. */
@@ -155,8 +155,8 @@ export class BarFollower {
   }
 
   private countEpochs(bar: Bar, readings: Reading[], origin: Origin): void {
-    const { stepTracker, recorder, state } = this.placer
-    if (bar.total !== null) recorder.digest.progress.totalEpochs = bar.total
+    const { stepTracker, state } = this.placer
+    if (bar.total !== null) stepTracker.planEpochs(bar.total)
     // Where an inner bar or the lines count, this one would only say the same a moment later.
     const isAlone =
       !this.state.main && state.leader === null && (readings.length > 0 || !state.hasBegun)
@@ -204,7 +204,7 @@ export class BarFollower {
     const { main: earlier } = state
     const wasSetUp =
       earlier && !earlier.isNamed && earlier.done === earlier.total && !stepTracker.state.hasEpoch
-    if (wasSetUp && isNamed && earlier.total !== bar.total) placer.state.leader = null
+    if (wasSetUp && isNamed && earlier.total !== bar.total) placer.setLeader(null)
     if (state.main?.total !== bar.total && (!state.main || placer.state.leader !== 'bar')) {
       if (state.main && placer.state.leader === null && recorder.digest.clock.kind !== 'fractional')
         stepTracker.forgetCounter()
@@ -225,7 +225,7 @@ export class BarFollower {
     if (state.main!.countsEpochs && bar.done < state.main!.done) {
       // A bar over epochs would not start over.
       state.main!.countsEpochs = false
-      recorder.digest.progress.totalEpochs = null
+      stepTracker.planEpochs(null)
     }
     const main = Object.assign(state.main!, { total: bar.total, done: bar.done, speed: bar.speed })
     main.wasUnderWay ||= bar.done > 0 && bar.done !== bar.total
@@ -258,8 +258,7 @@ export class BarFollower {
     }
     // Lightning counts epochs and steps from 0, and its Rich bar names the last epoch as the total.
     const isLightning = this.state.isLightning && /^Epoch \d+(?:\/\S+)?$/.test(bar.description)
-    if (isLightning || /\bv_num\b/.test(bar.postfix))
-      Object.assign(clock, { firstEpoch: 0, stepShift: -1 })
+    if (isLightning || /\bv_num\b/.test(bar.postfix)) stepTracker.countFromZero()
     const namesLastEpoch = bar.style === 'rich' && (clock.firstEpoch === 0 || epoch?.value === 0)
     if (epoch)
       stepTracker.moveToEpoch({
@@ -272,17 +271,10 @@ export class BarFollower {
     )
   }
 
-  /** The lines keep the count. The bar adds its total, if it counts the same, and any metric they lack. */
+  /** The lines keep the count, and the bar adds any metric that they lack. */
   private besideLines(bar: Bar, readings: Reading[], origin: Origin): void {
     const { stepTracker, recorder } = this.placer
-    const { step, index } = stepTracker.state
-    const counted = step ?? index ?? 0
-    const countsTheSame = counted > 0 && bar.done >= counted - 1 && bar.done <= 2 * counted + 1
-    const { clock, progress } = recorder.digest
-    if (countsTheSame && clock.kind === 'continuous') {
-      progress.totalSteps ??= bar.total
-      if (bar.done === progress.totalSteps && !stepTracker.state.hasEpoch) progress.index = bar.done
-    }
+    stepTracker.noteBar(bar.done, bar.total)
     const own = readings.filter(({ key }) => !recorder.find(key, null)?.isCounted)
     this.placer.put(own, origin, {
       position: stepTracker.position,

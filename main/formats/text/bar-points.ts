@@ -48,7 +48,7 @@ export class BarPoints {
       if (isNews || (isSameStepAgain && !isFull))
         main.waiting.push({ readings: [...perStep, ...ahead], origin })
       if (main.waiting.length > MAX_WAITING) main.waiting.shift()
-      this.placer.state.leader = 'bar'
+      this.placer.setLeader('bar')
     } else if (bar.done > 0 && (isNews || isSameStepAgain || bar.style !== 'tqdm')) {
       this.put({ readings: perStep, origin }, this.positionAt(bar.done))
     }
@@ -89,7 +89,7 @@ export class BarPoints {
   private put({ readings, origin }: Frame, position: Position, byEpoch = false): void {
     const { placer } = this
     if (readings.length === 0) return
-    placer.state.leader = 'bar'
+    placer.setLeader('bar')
     placer.put(readings, origin, {
       position,
       rank: null,

@@ -105,7 +105,7 @@ export class EpochDicts {
     this.flush(null)
     const bar = this.caughtUp(lastBar, epoch, null)
     this.useFractionalClock(bar)
-    if (bar === null || bar === progress.totalSteps) progress.totalEpochs = epoch
+    if (bar === null || bar === progress.totalSteps) this.placer.stepTracker.planEpochs(epoch)
     if (bar && epoch > 0) this.state.estimate = bar / epoch
     this.state.isClosed = true
     this.reviseClock()
@@ -131,10 +131,8 @@ export class EpochDicts {
   private useFractionalClock(bar: number | null): void {
     const { stepTracker, recorder } = this.placer
     if (recorder.digest.clock.kind === 'fractional') return
-    if (bar !== null) this.placer.state.leader = 'bar'
-    recorder.digest.clock.kind = 'fractional'
-    recorder.digest.clock.stepsPerEpoch = null
-    Object.assign(stepTracker.state, { step: bar, epoch: null, index: null })
+    if (bar !== null) this.placer.setLeader('bar')
+    stepTracker.beginFractions(bar)
   }
 
   private place(
@@ -175,13 +173,7 @@ export class EpochDicts {
       isCounted: true,
       atSamePosition: 'replace',
     })
-    placer.stepTracker.state.epoch = epoch
-    if (placer.stepTracker.state.step === null) {
-      placer.stepTracker.state.index = position.index
-      placer.publish(origin)
-    } else {
-      placer.recorder.digest.progress.epoch = epoch
-    }
+    if (placer.stepTracker.moveToFraction(epoch, position.index)) placer.publish(origin)
   }
 
   /** With `logging_first_step`, one dict comes before the regular ones, and must not be counted. */
@@ -192,21 +184,20 @@ export class EpochDicts {
   }
 
   private reviseClock(): void {
-    const { state } = this
-    const { clock, progress } = this.placer.recorder.digest
-    clock.epochPrecision = 10 ** -state.decimals
-    clock.stepsPerEpoch = state.estimate
-    if (state.count > 0) {
-      clock.epochsPerDict =
-        state.count > 1
-          ? (state.lastEpoch - state.firstEpoch) / (state.count - 1)
-          : state.firstEpoch
+    const { count, firstEpoch, lastEpoch, decimals, estimate, isClosed } = this.state
+    const { stepTracker, recorder } = this.placer
+    const { totalSteps } = recorder.digest.progress
+    const epochPrecision = 10 ** -decimals
+    stepTracker.reviseFractions({ epochPrecision, stepsPerEpoch: estimate })
+    if (count > 0) {
+      const epochsPerDict = count > 1 ? (lastEpoch - firstEpoch) / (count - 1) : firstEpoch
+      stepTracker.reviseFractions({ epochsPerDict })
     }
-    if (state.isClosed || state.estimate === null || progress.totalSteps === null) return
-    const epochs = progress.totalSteps / state.estimate
+    if (isClosed || estimate === null || totalSteps === null) return
+    const epochs = totalSteps / estimate
     const isWhole = Math.abs(epochs - Math.round(epochs)) <= epochs * WHOLE_EPOCHS_SLACK
-    const isPrecise = state.lastEpoch >= 5 * clock.epochPrecision
-    if (isWhole) clock.stepsPerEpoch = progress.totalSteps / Math.round(epochs)
-    progress.totalEpochs = isPrecise ? (isWhole ? Math.round(epochs) : epochs) : null
+    const isPrecise = lastEpoch >= 5 * epochPrecision
+    if (isWhole) stepTracker.reviseFractions({ stepsPerEpoch: totalSteps / Math.round(epochs) })
+    stepTracker.planEpochs(isPrecise ? (isWhole ? Math.round(epochs) : epochs) : null)
   }
 }
