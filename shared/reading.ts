@@ -14,6 +14,8 @@ export interface Correction {
   name?: string
   /** The kind's text, with `{}` for each number. */
   template: string
+  /** Set for a line without words, which is like too many others to be known in another run. */
+  onlyIn?: string
 }
 
 export type TakenFor =

@@ -116,7 +116,7 @@ test('a pattern is added beside the log', async ({ stepwatch, page }) => {
   await page.getByRole('button', { name: 'How it was read' }).click()
   await page.getByRole('button', { name: 'Add a pattern…' }).click()
   await page.getByLabel('Name').fill('odd')
-  await page.getByLabel('Pattern').fill('odd at {value}')
+  await page.getByRole('textbox', { name: 'Pattern' }).fill('odd at {value}')
   await expect(page.getByRole('dialog')).toContainText('4 lines')
   await page.getByRole('button', { name: 'Add series' }).click()
   await isDrawn(chart(page, 'odd'))

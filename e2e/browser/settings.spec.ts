@@ -47,7 +47,7 @@ test('settings are changed, and kept', async ({ stepwatch, page }) => {
     await page.locator('dialog .danger').click()
     await expect(page.locator('dialog')).toHaveCount(0)
   }
-  await expect(page.getByText('None yet.')).toHaveCount(2)
+  await expect(page.getByText('None yet.')).toHaveCount(3)
   expect([await api('patterns.list'), await api('folders.watched')]).toEqual([[], []])
 })
 

@@ -66,6 +66,10 @@ export class Preferences {
     return (this.get(CORRECTIONS) ?? []) as Correction[]
   }
 
+  correctionsFor(run: string): Correction[] {
+    return this.corrections().filter(({ onlyIn = run }) => onlyIn === run)
+  }
+
   setCorrections(corrections: Correction[]): void {
     this.set(CORRECTIONS, corrections)
   }

@@ -52,6 +52,10 @@ describe.each([
   })
 })
 
+test('of two-digit years, the recent one is meant', async () => {
+  expect((await read(logOf('25/03/04 13:05:00'))).startedAt).toBe(local(3, 4))
+})
+
 test('a table may have the day and the time in two columns', async () => {
   const run = await read('date,time,step,loss\n25/12/2025,13:05:00,1,1\n', 'a.csv')
   expect(run).toMatchObject({ startedAt: local(12, 25), keys: ['loss'] })

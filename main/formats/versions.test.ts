@@ -16,6 +16,11 @@ const FIELDS = {
   'status 5': 'e3b0c442',
   'trainmeter 5': 'f8d09786',
   'samples 5': '91fc3c59',
+  'text 6': 'a51ca98e',
+  'jsonl 6': 'a51ca98e',
+  'table 6': 'bc3545fc',
+  'history 6': '7c59596c',
+  'trainmeter 6': '6733a646',
 }
 
 function fieldsOf(value, path = '') {

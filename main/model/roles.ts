@@ -4,14 +4,17 @@ import type { Role, Split } from '@shared/model'
 
 const SPLIT_WORDS: [RegExp, Split][] = [
   [
-    /^(val|vali|vld|valid|validat(ion|e|ed|ing)|eval|evaluat(ion|e|ed|ing)|dev|(val|valid|dev)set|holdout|heldout)$/,
+    /^(val|vali|vld|valid|validat(ion|e|ed|ing)|eval|evaluat(ion|e|ed|ing)|dev|(val|valid|dev)set|holdout|heldout|validaci[oó]n|validação|validazione|validierung|валидаци[ия])$/,
     'eval',
   ],
   [/^(test|testing|tested|tst|testset)$/, 'test'],
-  [/^(train|training|trained|trn|trainset)$/, 'train'],
+  [
+    /^(train|training|trained|trn|trainset|entrenamiento|treino|treinamento|entra[iî]nement)$/,
+    'train',
+  ],
 ]
 
-/** Chinese is written without spaces, so its words are looked for inside a name. */
+/** Some languages join their words, so these are looked for inside a name, the longer first. */
 const IN_ENGLISH: Record<string, string> = {
   训练集: 'train',
   验证集: 'val',
@@ -24,19 +27,41 @@ const IN_ENGLISH: Record<string, string> = {
   学习率: 'lr',
   轮次: 'epoch',
   奖励: 'reward',
+  訓練: 'train',
+  検証: 'val',
+  驗證: 'val',
+  損失: 'loss',
+  학습률: 'lr',
+  학습: 'train',
+  훈련: 'train',
+  검증: 'val',
+  손실: 'loss',
+  정확도: 'accuracy',
+  trainingsverlust: 'train loss',
+  validierungsverlust: 'val loss',
+  testverlust: 'test loss',
 }
-const CHINESE_WORD = new RegExp(Object.keys(IN_ENGLISH).join('|'), 'g')
+const JOINED_WORD = new RegExp(Object.keys(IN_ENGLISH).join('|'), 'g')
+const MAY_BE_JOINED = /[^ -~]|verlust/
+
+/** Remembered only for speed: one name is asked about several times in a row. */
+let lastWords = { key: '', words: [] as string[] }
 
 /** `valLoss` and `val/loss` both give `val` and `loss`; `mAP50` stays whole. */
-export function wordsOf(key: string): string[] {
-  const spaced = key
-    .replace(/([a-z]{2})([A-Z][a-z])/g, '$1 $2')
-    .replace(CHINESE_WORD, (word) => ` ${IN_ENGLISH[word]} `)
-  return spaced.toLowerCase().match(/[\p{L}\d%]+/gu) ?? []
+export function wordsOf(key: string): readonly string[] {
+  if (key === lastWords.key) return lastWords.words
+  const spaced = key.replace(/([a-z]{2})([A-Z][a-z])/g, '$1 $2').toLowerCase()
+  const parted = MAY_BE_JOINED.test(spaced)
+    ? spaced.replace(JOINED_WORD, (word) => ` ${IN_ENGLISH[word]} `)
+    : spaced
+  lastWords = { key, words: parted.match(/[\p{L}\d%]+/gu) ?? [] }
+  return lastWords.words
 }
 
+const ANY_SPLIT_WORD = new RegExp(SPLIT_WORDS.map(([cue]) => cue.source).join('|'))
+
 export const splitOfWord = (word: string): Split | null =>
-  SPLIT_WORDS.find(([cue]) => cue.test(word))?.[1] ?? null
+  ANY_SPLIT_WORD.test(word) ? SPLIT_WORDS.find(([cue]) => cue.test(word))![1] : null
 
 export const splitOf = memoized((text): Split | null => {
   const words = wordsOf(text).filter(splitOfWord)
@@ -80,7 +105,7 @@ const ROLE_RULES: [RegExp, Role][] = [
     'tokens_per_s',
   ],
   [/loss(es)?\d*\b|\b(bpb|nll|cross ?entropy|xent)\b/, 'train_loss'],
-  [/(^| )(verlust|perte|p[eé]rdida|perda|perdita|потер[ия]|損失|손실)( |$)/, 'train_loss'],
+  [/(^| )(verlust|perte|p[eé]rdida|perda|perdita|потер[ия])( |$)/, 'train_loss'],
   [
     /^((train|training|val|valid|validation|test|avg|average) )?(ce|bce)$|^l (pix|total)$/,
     'train_loss',

@@ -22,7 +22,7 @@ export function CorrectionsSection() {
     <Section title="Corrections" about="What you have said that a number of a kind of line is.">
       <ul className="settings-list">
         {corrections?.map((correction) => (
-          <li key={`${correction.kind} ${correction.slot}`} className="row">
+          <li key={`${correction.kind} ${correction.slot} ${correction.onlyIn}`} className="row">
             <span className="clip name">{titleOf(correction)}</span>
             <code className="grow clip muted" title={lineOf(correction)}>
               {lineOf(correction)}

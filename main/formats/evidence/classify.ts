@@ -10,7 +10,7 @@ import {
   type Column,
   type Sample,
 } from './columns'
-import { findCounters } from './counters'
+import { findCounters, findRounding } from './counters'
 import { chooseDateOrder } from './date-order'
 import type { Evidence } from './evidence'
 import { findLabels, findNumberedLabel } from './labels'
@@ -75,6 +75,7 @@ class Classifier {
     for (const sample of samples) {
       this.findRunningCounter(sample)
       this.keepPluralAsMetric(sample)
+      this.findSpacing(sample)
     }
     this.label()
   }
@@ -103,7 +104,8 @@ class Classifier {
   private judgeCounted(sample: Sample): void {
     // An epoch in a remark may be that of the best value, unless it moves on with each line.
     const named = sample.columns.filter(
-      ({ slot, stays }) => isPositionUse(slot.use) && (!slot.isRemark || stays === 0),
+      ({ slot, stays }) =>
+        isPositionUse(slot.use) && !slot.looksBack && (!slot.isRemark || stays === 0),
     )
     const isNamed = named.length > 0
     if (
@@ -162,6 +164,14 @@ class Classifier {
       const isErratic = falls > 0 ? rises <= 2 * falls : rises === 0 && stays >= 2
       if (aboutName(slot.name).fallback && isErratic)
         this.amended(sample).slots[at] = { use: 'metric', why: 'it does not rise as a step would' }
+    }
+  }
+
+  private findSpacing(sample: Sample): void {
+    for (const column of countersOf(sample)) {
+      const rounded = findRounding(column)
+      const why = 'it is rounded, and the lines are evenly spaced'
+      if (rounded) this.amended(sample).slots[column.at] = { use: column.slot.use, rounded, why }
     }
   }
 
@@ -251,15 +261,20 @@ export function classify(evidence: Evidence): Findings & { doubts: Map<string, s
   const classifier = new Classifier(samples)
   classifier.classify()
 
-  const findings: Findings = { kinds: {}, counters: {}, dates: chooseDateOrder(evidence.dates) }
+  const findings: Findings = {
+    kinds: new Map(),
+    counters: new Map(),
+    dates: chooseDateOrder(evidence.dates),
+    hasDecimalComma: evidence.hasDecimalComma,
+  }
   for (const sample of samples) {
     const { template } = sample
     const verdict = classifier.verdicts.get(sample)
     if (!verdict) continue
-    findings.kinds[template.id] = verdict
+    findings.kinds.set(template.id, verdict)
     const opening = verdict.slots[0]?.use
     const { name } = template.slots[0]!
-    if (opening && isPositionUse(opening) && name !== '') findings.counters[name] = opening
+    if (opening && isPositionUse(opening) && name !== '') findings.counters.set(name, opening)
   }
   return { ...findings, doubts: classifier.doubts }
 }

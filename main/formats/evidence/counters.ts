@@ -2,12 +2,12 @@
 import { wordsOf } from '../../model/roles'
 import { aboutName } from '../placement/field-names'
 import { varies, type Column, type Sample } from './columns'
-import type { SlotVerdict } from './verdicts'
+import type { Rounding, SlotVerdict } from './verdicts'
 
 const LEAST_RISES = 2
 /** These rise too, but measure an amount or number the parts of something else. */
 const NO_COUNTER =
-  /\b(time|elapsed|eta|secs?|tokens?|bytes|mem\w*|size|pid|port|line|len(gth)?|layers?|block|shards?|files?|rows|worker|gpu|rank|class|label|seed|fold|patience)\b/
+  /\b(time|elapsed|eta|secs?|tokens?|bytes|mem\w*|size|pid|port|line|len(gth)?|layers?|block|shards?|files?|rows|worker|gpu|rank|class|label|seed|fold|patience|best|so far|lowest|highest)\b/
 
 function counts(column: Column): boolean {
   const { slot, values, isWhole, rises, falls } = column
@@ -45,4 +45,17 @@ export function findCounters({ columns }: Sample): Record<number, SlotVerdict> {
   if (outer && (inner || outer.rises >= LEAST_RISES))
     found[outer.at] = { use: 'epoch', why: 'a whole number that rises every few lines' }
   return found
+}
+
+/** `20K 20K 21K 21K 21K 21K 21K 22K` is logged every 200 steps, and began at 20,200. */
+export function findRounding({ values, falls }: Column): Rounding | null {
+  const changes = values.flatMap((value, at) => (at > 0 && value !== values[at - 1] ? [at] : []))
+  const [first, second] = changes
+  if (falls > 0 || first === undefined || second === undefined || second - first < 2) return null
+  const precision = values[second]! - values[first]!
+  const spacing = precision / (second - first)
+  const isRounded = precision >= 1000 && values.every((value) => value % precision === 0)
+  if (!isRounded || !Number.isInteger(spacing)) return null
+  const atChange = Math.ceil((values[first]! - precision / 2) / spacing) * spacing
+  return { spacing, firstStep: atChange - first * spacing }
 }

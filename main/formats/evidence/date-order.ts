@@ -8,6 +8,8 @@ const MAX_DATES = 10
 const DAY_MS = 86_400_000
 /** Under the right order, a log's next date is at most this many days on. */
 const NEAR_DAYS = 14
+/** Of `26/03/04`, the 26 is the likelier year. */
+const LIKELY_YEARS = [2016, 2050] as const
 
 const fittingOrders = (dates: string[]) =>
   ORDERS.filter((order) => dates.every((date) => parseDay(date, order)))
@@ -49,9 +51,11 @@ export function chooseDateOrder(dates: string[]): DateVerdict {
     .map((order) => {
       const days = daysUnder(dates, order)
       const nearSteps = days.filter((day, at) => Math.abs(day - days[at - 1]!) <= NEAR_DAYS).length
-      return { order, days, nearSteps }
+      const { year } = parseDay(first, order)!
+      const isLikely = year === null || (year >= LIKELY_YEARS[0] && year <= LIKELY_YEARS[1])
+      return { order, days, nearSteps, isLikely }
     })
-    .sort((a, b) => b.nearSteps - a.nearSteps)
+    .sort((a, b) => b.nearSteps - a.nearSteps || Number(b.isLikely) - Number(a.isLikely))
   const best = readings[0]!
   const hasRival = readings.some(
     ({ days, nearSteps }) => nearSteps === best.nearSteps && days[0] !== best.days[0],

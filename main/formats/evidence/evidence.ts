@@ -51,6 +51,7 @@ export class Evidence {
   readonly kinds = new Map<string, Kind>()
   /** Dates whose meaning depends on the order of day and month. */
   readonly dates: string[] = []
+  hasDecimalComma = false
   /** Rises with every change. */
   revision = 0
   private packed: { revision: number; text: string | null }
@@ -68,6 +69,7 @@ export class Evidence {
     this.packed.text = text
     this.kinds = new Map(saved.kinds)
     this.dates = saved.dates
+    this.hasDecimalComma = saved.hasDecimalComma
   }
 
   pack(): string | null {
@@ -76,6 +78,7 @@ export class Evidence {
         version: this.version,
         kinds: [...this.kinds],
         dates: this.dates,
+        hasDecimalComma: this.hasDecimalComma,
       })
       this.packed = { revision: this.revision, text }
     }
@@ -88,6 +91,11 @@ export class Evidence {
     if (!dependsOnOrder(date) || !isTelling(this.dates, date)) return
     this.dates.push(date)
     this.revision++
+  }
+
+  noteDecimalComma(): void {
+    if (!this.hasDecimalComma) this.revision++
+    this.hasDecimalComma = true
   }
 
   noteLine(

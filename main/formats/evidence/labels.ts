@@ -17,16 +17,19 @@ function valuesByPosition(sample: Sample, positions: Column[]): Map<string, stri
   return new Map(sample.rows.map((_, row) => [at(positions, row), at(metricsOf(sample), row)]))
 }
 
-/** Both speak of the same moments, with values of their own. */
+/** Both speak of the same moments, each once and with values of its own, and they take turns. */
 function runSideBySide(a: Sample, b: Sample, positionsIn: (sample: Sample) => Column[]): boolean {
   const shorter = Math.min(a.rows.length, b.rows.length)
-  if (positionsIn(a).length === 0)
-    return Math.min(gapsHolding(a, b), gapsHolding(b, a)) >= 0.75 * (shorter - 1) && shorter >= 2
-  const ofB = valuesByPosition(b, positionsIn(b))
-  const differing = [...valuesByPosition(a, positionsIn(a))].filter(
+  if (Math.min(gapsHolding(a, b), gapsHolding(b, a)) < 0.75 * (shorter - 1)) return false
+  if (positionsIn(a).length === 0) return true
+  const [ofA, ofB] = [valuesByPosition(a, positionsIn(a)), valuesByPosition(b, positionsIn(b))]
+  const differing = [...ofA].filter(
     ([position, values]) => ofB.has(position) && ofB.get(position) !== values,
   )
-  return differing.length >= Math.max(2, shorter / 2)
+  return (
+    differing.length >= Math.max(2, shorter / 2) &&
+    differing.length >= 0.7 * Math.min(ofA.size, ofB.size)
+  )
 }
 
 /** By kind, the words in which it differs from the others that print its keys. */
@@ -45,9 +48,14 @@ export function findLabels(
       alike.some((other) => other !== one && runSideBySide(one, other, positionsIn)),
     )
     const texts = family.map(wordsIn)
+    const own = texts.map((text) =>
+      text.filter((word) => !texts.every((other) => other.includes(word))),
+    )
+    // A word that only some lines add, such as "saved", is a flag, unless they repeat a counted step.
+    const isCounted = (one: Sample) => positionsIn(one).some(({ stays }) => stays === 0)
+    if (own.some(({ length }) => length === 0) && !family.every(isCounted)) continue
     family.forEach(({ template }, at) => {
-      const own = texts[at]!.filter((word) => !texts.every((words) => words.includes(word)))
-      const label = own.slice(0, MAX_LABEL_WORDS).join(' ').slice(0, MAX_LABEL_LENGTH)
+      const label = own[at]!.slice(0, MAX_LABEL_WORDS).join(' ').slice(0, MAX_LABEL_LENGTH)
       if (label !== '') labels.set(template.id, label)
     })
   }

@@ -18,6 +18,10 @@ export interface Slot {
   isExplicit?: boolean
   /** It follows a word such as "saved" or "best", so its name alone does not make it count. */
   isRemark?: boolean
+  /** It is the position of the best value so far, and never the line's own. */
+  looksBack?: boolean
+  /** The user made it a metric. */
+  isTaught?: boolean
   /** It is a piece of something else, such as a time of day, and no evidence makes it count. */
   isFragment?: boolean
 }

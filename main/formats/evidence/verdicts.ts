@@ -3,7 +3,14 @@ import type { Correction } from '@shared/reading'
 import type { DateVerdict } from './date-order'
 import { idOf, type Slot, type Template, type Use } from './template'
 
+/** What the steps are that a log prints as `12K`. */
+export interface Rounding {
+  spacing: number
+  firstStep: number
+}
+
 export interface SlotVerdict {
+  rounded?: Rounding
   use: Use
   name?: string
   why: string
@@ -20,10 +27,12 @@ export interface Verdict {
 }
 
 export interface Findings {
-  kinds: Record<string, Verdict>
+  kinds: Map<string, Verdict>
   /** The names that open a counted kind of line, so that its rare variants are counted too. */
-  counters: Record<string, Use>
+  counters: Map<string, Use>
   dates: DateVerdict
+  /** Then `1,204` is not a thousand and more. */
+  hasDecimalComma: boolean
 }
 
 function corrected(verdict: Verdict | undefined, template: Template, corrections: Correction[]) {
@@ -54,7 +63,13 @@ export class Verdicts {
     seenKinds: { has(id: string): boolean },
   ) {
     const used = corrections.filter(({ kind }) => seenKinds.has(kind))
-    const decisive = [findings.kinds, findings.counters, findings.dates.order, used]
+    const decisive = [
+      [...findings.kinds],
+      [...findings.counters],
+      findings.dates.order,
+      findings.hasDecimalComma,
+      used,
+    ]
     this.signature = idOf(JSON.stringify(decisive, (key, value) => (key === 'why' ? 0 : value)))
   }
 
@@ -62,18 +77,22 @@ export class Verdicts {
     return this.findings.dates
   }
 
+  get hasDecimalComma(): boolean {
+    return this.findings.hasDecimalComma
+  }
+
   /** Undefined where the words stand. */
   of(template: Template): Verdict | undefined {
-    const verdict = this.findings.kinds[template.id] ?? this.inherited(template)
+    const verdict = this.findings.kinds.get(template.id) ?? this.inherited(template)
     const own = this.corrections.filter(({ kind }) => kind === template.id)
     return own.length > 0 ? corrected(verdict, template, own) : verdict
   }
 
   private inherited({ slots: [first], source }: Template): Verdict | undefined {
-    const { counters } = this.findings
-    if (!first || source !== 'line' || !Object.hasOwn(counters, first.name)) return undefined
+    const use = first && source === 'line' && this.findings.counters.get(first.name)
+    if (!use) return undefined
     const why = 'it counts other lines that open with this word'
-    return { slots: { 0: { use: counters[first.name]!, why } } }
+    return { slots: { 0: { use, why } } }
   }
 }
 
@@ -85,6 +104,14 @@ export function slotsUnder({ slots }: Template, verdict: Verdict | undefined): S
     const label = use === 'metric' && verdict?.label && !own?.name ? ` (${verdict.label})` : ''
     // Slots of one shape keep the loop over a line's numbers fast.
     const { total, unit, split, isExplicit } = slot
-    return { name: (own?.name ?? slot.name) + label, use, total, unit, split, isExplicit }
+    return {
+      name: (own?.name ?? slot.name) + label,
+      use,
+      total,
+      unit,
+      split,
+      isExplicit,
+      isTaught: false,
+    }
   })
 }

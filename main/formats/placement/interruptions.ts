@@ -14,7 +14,9 @@ export interface InterruptionState {
   moves: number
   firstMove: number
   /** Set if the failure seems to have ended the process, with the last time before it. */
-  crash: { time: number | null } | null
+  crash: { time: number | null; followsSteps: boolean } | null
+  /** The script has lived through such a failure before, so it catches them. */
+  catches: boolean
 }
 
 export const emptyInterruptionState = (): InterruptionState => ({
@@ -24,6 +26,7 @@ export const emptyInterruptionState = (): InterruptionState => ({
   moves: 0,
   firstMove: 0,
   crash: null,
+  catches: false,
 })
 
 const MINUTE_MS = 60_000
@@ -38,8 +41,8 @@ const LEAST_INTERVALS = 3
 const MOVES_TO_OUTLIVE = 2
 const MOVES_TO_OUTLIVE_NOTICE = 200
 const NOTICES = new Set<Ending>(['cancelled', 'time_limit', 'preempted'])
-/** Python holds back this much of a redirected output, and writes it as it exits. */
-const BUFFER_BYTES = 16 * 1024
+/** Python holds back 8 KiB of a redirected output, give or take a line, and writes it as it exits. */
+const BUFFER_BYTES = 9 * 1024
 const FLUSH_MS = 5000
 
 function setDeadline(state: InterruptionState, from: number | null, wait: number): void {
@@ -53,16 +56,26 @@ interface Failure {
   time: number | null
   seemsUncaught: boolean
   isFirst: boolean
+  followsSteps: boolean
 }
 
 export function noteFailure(state: InterruptionState, failure: Failure): void {
-  const { ending, time, seemsUncaught, isFirst } = failure
+  const { ending, time, seemsUncaught, isFirst, followsSteps } = failure
   setDeadline(state, time, FATAL.has(ending) ? WAIT_AFTER_FATAL_MS : WAIT_AFTER_ERROR_MS)
   // A second failure after further steps shows that the process lived through the first.
-  if (isFirst) Object.assign(state, { moves: 0, crash: seemsUncaught ? { time } : null })
-  else if (state.crash && state.moves >= MOVES_TO_OUTLIVE)
-    Object.assign(state, { moves: 0, crash: null })
+  const livedOn = !isFirst && state.crash !== null && state.moves >= MOVES_TO_OUTLIVE
+  state.catches ||= livedOn
+  if (!isFirst && !livedOn) return
+  state.moves = 0
+  state.crash = seemsUncaught && !state.catches ? { time, followsSteps } : null
 }
+
+/**
+ * For a log that has reached its end after a crash. Steps that came out before a buffer was full show
+ * that the output is unbuffered, so those after the crash were trained after it.
+ */
+export const wasCaught = ({ crash, moves }: InterruptionState, { offset }: Evidence): boolean =>
+  !!crash?.followsSteps && moves >= MOVES_TO_OUTLIVE && offset < BUFFER_BYTES
 
 /** Counts a step after the failure, and returns whether training has now moved past it. */
 export function outlives(

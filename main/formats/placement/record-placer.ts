@@ -11,6 +11,7 @@ import {
   noteFailure,
   notePoint,
   outlives,
+  wasCaught,
   type InterruptionState,
 } from './interruptions'
 import {
@@ -32,6 +33,7 @@ import { pointAt, type Placing } from './placing'
 import { replay } from './replay'
 import { comesEachBatch, hasNewValue } from './repeats'
 import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
+import { inUnit } from './units'
 
 export interface PlacerState {
   stepTracker: StepTrackerState
@@ -140,7 +142,7 @@ export class RecordPlacer {
       if (isFirst) Object.assign(track, { ifAlone, byEpoch: !isCounted && position.epoch !== null })
       if (isCounted || placing.hasStep) track.byEpoch = false
       if (placing.hasOwnCounter) track.isCounted = true
-      here.value = value
+      here.value = inUnit(value, unit, track.unit)
       recorder.add(track, here, placing.atSamePosition)
       if (track.ifAlone !== 'curve' || state.hasBegun || placing.isAside) continue
       state.hasBegun = true
@@ -197,6 +199,15 @@ export class RecordPlacer {
     digest.failure = null
   }
 
+  /** At the end of the log, a training that is through may have outlived what seemed a crash. */
+  settleCrash(): void {
+    const { digest } = this.recorder
+    const isThrough = digest.completion !== null || this.stepTracker.isThrough
+    if (!digest.failure || !isThrough || !wasCaught(this.state.interruption, digest.failure)) return
+    digest.outlived = digest.failure
+    digest.failure = null
+  }
+
   /** The log says that it resumes, so its next counted point opens an attempt. */
   expectRestart(): void {
     this.state.expectsRestart = true
@@ -212,6 +223,7 @@ export class RecordPlacer {
       ending,
       seemsUncaught,
       isFirst: !failure,
+      followsSteps: this.state.hasBegun,
       time: lastTime,
     })
   }

@@ -6,6 +6,8 @@ export interface Reading {
   value: number
   unit: string | null
   split: Split | null
+  /** The user made it a metric. */
+  isTaught?: boolean
 }
 
 export interface Count {

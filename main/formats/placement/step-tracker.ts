@@ -67,6 +67,13 @@ export class StepTracker {
     return followsStep && (step !== null || runsOn)
   }
 
+  get isThrough(): boolean {
+    const { totalSteps, totalEpochs, epochIsDone } = this.digest.progress
+    const { step, index, epoch } = this.state
+    if (totalSteps !== null) return (step ?? index) === totalSteps
+    return epochIsDone && totalEpochs !== null && epoch === totalEpochs
+  }
+
   get isNearEpochEnd(): boolean {
     const last = this.state.lastCounter
     if (last?.total == null) return true

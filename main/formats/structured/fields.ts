@@ -93,6 +93,7 @@ export interface NamedNumber {
   split: Split | null
   /** Set where it does not share the split of the line's other numbers. */
   outerSplit?: Split | null
+  isTaught?: boolean
 }
 
 export interface FieldNumbers extends FieldTime {
@@ -157,12 +158,12 @@ export function recordOfNumbers(
 ): MetricRecord {
   const record = emptyRecord()
   let outerSplits: Map<Reading, Split | null> | undefined
-  for (const { name, use, value, total, unit, split, outerSplit } of numbers) {
+  for (const { name, use, value, total, unit, split, outerSplit, isTaught } of numbers) {
     if (use !== 'metric') {
       placeCount(record, use, value, total)
       continue
     }
-    record.readings.push({ key: name, value, unit, split })
+    record.readings.push({ key: name, value, unit, split, isTaught })
     if (outerSplit !== undefined)
       (outerSplits ??= new Map()).set(record.readings.at(-1)!, outerSplit)
   }

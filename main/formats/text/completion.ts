@@ -1,4 +1,5 @@
 // Lines that say that training came to its end.
+import { OWN_EXIT } from './ending-rules'
 
 const TRAINING = String.raw`(?:training|fine-?tuning|pre-?training|optimi[sz]ation)`
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'i')
@@ -25,7 +26,7 @@ const END_ONCE_BEGUN = anyOf(
   String.raw`\btotal training time\b|\bsaved (?:the )?final (?:model|weights|adapter)|^Solved!`,
   String.raw`\bfinal (?:model|weights) saved|最终模型已?保存|\b${TRAINING} took\b|\bend ${TRAINING}\b`,
   String.raw`^\W*(?:run|job|experiment) (?:complete|completed|finished)\b(?! with (?:error|exit))`,
-  String.raw`(?:exited|finished) with (?:exit |return )?(?:code|status):? 0\b`,
+  String.raw`${OWN_EXIT}0\b`,
 )
 
 const ONLY_A_PART =

@@ -14,6 +14,9 @@ export interface EndingRule {
   samples: string[]
 }
 
+/** Opens a launcher's line about the run's own process, and not about a helper or a command of it. */
+export const OWN_EXIT = String.raw`^\W{0,8}(?:the )?(?:main |training )?(?:process|job|script|training|container)(?: \d+)? (?:exited|finished) with (?:exit |return )?(?:code|status):? `
+
 /** The first rule that fits a line wins. */
 export const ENDING_RULES: EndingRule[] = [
   {
@@ -143,12 +146,23 @@ export const ENDING_RULES: EndingRule[] = [
     ending: 'exception',
     weight: MESSENGER,
     pattern:
-      /ChildFailedError|RayTaskError|died with <Signals|returned non-zero exit status|(?:exited|finished) with (?:exit |return )?(?:code|status):? -?[1-9]|CalledProcessError|Process(?:Exited|Raised)Exception|Connection (?:closed|reset) by peer|^BrokenPipeError|^EOFError$|^_?queue\.Empty|^Exited with exit code [1-9]|process to finish\.\.\. \(failed|srun: error: .{0,100}Exited with exit code|failed \(exitcode: |exits with return code|Training (?:failed with return code|process terminated unexpectedly)/,
+      /ChildFailedError|RayTaskError|died with <Signals|returned non-zero exit status|CalledProcessError|Process(?:Exited|Raised)Exception|Connection (?:closed|reset) by peer|^BrokenPipeError|^EOFError$|^_?queue\.Empty|^Exited with exit code [1-9]|process to finish\.\.\. \(failed|srun: error: .{0,100}Exited with exit code|failed \(exitcode: |exits with return code|Training (?:failed with return code|process terminated unexpectedly)/,
     samples: [
       'torch.distributed.elastic.multiprocessing.errors.ChildFailedError:',
       'srun: error: n1: task 0: Exited with exit code 1',
-      'Process finished with exit code 1',
     ],
+  },
+  {
+    ending: 'killed',
+    weight: MESSENGER,
+    pattern: new RegExp(`${OWN_EXIT}(?:137|143|-9|-15)\\b`, 'i'),
+    samples: ['Process finished with exit code 137'],
+  },
+  {
+    ending: 'exception',
+    weight: MESSENGER,
+    pattern: new RegExp(`${OWN_EXIT}-?[1-9]`, 'i'),
+    samples: ['Process finished with exit code 1'],
   },
   {
     ending: 'exception',
@@ -172,6 +186,8 @@ export const HARMLESS_SAMPLES = [
   'Error: 0.0312',
   'ValidationError: 0.0312',
   'Test Error:',
+  'wandb: sync process exited with code 1',
+  "Command 'nvidia-smi' exited with code 0",
   'NaN gradient at step 12, skipping the batch',
   'early_stopping_on_nan: True',
   'n1:41:41 [0] NCCL INFO Using network IB',

@@ -3,7 +3,7 @@ import { parseNumber } from '@shared/patterns'
 import { splitOf } from '../../model/roles'
 import type { Plan, ReadLine } from '../evidence/read-line'
 import { isPositionUse, type Slot, type Template } from '../evidence/template'
-import { slotsUnder } from '../evidence/verdicts'
+import { slotsUnder, type Rounding } from '../evidence/verdicts'
 import { aboutName } from '../placement/field-names'
 import { emptyRecord, splitOfReadings, type Reading } from '../placement/record'
 import type { Recorder } from '../placement/recorder'
@@ -14,7 +14,7 @@ import {
   type FieldNumbers,
 } from '../structured/fields'
 import { templateOfFields } from './field-templates'
-import { findNumbers, magnitudeOf, parseScaled, type LineNumbers } from './numbers'
+import { findNumbers, hasDecimalComma, magnitudeOf, parseScaled, type LineNumbers } from './numbers'
 import { emptyRoundedStepState, exactStep } from './rounded-steps'
 import type { Shape } from './shape'
 
@@ -71,6 +71,7 @@ export class LineKinds {
     const values: number[] = []
     for (let at = 1; at <= slots.length; at++) values.push(parseScaled(printed[at]!))
     this.note(template, values, place)
+    if (printed[0]!.includes(',')) this.settleCommas(template, slots, printed, values)
 
     const record = emptyRecord()
     const label = hasLabel ? labelOf(slots, values) : ''
@@ -80,7 +81,12 @@ export class LineKinds {
         record.readings.push(readingOf(slot, label, values[at]!, printed[at + 1]!))
       else if (isPositionUse(slot.use) || slot.use === 'rank') {
         const total = slot.total === undefined ? null : values[slot.total]!
-        placeCount(record, slot.use, this.countOf(slot, values[at]!, printed[at + 1]!), total)
+        placeCount(
+          record,
+          slot.use,
+          this.countOf(slot, values[at]!, printed[at + 1]!, verdict?.slots[at]?.rounded),
+          total,
+        )
       }
     }
     record.split = record.readings.length > 0 ? splitOfReadings(record.readings) : shape.cue
@@ -98,8 +104,8 @@ export class LineKinds {
     const label = hasLabel ? labelOf(slots, values) : ''
     const numbers = verdict
       ? found.numbers.map((number, at) => {
-          const { use, name } = slots[at]!
-          return { ...number, use, name: use === 'metric' ? name + label : name }
+          const { use, name, isTaught } = slots[at]!
+          return { ...number, use, isTaught, name: use === 'metric' ? name + label : name }
         })
       : found.numbers
     const record = recordOfNumbers({ numbers, split: found.split }, promotesPlurals)
@@ -112,7 +118,8 @@ export class LineKinds {
     const verdict = this.recorder.verdicts.of(template)
     const slots = slotsUnder(template, verdict)
     const taught = slots.filter(({ use }, at) => use === 'metric' && verdict?.slots[at]?.isUsers)
-    for (const slot of taught) slot.split = splitOf(slot.name) ?? undefined
+    for (const slot of taught)
+      Object.assign(slot, { isTaught: true, split: splitOf(slot.name) ?? slot.split })
     const hasLabel = slots.some(({ use }) => use === 'label')
     const isPlural = ({ name, use }: Slot) => use === 'metric' && aboutName(name).fallback !== null
     const promotesPlurals =
@@ -130,21 +137,42 @@ export class LineKinds {
     return plan
   }
 
+  /** A loss or a score that can only have a decimal comma shows that the log's other values have too. */
+  private settleCommas(
+    template: Template,
+    slots: Slot[],
+    printed: string[],
+    values: number[],
+  ): void {
+    const { evidence, verdicts } = this.recorder
+    slots.forEach(({ use }, at) => {
+      const text = printed[at + 1]!
+      if (!text.includes(',')) return
+      if (aboutName(template.slots[at]!.name).isQuality && hasDecimalComma(text))
+        evidence?.noteDecimalComma()
+      if (use === 'metric' && verdicts.hasDecimalComma && /^-?\d+,\d+$/.test(text))
+        values[at] = Number(text.replace(',', '.'))
+    })
+  }
+
   private note(template: Template, values: number[], { rank, offset }: Place): void {
     const { state } = this
     this.recorder.evidence?.noteLine(template, values, rank, offset, state.ticks)
     if (template.isFamiliar || template.startsWithPosition) state.ticks++
   }
 
-  private countOf({ use }: Slot, value: number, printed: string): number {
+  private countOf({ use }: Slot, value: number, printed: string, rounded?: Rounding): number {
     if (use !== 'step' && use !== 'globalStep') return value
-    return exactStep(this.state.rounded, value, printed, this.recorder.digest.settings)
+    return exactStep(this.state.rounded, value, printed, {
+      settings: this.recorder.digest.settings,
+      rounded,
+    })
   }
 }
 
 /** `mem 512M` is in megabytes, and `tokens 512M` in millions. */
 function readingOf(
-  { name, unit, split }: Slot,
+  { name, unit, split, isTaught }: Slot,
   label: string,
   value: number,
   printed: string,
@@ -156,5 +184,6 @@ function readingOf(
     value: isSize ? parseNumber(printed.slice(0, -1)) : value,
     unit: isSize ? printed.at(-1)! : (unit ?? null),
     split: split ?? null,
+    isTaught,
   }
 }

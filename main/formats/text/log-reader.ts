@@ -75,6 +75,7 @@ export class LogReader {
     this.bars.flush()
     this.metrics.end()
     this.signals.end()
+    this.placer.settleCrash()
     const { digest } = this.recorder
     digest.awaitsRestart = this.state.placer.expectsRestart
     // A script that goes on to its test set has finished training.

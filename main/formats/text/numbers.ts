@@ -6,10 +6,13 @@ import { shapeOf, type Shape } from './shape'
 /** `k` of `50.8k`. It belongs to the number, so that a count keeps its kind of line as it grows. */
 const SUFFIX = String.raw`(?:[kKMBT](?![\w/]))?`
 const EXPONENTS: Record<string, number> = { k: 3, K: 3, M: 6, B: 9, T: 12 }
+/** Three digits after the comma would group thousands, unless a lone 0 stands before it. */
+const DECIMAL_COMMA = String.raw`-?(?:0,\d{2,20}|\d{1,6},(?:\d\d|\d{4,20}))(?:[eE][-+]?\d+)?`
+const ONLY_DECIMAL_COMMA = new RegExp(`^${DECIMAL_COMMA}$`)
 /** Digits inside a name (`top1`, `Acc@5`, `mAP50-95`, `lr(1e-4):`) are not numbers. */
 const NUMBER = new RegExp(
   String.raw`(?:(?<![\w.@]|\w-)|(?<=\b(?:[Ee]poch|EPOCH|Ep|[Ss]tep|[Ii]ter|[Bb]atch|[Ee]pisode|[Rr]ound))|(?<=\.\.)|(?<=[Ll]oss|[Aa]cc)(?=\d+\.\d))` +
-    String.raw`([-+]?(?:(?:\d{1,3}(?:[,_]\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?${SUFFIX}|(?<!\.)\.\d+|(?:nan|NaN|NAN|inf|Inf|Infinity)(?=ms\b|z\)|\b(?![ _-]?(?:iterations|[a-z]+s\b(?![:=]))))))` +
+    String.raw`((?<=[ :=])${DECIMAL_COMMA}(?=$|[\s;|%])|[-+]?(?:(?:\d{1,3}(?:[,_]\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?${SUFFIX}|(?<!\.)\.\d+|(?:nan|NaN|NAN|inf|Inf|Infinity)(?=ms\b|z\)|\b(?![ _-]?(?:iterations|[a-z]+s\b(?![:=]))))))` +
     String.raw`(?![\d.e+-]{0,8}\)[:=](?<=\w\([^()]{1,12}\)[:=]))`,
 )
 const PLAIN_NUMBER = String.raw`-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`
@@ -75,7 +78,11 @@ function cachedShape(texts: string[]): Shape {
 export const magnitudeOf = (printed: string): number | null =>
   printed.charCodeAt(printed.length - 1) > NINE ? (EXPONENTS[printed.at(-1)!] ?? null) : null
 
+export const hasDecimalComma = (printed: string): boolean =>
+  printed.includes(',') && ONLY_DECIMAL_COMMA.test(printed)
+
 export function parseScaled(printed: string): number {
+  if (hasDecimalComma(printed)) return Number(printed.replace(',', '.'))
   const exponent = magnitudeOf(printed)
   if (exponent === null) return parseNumber(printed)
   const value = parseNumber(printed.slice(0, -1))

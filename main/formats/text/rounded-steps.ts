@@ -1,5 +1,6 @@
 // Works out steps that are printed rounded, such as `step:12K`, from the spacing of the lines.
 import type { Setting } from '@shared/model'
+import type { Rounding } from '../evidence/verdicts'
 import { magnitudeOf } from './numbers'
 
 export const emptyRoundedStepState = () => ({
@@ -20,10 +21,12 @@ export function exactStep(
   state: ReturnType<typeof emptyRoundedStepState>,
   value: number,
   printed: string,
-  settings: Record<string, Setting>,
+  { settings, rounded }: { settings: Record<string, Setting>; rounded: Rounding | undefined },
 ): number {
-  const { last } = state
   const magnitude = magnitudeOf(printed)
+  if (rounded && magnitude !== null && state.last === null)
+    Object.assign(state, { last: rounded.firstStep - rounded.spacing, spacing: rounded.spacing })
+  const { last } = state
   if (magnitude === null) {
     // A rounded step may be followed by a remark about the same step in full.
     if (last !== null && value > last && value < 1000) state.spacing = value - last

@@ -222,7 +222,7 @@ class ShapeBuilder {
     const recent = this.texts.slice(Math.max(0, number - 1), number + 1).join(' ')
     const looksBack = this.values.length > 0 && isPositionUse(slot.use) && LOOKS_BACK.test(recent)
     if (this.remark !== 'none' || looksBack) {
-      slot.isRemark = true
+      Object.assign(slot, { isRemark: true, looksBack })
       return
     }
     const isFirst = this.positions.length === 0 && this.values.length === 0
@@ -272,7 +272,14 @@ class ShapeBuilder {
   }
 
   private takeValue(number: number, lead: Lead): number {
-    const { unit, trail } = readUnit(this.texts[number + 1]!)
+    const after = this.texts[number + 1]!
+    // In `loss 0.5 tok/s 4096` the rate names the next number.
+    const namesNext =
+      number + 1 < this.slots.length &&
+      /^ \p{L}+\/\w+ $/u.test(after) &&
+      aboutName(lead.name).hasRole &&
+      !/\/|speed|through/i.test(lead.name)
+    const { unit, trail } = namesNext ? { unit: null, trail: after } : readUnit(after)
     // What is glued to a number, as in `62/s/gpu`, is no part of the next name.
     this.texts[number + 1] = trail.replace(/^\/\S*/, '')
     const duration = this.lengthOfDuration(number, unit, trail)

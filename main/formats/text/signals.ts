@@ -29,6 +29,8 @@ export interface SignalState {
   /** The last line said that the next traceback is only being reported. */
   expectsHarmless: boolean
   wasHarmless: boolean
+  /** The last line said that the next traceback is a thread's, which ends no process. */
+  followsThread: boolean
   /** The next or current traceback belongs to the one before it. */
   isChained: boolean
   /** Lines since the last one that belonged to an error. */
@@ -41,6 +43,7 @@ export const emptySignalState = (): SignalState => ({
   traceback: null,
   expectsHarmless: false,
   wasHarmless: false,
+  followsThread: false,
   isChained: false,
   calmLines: 0,
   isInMessage: false,
@@ -95,8 +98,9 @@ export class Signals {
     const { state } = this
     if (state.traceback && this.continueTraceback(body, offset)) return true
     if (!this.placer.state.hasBegun || body.length < 200) this.notePhase(body)
-    const { expectsHarmless } = state
+    const { expectsHarmless, followsThread } = state
     state.expectsHarmless = false
+    state.followsThread = body.startsWith('Exception in thread')
     state.isInMessage &&= state.calmLines < MAX_MESSAGE_LINES && !followsMetric
     if (state.isInMessage && state.calmLines === 0) this.completeCause(body)
     state.calmLines = Math.min(state.calmLines + 1, LINES_OF_A_LAUNCH)
@@ -104,6 +108,7 @@ export class Signals {
 
     if (opensTraceback(body)) {
       state.traceback = newTraceback(body, offset, expectsHarmless || isWarning)
+      if (followsThread) state.traceback.startsAtTop = false
       state.isInMessage = false
       return true
     }
@@ -129,7 +134,7 @@ export class Signals {
   skip(): boolean {
     const { state } = this
     if (state.traceback || state.isInMessage) return false
-    state.expectsHarmless = false
+    state.expectsHarmless = state.followsThread = false
     state.calmLines = Math.min(state.calmLines + 1, LINES_OF_A_LAUNCH)
     return true
   }

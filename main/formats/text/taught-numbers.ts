@@ -2,7 +2,7 @@
 import { compilePattern, type CompiledPattern } from '@shared/patterns'
 import { splitOf } from '../../model/roles'
 import type { ReadLine } from '../evidence/read-line'
-import type { Origin } from '../placement/record'
+import { hasPosition, type Origin } from '../placement/record'
 import type { RecordPlacer } from '../placement/record-placer'
 
 export class TaughtNumbers {
@@ -37,22 +37,20 @@ export class TaughtNumbers {
   }
 
   /**
-   * Takes the corrected metrics out of a line, and returns how to place them once the rest of the
-   * line has moved the position. No rule about the rest can then drop or rename them.
+   * Takes the corrected metrics out of a line that may not be read as a curve, and returns how to
+   * place them once the rest of it has moved the position.
    */
-  takeFrom({ taught, record, slots }: ReadLine, origin: Origin): (() => void) | null {
+  takeFrom({ taught, record, template, verdict }: ReadLine, origin: Origin): (() => void) | null {
     if (taught.length === 0) return null
-    const isTaught = ({ key }: { key: string }) =>
-      taught.includes(key.replace(/^(?:eval|test)\//, '')) || taught.includes(key)
-    const readings = record.readings.filter(isTaught)
+    const readings = record.readings.filter(({ isTaught }) => isTaught)
     for (const { key } of readings) this.remember(key)
+    const isCurve = (verdict?.line ?? (template.isFamiliar && 'curve')) === 'curve'
+    if (isCurve && hasPosition(record)) return null
+
+    record.readings = record.readings.filter(({ isTaught }) => !isTaught)
     // A line that is left without a metric would lose its step.
-    const hasOwnStep = slots.some(({ use }) => use === 'step') && record.counter !== null
-    if (hasOwnStep && readings.length === record.readings.length) {
-      record.readings = []
+    if (record.readings.length === 0 && template.startsWithPosition && verdict?.line !== 'noise')
       return () => this.placer.place({ ...record, readings }, origin)
-    }
-    record.readings = record.readings.filter((reading) => !isTaught(reading))
     return () => this.placer.placeAside(readings, origin, record.rank, 'keep')
   }
 }

@@ -4,7 +4,7 @@ import type { Metric } from './metric'
 
 /** What is minimised where nothing else is: the first of these that the training has. */
 const OBJECTIVES = [
-  /^(total |avg |mean )?(l|cost|objective|obj|criterion)$|^total$|^(box|cls|dfl)$/,
+  /^(total |avg |mean )?(l|cost|objective|obj|criterion|learn)$|^total$|^(box|cls|dfl)$/,
   // The terms of a generator and a discriminator: `G_adv`, `errD`, `l_g_pix`.
   /^([gdl] \w+|err ?[gd]\b|(gen|disc?|[gd])$)/,
   /\b(mae|mse|rmse|rmsle|mape|l[12]|huber)\b/,
@@ -12,7 +12,8 @@ const OBJECTIVES = [
 
 export function inferRoles(metrics: Metric[]): void {
   if (metrics.some(({ role }) => role === 'train_loss' || role === 'reward')) return
-  const open = metrics.filter(({ role }) => role === 'other')
+  // `total: 48ms` is a time.
+  const open = metrics.filter(({ role, parts }) => role === 'other' && !parts[0]!.series.unit)
   const isHeldOut = ({ split }: Metric) => split === 'eval' || split === 'test'
   const fits = (metric: Metric, pattern: RegExp) => pattern.test(metricName(metric.key))
   const objective = OBJECTIVES.find((pattern) =>

@@ -41,7 +41,7 @@ function* readAgain(
     marks: [],
     marksAreArrivals: true,
     patterns: catalog.preferences.patterns(),
-    corrections: catalog.preferences.corrections(),
+    corrections: catalog.preferences.correctionsFor(summary.id),
     wasRead: () => false,
   }
 

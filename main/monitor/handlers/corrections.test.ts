@@ -121,6 +121,25 @@ test('a number that was hidden as a count is shown once the user calls it a metr
   })
 })
 
+test('a correction leaves another number of the same name alone', async () => {
+  const epoch = (at) =>
+    `Train: ${at} [9/10] Loss: 2.5\nTest: [4/5] Acc@1: ${at}1.5 (${at}2.5)\nTest: [5/5] Acc@1: ${at}3.5 (${at}4.5)\n`
+  const log = await open([1, 2].map(epoch).join(''))
+  const before = await log.current()
+  const run = await log.correct('Acc@1: 11.5', 'metric', 'batch accuracy')
+  expect(values(before, 'test/Acc@1')).toEqual([14.5, 24.5])
+  expect(run.points('test/Acc@1')).toEqual(before.points('test/Acc@1'))
+  expect(run.keys).toContain('batch accuracy')
+})
+
+test('a correction of a line without words stays in its run', async () => {
+  const log = await open('1 2.5 3\n2 1.5 3\n')
+  expect(values(await log.correct('1 2.5', 'metric', 'loss'), 'loss')).toEqual([2.5, 1.5])
+  expect((await (await open('1920 1080 3\n', log.workspace, 'other.log')).current()).keys).toEqual(
+    [],
+  )
+})
+
 test('a live run takes up a correction that was made in another', async () => {
   const log = await open(TWO_COUNTERS)
   const other = log.workspace.write('other.log', TWO_COUNTERS)

@@ -7,12 +7,15 @@ import { readLogsAgain } from '../ingest/rereading'
 
 const MAX_CORRECTIONS = 1000
 
+/** Without a run, every correction is meant. */
+const holdsIn = ({ onlyIn }: Correction, id: string) => id === '' || (onlyIn ?? id) === id
+
 type Correcting = Pick<Handlers, 'corrections.list' | 'corrections.set' | 'corrections.remove'>
 
 export function correctionHandlers(catalog: Catalog, refollow: (id: string) => void): Correcting {
   const { database, preferences, runs, series } = catalog
-  const isOf = (target: Pick<Correction, 'kind' | 'slot'>) => (one: Correction) =>
-    one.kind === target.kind && one.slot === target.slot
+  const isOf = (target: Pick<Correction, 'kind' | 'slot'>, id: string) => (one: Correction) =>
+    one.kind === target.kind && one.slot === target.slot && holdsIn(one, id)
 
   /** Runs that are still being read take it up by themselves, and the others keep what they have. */
   function change(
@@ -30,7 +33,7 @@ export function correctionHandlers(catalog: Catalog, refollow: (id: string) => v
 
   /** A name that the user typed must be free. A proposed one is numbered until it is. */
   function nameOf(wish: Payload<'corrections.set'>, all: Correction[], id: string): string {
-    const own = all.find(isOf(wish))?.name ?? wish.readAs
+    const own = all.find(isOf(wish, id))?.name ?? wish.readAs
     const taken = new Set(series.ofRun(id).map(({ key }) => key))
     for (const other of all) if (other.name && other.kind === wish.kind) taken.add(other.name)
     if (own) taken.delete(own)
@@ -51,17 +54,18 @@ export function correctionHandlers(catalog: Catalog, refollow: (id: string) => v
       change(wish.run, (all, id) => {
         const { kind, slot, use, template } = wish
         const isOtherStep = (one: Correction) =>
-          use === 'step' && one.use === use && one.kind === kind
-        const kept = all.filter((one) => !isOf(wish)(one) && !isOtherStep(one))
+          use === 'step' && one.use === use && one.kind === kind && holdsIn(one, id)
+        const kept = all.filter((one) => !isOf(wish, id)(one) && !isOtherStep(one))
         if (kept.length >= MAX_CORRECTIONS)
           throw new UsageError(
             `There can be ${MAX_CORRECTIONS} corrections. Remove one in Settings.`,
           )
         const name = use === 'metric' ? nameOf(wish, all, id) : undefined
-        return [...kept, { kind, slot, use, name, template }]
+        const onlyIn = /\p{L}/u.test(template) ? undefined : id
+        return [...kept, { kind, slot, use, name, template, onlyIn }]
       }),
 
     'corrections.remove': (target) =>
-      change(target.run, (all) => all.filter((one) => !isOf(target)(one))),
+      change(target.run, (all, id) => all.filter((one) => !isOf(target, id)(one))),
   }
 }

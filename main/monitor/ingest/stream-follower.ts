@@ -357,7 +357,7 @@ export class StreamFollower {
       marks: catalog.streams.marks(stream.id, stream.readTo - unfinished, end),
       marksAreArrivals: stream.file.marksOffset === null,
       patterns: stream.keepsText ? catalog.preferences.patterns() : [],
-      corrections: stream.keepsText ? catalog.preferences.corrections() : [],
+      corrections: stream.keepsText ? catalog.preferences.correctionsFor(this.runId) : [],
       zone: stream.file.zone,
       wasRead: (key, point) =>
         (this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)).has(key, point),

@@ -29,7 +29,7 @@ function openLog(catalog: Catalog, { run, log }: LogReference): { stream: Stream
     marks: [],
     marksAreArrivals: true,
     patterns: [],
-    corrections: catalog.preferences.corrections(),
+    corrections: catalog.preferences.correctionsFor(overview.id),
     wasRead: () => false,
   }
   const { evidence } = catalog.streams.savedReader(log)

@@ -3,12 +3,13 @@ import { constants, gunzipSync } from 'node:zlib'
 import type { Format } from '../../formats/format'
 import { aboutName } from '../../formats/placement/field-names'
 import { detectFormat } from '../../formats/registry'
-import { StreamReader } from '../../formats/stream-reader'
+import { StreamReader, type ReadResult } from '../../formats/stream-reader'
 import type { Host } from '../../hosts/host'
 import { decodeWhole } from '../../model/encoding'
 import { NO_READER } from '../../model/stream'
 
 const SAMPLE_BYTES = 128 * 1024
+const FIRST_PIECE_BYTES = 8 * 1024
 const HEAD_BYTES = 16 * 1024
 
 export const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b
@@ -30,24 +31,18 @@ export async function formatOfFile(host: Host, path: string): Promise<Format | n
   return detectFormat(host.paths.basename(path), await readStart(host, path, HEAD_BYTES))
 }
 
-/** `judgesFrom` is the length from which evidence counts. Words alone are quicker, and mostly enough. */
-function showsTraining(format: Format, sample: Buffer, judgesFrom = Infinity): boolean {
-  const surroundings = {
-    split: null,
-    marks: [],
-    marksAreArrivals: true,
-    patterns: [],
-    corrections: [],
-    wasRead: () => false,
-  }
-  const { updates, digest } = new StreamReader(format, NO_READER, judgesFrom).read(
-    sample,
-    0,
-    surroundings,
-  )
-  const hasPosition = [digest.progress.step, digest.progress.epoch, digest.progress.index].some(
-    (part) => part !== null,
-  )
+const SURROUNDINGS = {
+  split: null,
+  marks: [],
+  marksAreArrivals: true,
+  patterns: [],
+  corrections: [],
+  wasRead: () => false,
+}
+
+function isTraining(format: Format, { updates, digest }: ReadResult): boolean {
+  const { step, epoch, index } = digest.progress
+  const hasPosition = step !== null || epoch !== null || index !== null
   // A dataset can have a column called `score`, so a table needs a position or a loss as well.
   const isMetric = (key: string) =>
     format.isLog || hasPosition
@@ -59,6 +54,26 @@ function showsTraining(format: Format, sample: Buffer, judgesFrom = Infinity): b
   )
 }
 
+/** A log is read in pieces, since most show their training in the first few. */
+function showsTraining(format: Format, sample: Buffer): boolean {
+  const reader = new StreamReader(format, NO_READER)
+  let isOutdated = false
+  for (
+    let from = 0, to = format.isLog ? FIRST_PIECE_BYTES : Infinity;
+    from < sample.length;
+    to *= 2
+  ) {
+    const result = reader.read(sample.subarray(from, to), from, SURROUNDINGS)
+    if (isTraining(format, result)) return true
+    isOutdated ||= result.digest.isOutdated ?? false
+    from = to
+  }
+  return (
+    isOutdated &&
+    isTraining(format, new StreamReader(format, NO_READER).read(sample, 0, SURROUNDINGS))
+  )
+}
+
 /** Judges by the start of the file and, for a log, by its end. */
 export async function holdsTraining(
   host: Host,
@@ -66,8 +81,7 @@ export async function holdsTraining(
   format: Format,
   size: number,
 ): Promise<boolean> {
-  const start = decodeWhole(await readStart(host, path, SAMPLE_BYTES))
-  if (showsTraining(format, start) || (format.isLog && showsTraining(format, start, 0))) return true
+  if (showsTraining(format, decodeWhole(await readStart(host, path, SAMPLE_BYTES)))) return true
   return (
     format.isLog &&
     size > SAMPLE_BYTES &&
