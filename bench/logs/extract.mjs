@@ -13,6 +13,7 @@ for (const { file, source, sha256 } of JSON.parse(readFileSync(labelsPath, 'utf8
   const command = ['-C', join(clones, source.repo), 'show', `${source.commit}:${source.path}`]
   const { status, stdout } = spawnSync('git', command, { maxBuffer: 2 ** 26 })
   if (status !== 0) console.log(`missing: ${source.repo}`)
-  else if (createHash('sha256').update(stdout).digest('hex') !== sha256) console.log(`differs: ${file}`)
+  else if (createHash('sha256').update(stdout).digest('hex') !== sha256)
+    console.log(`differs: ${file}`)
   else writeFileSync(join(folder, file), stdout)
 }

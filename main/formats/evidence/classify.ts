@@ -160,10 +160,14 @@ class Classifier {
   /** `steps: 200` beside a loss is the position if it rises, and otherwise the length of something. */
   private keepPluralAsMetric(sample: Sample): void {
     if (positionsOf(sample).length > 0) return
+    const followsCounter = this.counted.some(
+      (other) => other !== sample && showsQuality(other) && gapsHolding(sample, other) >= 2,
+    )
     for (const { at, slot, rises, falls, stays } of metricsOf(sample)) {
       const isErratic = falls > 0 ? rises <= 2 * falls : rises === 0 && stays >= 2
-      if (aboutName(slot.name).fallback && isErratic)
-        this.amended(sample).slots[at] = { use: 'metric', why: 'it does not rise as a step would' }
+      const why = isErratic ? 'it does not rise as a step would' : 'another line gives the step'
+      if (aboutName(slot.name).fallback && (isErratic || followsCounter))
+        this.amended(sample).slots[at] = { use: 'metric', why }
     }
   }
 

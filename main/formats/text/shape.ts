@@ -66,6 +66,7 @@ class ShapeBuilder {
     }
     this.takeBareCount()
     this.settleUnnamedStep()
+    this.settleOuterStep()
     const words = {
       slots,
       startsWithPosition: this.startsWithPosition,
@@ -121,6 +122,13 @@ class ShapeBuilder {
       slot !== unnamedStep && (slot.use === 'step' || slot.use === 'batch')
     if (unnamedStep && this.positions.some(isOtherCounter))
       unnamedStep.use = this.has('epoch') ? 'nothing' : 'epoch'
+  }
+
+  /** `iteration 3 step 40/100` counts passes over the data first. */
+  private settleOuterStep(): void {
+    const [outer, inner] = this.positions.filter(({ use }) => use === 'step')
+    const isOuter = outer?.total === undefined && /^(?:iteration|round)$/i.test(outer?.name ?? '')
+    if (isOuter && inner?.total !== undefined && !this.has('epoch')) outer!.use = 'epoch'
   }
 
   /** One name may come twice on a line, for two models. */

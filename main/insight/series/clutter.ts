@@ -19,6 +19,8 @@ import type { ChunksOf } from './parts'
 const LEAST_POINTS = 3
 /** Beside a curve this long, a number that came once is no curve yet. */
 const LONG_CURVE = 10
+/** A time past this is a reading of the clock. */
+const SECONDS_SINCE_1970 = 1e9
 const SHARE_OF_EVEN = 0.8
 const SHARE_OF_RESETS = 0.02
 const NAMES_A_TALLY =
@@ -32,7 +34,7 @@ const aboutKey = memoized((key) => {
   return {
     isQuality: measuresQuality(key),
     isTally: NAMES_A_TALLY.test(words) && !/\bper\b|\/s/.test(`${words} ${key}`),
-    isTime: /\btime\b/.test(words),
+    isTime: /\btime(stamp)?\b/.test(words),
     isMemory: /mem|allocated|reserved/.test(words),
     isBookkeeping: NAMES_BOOKKEEPING.test(words),
     isRecord: NAMES_A_RECORD.test(words),
@@ -69,7 +71,11 @@ function onlyCountsUp(metric: Metric, chunksOf: ChunksOf): boolean {
     return false
 
   const changes = changesOf(metric, chunksOf)
-  if (changes.filter((change) => change < 0).length > changes.length * SHARE_OF_RESETS) return false
+  if (
+    changes.filter((change) => change < 0).length >
+    Math.max(isTally ? 1 : 0, changes.length * SHARE_OF_RESETS)
+  )
+    return false
   const usual = changes.toSorted((a, b) => a - b)[changes.length >> 1]!
   const even = changes.filter((change) => change === usual).length
   return isTally || (Number.isInteger(usual) && usual > 0 && even >= changes.length * SHARE_OF_EVEN)
@@ -81,7 +87,7 @@ function clutterOf(
   { longest, hasScore }: { longest: number; hasScore: boolean },
   chunksOf: ChunksOf,
 ): Clutter | null {
-  const { isQuality, isBookkeeping, isRecord, isMemory } = aboutKey(metric.key)
+  const { isQuality, isBookkeeping, isRecord, isMemory, isTime } = aboutKey(metric.key)
   const [first, last, lowest, highest] = valuesOf(outline)
   if (isRecord && hasScore && movesOneWay(metric, chunksOf)) return 'record'
   // A loss that stands still is news, and a learning rate that does is still looked for.
@@ -90,6 +96,7 @@ function clutterOf(
   if (metric.role !== 'other') return null
   if (outline[COUNT] === 1 && (longest >= LONG_CURVE || isMemory) && !isQuality) return 'single'
   if (isQuality) return null
+  if (isTime && lowest! > SECONDS_SINCE_1970) return 'counter'
   if (outline[COUNT]! >= LEAST_POINTS && lowest === highest && first === lowest) return 'constant'
   return isBookkeeping || onlyCountsUp(metric, chunksOf) ? 'counter' : null
 }
