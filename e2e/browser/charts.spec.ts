@@ -97,7 +97,10 @@ test('300 metrics are grouped, drawn only when seen, filtered, pinned and enlarg
     step,
     loss: 1 / step,
     ...Object.fromEntries(
-      Array.from({ length: 299 }, (_, index) => [`layer${index % 10}/m${index}`, step]),
+      Array.from({ length: 299 }, (_, index) => [
+        `layer${index % 10}/m${index}`,
+        index + 1 / step ** 2,
+      ]),
     ),
   })
   await open(stepwatch, page, [1, 2, 3].map((step) => `${JSON.stringify(row(step))}\n`).join(''))

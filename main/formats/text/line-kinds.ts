@@ -118,8 +118,12 @@ export class LineKinds {
     const verdict = this.recorder.verdicts.of(template)
     const slots = slotsUnder(template, verdict)
     const taught = slots.filter(({ use }, at) => use === 'metric' && verdict?.slots[at]?.isUsers)
-    for (const slot of taught)
-      Object.assign(slot, { isTaught: true, split: splitOf(slot.name) ?? slot.split })
+    // A number that had no name has no split either, and takes the one of its line.
+    const lineSplit = slots.find((slot) => slot.use === 'metric' && !taught.includes(slot))?.split
+    for (const slot of taught) {
+      slot.isTaught = true
+      slot.split = splitOf(slot.name) ?? slot.split ?? lineSplit ?? null
+    }
     const hasLabel = slots.some(({ use }) => use === 'label')
     const isPlural = ({ name, use }: Slot) => use === 'metric' && aboutName(name).fallback !== null
     const promotesPlurals =

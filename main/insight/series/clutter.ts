@@ -101,13 +101,17 @@ function clutterOf(
   return isBookkeeping || onlyCountsUp(metric, chunksOf) ? 'counter' : null
 }
 
+/** An evaluation may put its split before the name that the user gave. */
+const isTaught = (key: string, names: string[] = []) =>
+  names.some((name) => key === name || key === `eval/${name}` || key === `test/${name}`)
+
 /** Of two equal series the earlier stays. What a trainer logs to a table or a tracker is all meant. */
 export function hideClutter(metrics: Metric[], chunksOf: ChunksOf): void {
   const printed = metrics
     .filter(({ parts }) =>
       parts.every(
         ({ stream, series }) =>
-          traitsOf(stream).keepsText && !stream.digest.taught?.includes(series.key),
+          traitsOf(stream).keepsText && !isTaught(series.key, stream.digest.taught),
       ),
     )
     .map((metric) => ({

@@ -22,12 +22,14 @@ async function open(text, workspace = new Workspace(), name = 'train.log') {
   }
   async function correct(printed, use, name = undefined) {
     const { kind, slot } = await select(printed)
+    const number = kind.numbers[slot]
     await workspace.ask('corrections.set', {
       run: id,
       kind: kind.id,
       slot,
       use,
       name,
+      readAs: number.takenFor === 'metric' ? number.name : undefined,
       template: kind.template,
     })
     return current()
@@ -119,6 +121,15 @@ test('a number that was hidden as a count is shown once the user calls it a metr
     count: 5,
     lastStep: 5,
   })
+})
+
+test('so is one that stands under a heading', async () => {
+  const epoch = (at) =>
+    `step ${at} loss ${1 / at}\nValidation results:\naccuracy: 0.${at * at}1 frames: ${at * 100}\n`
+  const log = await open(range(1, 6).map(epoch).join(''))
+  const frames = ({ series }) => series.find(({ key }) => key.endsWith('frames'))
+  expect(frames(await log.current()).hidden).toBe(true)
+  expect(frames(await log.correct('frames: 100', 'metric')).hidden).toBe(false)
 })
 
 test('a correction leaves another number of the same name alone', async () => {
