@@ -122,7 +122,7 @@ export class LineKinds {
     const lineSplit = slots.find((slot) => slot.use === 'metric' && !taught.includes(slot))?.split
     for (const slot of taught) {
       slot.isTaught = true
-      slot.split = splitOf(slot.name) ?? slot.split ?? lineSplit ?? null
+      slot.split = splitOf(slot.name) ?? slot.split ?? lineSplit
     }
     const hasLabel = slots.some(({ use }) => use === 'label')
     const isPlural = ({ name, use }: Slot) => use === 'metric' && aboutName(name).fallback !== null
