@@ -19,7 +19,10 @@ export function CorrectionsSection() {
     request('corrections.remove', { kind, slot }).then(() => invalidate('corrections.list'))
 
   return (
-    <Section title="Corrections" about="What you have said that a number of a kind of line is.">
+    <Section
+      title="Corrections"
+      about="Numbers in logs that you made a metric, the step or nothing."
+    >
       <ul className="settings-list">
         {corrections?.map((correction) => (
           <li key={`${correction.kind} ${correction.slot} ${correction.onlyIn}`} className="row">
