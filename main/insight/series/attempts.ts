@@ -64,6 +64,8 @@ function startsOver(
   clock: Clock,
 ) {
   if (restartStep <= loggingInterval(previous)) return true
+  // Where a denser series hides the interval, an earlier restart from zero shows the first step.
+  if (previous.fromZero && restartStep <= previous.restartStep) return true
   const [own, earlier] = [series, previous.series].map((all) => densest(all)?.outline)
   if (!own || !earlier || clock.kind !== 'perEpoch') return false
   const firstStep = stepAt(clock, own, FIRST)
