@@ -2,7 +2,16 @@
 import { create } from 'zustand'
 import type { LogPlace } from '@shared/model'
 
-export const TABS = ['charts', 'efficiency', 'log', 'system', 'config'] as const
+export const TABS = [
+  'charts',
+  'efficiency',
+  'log',
+  'system',
+  'checkpoints',
+  'files',
+  'code',
+  'config',
+] as const
 export type Tab = (typeof TABS)[number]
 
 const SCREENS = ['run', 'runs', 'compare', 'hosts', 'jobs', 'trash', 'settings'] as const

@@ -1,7 +1,17 @@
 import { plural } from './display'
 
-/** A finding, or the state in which a run ended. `cancelled` is news only if others did it. */
-export const ALERT_KINDS = ['finding', 'failed', 'cancelled', 'succeeded', 'unknown'] as const
+/**
+ * A finding, or the state in which a run ended. `cancelled` is news only if others did it. `ended`
+ * is a process that is known to be gone, with an outcome that is not known.
+ */
+export const ALERT_KINDS = [
+  'finding',
+  'failed',
+  'cancelled',
+  'succeeded',
+  'unknown',
+  'ended',
+] as const
 export type AlertKind = (typeof ALERT_KINDS)[number]
 
 export const ALERT_VERBS: Record<AlertKind, string> = {
@@ -10,6 +20,7 @@ export const ALERT_VERBS: Record<AlertKind, string> = {
   cancelled: 'got cancelled',
   succeeded: 'finished',
   unknown: 'went quiet',
+  ended: 'ended',
 }
 
 /** One thing that happened to one run. Its texts are single lines, with tokens masked. */
@@ -52,7 +63,7 @@ export const titleOfNews = (news: News[], isDigest: boolean): string =>
   `${isDigest ? 'While Stepwatch was away: ' : ''}${summaryOf(news)}`
 
 export const worstFirst = (news: News[]): News[] =>
-  ['failed', 'cancelled', 'finding', 'unknown', 'succeeded'].flatMap((kind) =>
+  ['failed', 'cancelled', 'finding', 'unknown', 'ended', 'succeeded'].flatMap((kind) =>
     news.filter((one) => one.kind === kind),
   )
 

@@ -37,6 +37,7 @@ export const COMMANDS = {
   filter: command('Filter runs', 'page', ['/'], 'Runs'),
   compare: command('Compare the selected runs', 'page', ['C'], 'Runs'),
   runAgain: command('Run again…', 'page', [], 'Runs'),
+  resume: command('Resume…', 'page', [], 'Runs'),
   stop: command('Stop the run…', 'page', [], 'Runs'),
   edit: command('Rename, tag or annotate…', 'page', ['E', 'F2'], 'Runs'),
   archive: command('Archive or bring back', 'page', ['A'], 'Runs'),

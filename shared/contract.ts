@@ -3,6 +3,7 @@
 import type { Alert, WebhookInfo } from './alerts'
 import type { AppSettings } from './app-settings'
 import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
+import type { CodeComparison, CodeRecord } from './code'
 import type { CommandId } from './commands'
 import type { Comparison } from './comparison'
 import type { Efficiency } from './efficiency'
@@ -36,6 +37,16 @@ export interface Replies {
   'runs.get': RunDetail
   /** `isEmpty` means that its files held no bytes. */
   'runs.overviews': (RunOverview & { isEmpty: boolean })[]
+  'runs.labels': Record<string, string>
+  'runs.code': CodeRecord | null
+  'runs.compareCode': CodeComparison
+  'runs.codeChange': string | null
+  'runs.checkCheckpoints': null
+  'runs.checkResume': null
+  'runs.watch': null
+  'runs.unwatch': null
+  /** The id of the run that they have become. */
+  'runs.regroup': { run: string }
   'runs.efficiency': Efficiency
   'runs.stateFact': null
   'runs.start': RunDetail

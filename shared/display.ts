@@ -212,6 +212,10 @@ export function describePosition({ step, totalSteps, epoch, totalEpochs }: RunSt
 }
 
 /** Why a run failed, in a few words. Null where its state says it all. */
+/** With what tells it from its namesakes. */
+export const fullName = ({ name, label }: { name: string; label?: string }): string =>
+  label ? `${name} (${label})` : name
+
 export function describeOutcome({ state, ending }: RunStatus): string | null {
   return state === 'failed' && ending !== null ? ENDING_WORDS[ending] : null
 }

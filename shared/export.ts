@@ -5,6 +5,7 @@ export const EXPORT_FORMATS = [
   'passport',
   'passport-json',
   'bundle',
+  'patch',
 ] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 

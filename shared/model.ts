@@ -3,9 +3,10 @@
 
 import type { FigureId } from './efficiency'
 import type { HostGpus } from './gpus'
+import type { Checkpoint, Regrouping, RunFile } from './run-files'
+import type { NonFinite, Value } from './value'
 
-export type NonFinite = 'NaN' | 'Infinity' | '-Infinity'
-export type Value = number | NonFinite
+export type { NonFinite, Value }
 export type Setting = string | number | boolean | null
 
 export type RunState =
@@ -70,8 +71,6 @@ export interface Fact {
   detail?: string
 }
 
-/** A `stored` run came from a bundle or a split, and has no source to follow. */
-
 /** Work that is not a training step, such as loading shards or evaluating. */
 export interface Phase {
   text: string
@@ -91,6 +90,8 @@ export interface SeriesSummary {
   role: Role
   split: Split | null
   rank: number | null
+  /** Set on the mean of so many ranks. */
+  meanOf?: number
   unit: string | null
   hidden: boolean
   /** Set where it is hidden unasked. */
@@ -144,6 +145,10 @@ export interface RunSummary extends RunStatus {
   host: string
   /** `key` tells the runs of a store apart, which share its path. */
   source: { kind: string; path: string; key?: string }
+  /** Its repository's name, its folder's, or what the user says. */
+  project: string | null
+  /** What tells it from other runs of its name, such as `lr=0.002`. Only lists have it. */
+  label?: string
   tags: string[]
   notes: string
   archived: boolean
@@ -228,6 +233,17 @@ export interface RunDetail extends RunSummary {
   warnings: string[]
   logs: LogInfo[]
   files: string[]
+  /** The same files, with what came from each. */
+  fileList: RunFile[]
+  /** Written near it while it ran, with nothing to show that it wrote them. */
+  candidateFiles: string[]
+  /** In the order of their steps. */
+  checkpoints: Checkpoint[]
+  regrouping: Regrouping | null
+  /** The ids of the jobs that its command started, if it started several. */
+  jobs: string[]
+  /** Whether `runs.code` has anything to show. */
+  hasCode: boolean
   /** What the wrapper says went wrong, which the log cannot show. */
   wrapperProblem: string | null
   /** `runs.efficiency` has each figure's formula and inputs. */
@@ -235,7 +251,16 @@ export interface RunDetail extends RunSummary {
   findings: Finding[]
 }
 
-export type RunOverview = Omit<RunDetail, 'efficiency' | 'findings' | 'wrapperProblem'>
+export type RunOverview = Omit<
+  RunDetail,
+  | 'efficiency'
+  | 'findings'
+  | 'wrapperProblem'
+  | 'fileList'
+  | 'candidateFiles'
+  | 'checkpoints'
+  | 'hasCode'
+>
 
 /** One episode of trouble in a run. */
 export interface Finding {

@@ -28,6 +28,7 @@ const upload = z.string().regex(/^[0-9a-f]{8,32}$/)
 const log = count
 /** A saved host, an alias of the SSH config, `user@host`, or `local`. */
 const host = text
+const project = text.trim().max(200)
 const port = count.min(1).max(65_535)
 const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
 const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])
@@ -47,11 +48,16 @@ const queries = {
   'runs.get': z.object({ run, isStrict: z.boolean().optional() }),
   /** Without curves, findings and efficiency. Runs that are gone are left out. */
   'runs.overviews': z.object({ runs: z.array(id) }),
+  /** By id, what tells each run from others of its name. A run without a namesake has none. */
+  'runs.labels': nothing,
+  'runs.code': z.object({ run }),
   'runs.efficiency': z.object({ run }),
   /** Without `runs`, all that the filter lets through. */
   'runs.table': z.object({
     runs: z.array(run).optional(),
     filter: text.optional(),
+    /** Narrows the filter's runs to one project. */
+    project: project.optional(),
     columns: z.array(column).max(200).optional(),
     sort: z.object({ column, isDescending: z.boolean() }).optional(),
     groupBy: column.optional(),
@@ -103,6 +109,13 @@ const otherReads = {
   'runs.read': z.object({ runs: z.array(id), onlyUnfinished: z.boolean().optional() }),
   /** From now on follows what `runs.add` has added, and the runs that appear there. */
   'runs.followAdded': z.object({ searchesNow: z.boolean().optional() }),
+  /** Looks whether its checkpoints are still there, if its host is at hand. */
+  'runs.checkCheckpoints': z.object({ run }),
+  /** Fails, with the reason, if the run cannot be resumed now. */
+  'runs.checkResume': z.object({ run }),
+  'runs.compareCode': z.object({ first: run, second: run }),
+  /** Says how the code in the run's folder has changed since it ran; null if it has not, or nothing tells. */
+  'runs.codeChange': z.object({ run }),
   'trash.list': nothing,
   /** Takes a snapshot of the runs, which `exports.read` then hands over slice by slice. */
   'exports.start': z.object({ runs, format: z.enum(EXPORT_FORMATS) }),
@@ -147,10 +160,28 @@ const changes = {
     name: text.optional(),
     tags: z.array(word).optional(),
     facts: facts.optional(),
+    project: project.optional(),
+    /** The run that it continues as its next attempt. */
+    resume: run.optional(),
+    /** Files and folders that it writes to. */
+    watch: z.array(word).max(100).optional(),
+    recordsCode: z.boolean().optional(),
   }),
   'runs.startDemo': nothing,
-  /** Without `host`, the source may be written HOST:PATH. */
-  'runs.add': z.object({ source: text, host: host.optional(), facts: facts.optional() }),
+  /** Without `host`, the source may be written HOST:PATH. `regroups` makes one run of those that are one job. */
+  'runs.add': z.object({
+    source: text,
+    host: host.optional(),
+    facts: facts.optional(),
+    project: project.optional(),
+    regroups: z.boolean().optional(),
+  }),
+  /** Adds a file, or the files of a folder, to a run. */
+  'runs.watch': z.object({ run, path: word }),
+  /** Takes a file out of a run for good, with what was read from it. The file itself stays. */
+  'runs.unwatch': z.object({ run, path: word }),
+  /** Takes up the offer in a run's `regrouping`. */
+  'runs.regroup': z.object({ run }),
   /** Fails every `runs.add` that is still searching its folder or unpacking its zip. */
   'runs.stopSearching': nothing,
   'runs.stop': z.object({ run, graceSeconds: z.number().nonnegative().optional() }),
@@ -164,6 +195,8 @@ const changes = {
         notes: text.optional(),
         color: count.optional(),
         archived: z.boolean().optional(),
+        /** Null or nothing typed means the one that follows from its folder. */
+        project: project.nullable().optional(),
       }),
     ),
   }),

@@ -6,6 +6,7 @@ export const RUN_FIELDS = [
   'state',
   'cause',
   'host',
+  'project',
   'started',
   'duration',
   'progress',

@@ -43,7 +43,7 @@ export class Alerts {
       `SELECT id AS run, old_until_step AS oldUntilStep, status ->> 'state' AS state,
          status ->> 'updatedAt' AS updatedAt,
          status ->> 'offline' OR status ->> 'importing' IS NOT NULL AS isStale
-       FROM alert_watches CROSS JOIN runs ON id = run_id WHERE is_open AND standing = 'listed'`,
+       FROM alert_watches CROSS JOIN runs ON id = run_id WHERE is_open AND standing IN ('listed', 'launcher')`,
     )
   }
 

@@ -5,6 +5,8 @@ import { Leases } from './leases'
 import { Logs } from './logs'
 import { Preferences } from './preferences'
 import { Rules } from './rules'
+import { Documents } from './run-documents'
+import { RunLinks } from './run-links'
 import { Runs } from './runs'
 import { SavedHosts } from './saved-hosts'
 import { SeriesStore } from './series'
@@ -13,6 +15,8 @@ import { Streams } from './streams'
 /** Everything that Stepwatch remembers, in one SQLite file. */
 export class Catalog {
   readonly runs: Runs
+  readonly links: RunLinks
+  readonly documents: Documents
   readonly streams: Streams
   readonly series: SeriesStore
   readonly logs: Logs
@@ -25,6 +29,8 @@ export class Catalog {
 
   private constructor(readonly database: Database) {
     this.runs = new Runs(database)
+    this.links = new RunLinks(database)
+    this.documents = new Documents(database)
     this.streams = new Streams(database)
     this.series = new SeriesStore(database)
     this.logs = new Logs(database)

@@ -218,4 +218,40 @@ export const MIGRATIONS: string[] = [
   -- What a stream has shown of its kinds of line. Apart from its row, it is not rewritten with each commit.
   CREATE TABLE stream_evidence (stream_id INTEGER PRIMARY KEY REFERENCES streams ON DELETE CASCADE, packed BLOB NOT NULL);
   `,
+  `
+  -- Which part of a file that several runs read is this run's, and how the stream came to the run.
+  ALTER TABLE streams ADD COLUMN section TEXT;
+  ALTER TABLE streams ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
+
+  -- The user's name for the project beats the one that follows from its folder.
+  ALTER TABLE runs ADD COLUMN project TEXT;
+  ALTER TABLE runs ADD COLUMN project_folder TEXT;
+  UPDATE runs SET project_folder = coalesce(
+    nullif(observation ->> '$.launch.cwd', ''),
+    (SELECT min(watched.path) FROM watched_folders AS watched
+      WHERE watched.host = runs.host AND instr(runs.path || '/', watched.path || '/') = 1),
+    CASE kind WHEN 'folder' THEN path WHEN 'file' THEN rtrim(path, replace(replace(path, '/', ''), '\\', '')) END);
+
+  ALTER TABLE runs ADD COLUMN launcher_id TEXT REFERENCES runs ON DELETE SET NULL;
+  CREATE INDEX runs_by_launcher ON runs (launcher_id) WHERE launcher_id IS NOT NULL;
+  -- Unset for the runs that an earlier catalog held, whose grouping changes only on request.
+  ALTER TABLE runs ADD COLUMN may_regroup INTEGER NOT NULL DEFAULT 0;
+
+  CREATE TABLE run_aliases (
+    id TEXT PRIMARY KEY,
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE
+  ) WITHOUT ROWID;
+  CREATE TABLE run_documents (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    document TEXT NOT NULL,
+    UNIQUE (run_id, kind)
+  );
+  CREATE TABLE output_folders (
+    path TEXT NOT NULL,
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    PRIMARY KEY (path, run_id)
+  ) WITHOUT ROWID;
+  CREATE INDEX output_folders_by_run ON output_folders (run_id);
+  `,
 ]

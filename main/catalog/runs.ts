@@ -1,5 +1,6 @@
 import type { FactValues, RunStatus, RunSummary, TrashedRun } from '@shared/model'
 import { FORMAT_TRAITS } from '../model/format-traits'
+import { projectOfFolder } from '../model/projects'
 import {
   NOTHING_OBSERVED,
   type Choices,
@@ -13,7 +14,10 @@ import type { FileCursor } from '../model/stream'
 import type { Database } from './database'
 import { NEWEST_FIRST, requireUnambiguous, resolveReference } from './run-references'
 
-export type Labels = Partial<Pick<RunSummary, 'name' | 'tags' | 'notes' | 'color' | 'archived'>>
+/** A null project is the one that follows from the run's folder. */
+export type Labels = Partial<
+  Pick<RunSummary, 'name' | 'tags' | 'notes' | 'color' | 'archived' | 'project'>
+>
 
 export interface NewRun {
   id: string
@@ -23,6 +27,8 @@ export interface NewRun {
   facts: FactValues
   addedAt: number
   status: RunStatus
+  project?: string | null
+  projectFolder?: string | null
 }
 
 interface Row {
@@ -42,10 +48,14 @@ interface Row {
   notes: string
   archived: number
   standing: Standing
+  project: string | null
+  project_folder: string | null
+  launcher_id: string | null
+  may_regroup: number
 }
 
 const SUMMARY_COLUMNS =
-  'id, name, kind, host, path, key, tags, notes, archived, color, added_at, revision, status'
+  'id, name, kind, host, path, key, tags, notes, archived, color, added_at, revision, status, project, project_folder'
 
 const SHARED_FORMATS = [...FORMAT_TRAITS]
   .flatMap(([id, { isShared }]) => (isShared ? `'${id}'` : []))
@@ -61,6 +71,7 @@ function toSummary(row: Row): RunSummary {
     ...(JSON.parse(row.status) as RunStatus),
     host: row.host,
     source: { kind: row.kind, path: row.path, ...(row.key && { key: row.key }) },
+    project: row.project ?? projectOfFolder(row.project_folder ?? ''),
     tags: JSON.parse(row.tags),
     notes: row.notes,
     archived: row.archived === 1,
@@ -104,6 +115,8 @@ export class Runs {
         observation: JSON.parse(row.observation),
         choices: JSON.parse(row.choices),
         standing: row.standing,
+        launcherId: row.launcher_id,
+        mayRegroup: row.may_regroup === 1,
       }
     )
   }
@@ -119,13 +132,18 @@ export class Runs {
 
   /**
    * The run that has this path as its source, or reads it as a stream. Runs may share a config,
-   * and those of a store share its files, so only their keys tell them apart.
+   * and those of a store or a sweep share its files, so only their keys tell them apart.
    */
   idAt(host: string, path: string, key = ''): string | undefined {
+    return this.idsAt(host, path, key)[0]
+  }
+
+  /** All such runs. Jobs that ran one after the other may have written the same file. */
+  idsAt(host: string, path: string, key = ''): string[] {
     const sql = `SELECT id FROM runs WHERE host = :host AND path = :path AND key = :key
       UNION ALL SELECT runs.id FROM streams CROSS JOIN runs ON runs.id = run_id WHERE host = :host AND streams.path = :path
-        AND format NOT IN (${SHARED_FORMATS}) AND kind != '${STORED}' AND key = :key`
-    return this.ids(sql, { host, path, key })[0]
+        AND format NOT IN (${SHARED_FORMATS}) AND kind != '${STORED}' AND coalesce(section, key) = :key`
+    return [...new Set(this.ids(sql, { host, path, key }))]
   }
 
   /** The name of a run that reads this file, be it only as its config. */
@@ -173,15 +191,18 @@ export class Runs {
       .map((row) => ({ ...row, file: JSON.parse(row.file) }))
   }
 
-  add({ id, name, locator, tags, facts, addedAt, status }: NewRun): void {
+  add(run: NewRun): void {
+    const { id, name, locator, tags, facts, addedAt, status } = run
     const choices: Choices = { facts, series: [] }
     this.database.run(
       'DELETE FROM removed_runs WHERE host = :host AND path = :path AND key = :key',
       { key: '', ...locator },
     )
     this.database.run(
-      `INSERT INTO runs (id, name, kind, host, path, key, tags, color, added_at, revision, needs_follower, status, observation, choices)
-       VALUES (:id, :name, :kind, :host, :path, :key, :tags, :color, :addedAt, :revision, 1, :status, :observation, :choices)`,
+      `INSERT INTO runs (id, name, kind, host, path, key, tags, color, added_at, revision, needs_follower, status, observation, choices,
+         project, project_folder, may_regroup)
+       VALUES (:id, :name, :kind, :host, :path, :key, :tags, :color, :addedAt, :revision, 1, :status, :observation, :choices,
+         :project, :projectFolder, 1)`,
       {
         id,
         name,
@@ -194,6 +215,8 @@ export class Runs {
         status: JSON.stringify(status),
         observation: JSON.stringify(NOTHING_OBSERVED),
         choices: JSON.stringify(choices),
+        project: run.project ?? null,
+        projectFolder: run.projectFolder ?? null,
       },
     )
   }
@@ -218,11 +241,12 @@ export class Runs {
     this.update(id, { choices: JSON.stringify(choices) })
   }
 
-  saveLabels(id: string, { name, tags, notes, color, archived }: Labels): void {
+  saveLabels(id: string, { name, tags, notes, color, archived, project }: Labels): void {
     const columns = Object.entries({
       name,
       notes,
       color,
+      project,
       tags: tags && JSON.stringify(tags),
       archived: archived === undefined ? undefined : Number(archived),
     }).filter(([, value]) => value !== undefined)
@@ -261,6 +285,17 @@ export class Runs {
     this.update(id, { key: '', ...locator })
   }
 
+  /** For a run whose folder is learnt after it was added. One that it has already stays. */
+  noteProjectFolder(id: string, folder: string): void {
+    const sql = 'SELECT id FROM runs WHERE id = ? AND project_folder IS NULL'
+    if (this.ids(sql, id).length > 0) this.update(id, { project_folder: folder })
+  }
+
+  /** Has clients fetch the run again. With `addedAt`, it also moves in their lists. */
+  touch(id: string, addedAt = this.get(id)!.summary.addedAt): void {
+    this.update(id, { added_at: addedAt })
+  }
+
   setNeedsFollower(id: string, needsFollower: boolean): void {
     const sql =
       'UPDATE runs SET needs_follower = :needs WHERE id = :id AND needs_follower != :needs'
@@ -271,7 +306,13 @@ export class Runs {
   remove(id: string): void {
     const sql =
       'INSERT OR REPLACE INTO removed_runs SELECT id, host, path, key, ? FROM runs WHERE id = ?'
-    this.database.run(sql, this.database.nextCount('revision'), id)
+    const revision = this.database.nextCount('revision')
+    this.database.run(sql, revision, id)
+    // A job's files may lie anywhere, and are found again by paths that are not the run's own.
+    const ofFiles = `INSERT OR REPLACE INTO removed_runs
+      SELECT runs.id, host, streams.path, coalesce(section, key), ? FROM runs JOIN streams ON run_id = runs.id
+      WHERE runs.id = ? AND format NOT IN (${SHARED_FORMATS}) AND (section IS NOT NULL OR details ->> 'evidence' IS NOT NULL)`
+    this.database.run(ofFiles, revision, id)
     this.discard(id)
   }
 

@@ -6,12 +6,15 @@ import {
   type Mark,
   type SavedReader,
   type Stream,
+  type StreamDetails,
   type StreamSpec,
 } from '../model/stream'
 import type { Database } from './database'
 
-interface Row extends Omit<StreamSpec, 'keepsText'> {
+interface Row extends Pick<StreamSpec, 'path' | 'format' | 'lane' | 'split'> {
   id: number
+  section: string | null
+  details: string
   keeps_text: number
   file: string
   length: number
@@ -27,18 +30,25 @@ const CURRENT_VERSION = `CASE format ${[...FORMAT_TRAITS].map(([id, { version }]
 const unpacked = (stored: Buffer | string | null) =>
   Buffer.isBuffer(stored) ? inflateRawSync(stored).toString() : stored
 
+const detailsOf = ({ naming, order, evidence, isKept, predatesRun }: StreamDetails) =>
+  JSON.stringify({ naming, order, evidence, isKept, predatesRun })
+
+const nameOf = ({ path }: Stream) => path.split(/[\\/]/).at(-1)!
+
+const inOrder = (a: Stream, b: Stream) =>
+  Number(!!a.evidence) - Number(!!b.evidence) ||
+  (a.order ?? 0) - (b.order ?? 0) ||
+  Number(nameOf(a) > nameOf(b)) - Number(nameOf(a) < nameOf(b))
+
 export class Streams {
   constructor(private readonly database: Database) {}
 
-  /** In the order of their file names, which for event files is the order of their making. */
+  /** The source's own first, and then by name, which for event files is the order of their making. */
   ofRun(runId: string): Stream[] {
-    const sql = `SELECT id, path, format, lane, split, keeps_text, file, length, rewrites, read_to, digest, reader_version
+    const sql = `SELECT id, path, format, lane, split, keeps_text, file, length, rewrites, read_to, digest, reader_version,
+        section, details
       FROM streams WHERE run_id = ? ORDER BY path`
-    const name = (row: Row) => row.path.split(/[\\/]/).at(-1)!
-    const rows = this.database
-      .all<Row>(sql, runId)
-      .sort((a, b) => Number(name(a) > name(b)) - Number(name(a) < name(b)))
-    return rows.map((row) => ({
+    const streams = this.database.all<Row>(sql, runId).map((row): Stream => ({
       id: row.id,
       path: row.path,
       format: row.format,
@@ -51,7 +61,10 @@ export class Streams {
       readTo: row.read_to,
       digest: JSON.parse(row.digest),
       readerVersion: row.reader_version,
+      ...(row.section !== null && { section: row.section }),
+      ...(JSON.parse(row.details) as StreamDetails),
     }))
+    return streams.sort(inOrder)
   }
 
   get(id: number): Stream | undefined {
@@ -59,10 +72,16 @@ export class Streams {
     return row && this.ofRun(row.run_id).find((stream) => stream.id === id)
   }
 
+  has(runId: string, path: string): boolean {
+    return !!this.database.get('SELECT 1 FROM streams WHERE run_id = ? AND path = ?', runId, path)
+  }
+
   /** Returns the id of the stream, if it is new. */
-  add(runId: string, { path, format, keepsText, lane, split }: StreamSpec): number {
+  add(runId: string, spec: StreamSpec): number {
+    const { path, format, keepsText, lane, split, section = null } = spec
     return this.database.run(
-      'INSERT OR IGNORE INTO streams (run_id, path, format, lane, split, keeps_text, file, digest) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      `INSERT OR IGNORE INTO streams (run_id, path, format, lane, split, keeps_text, file, digest, section, details)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       runId,
       path,
       format,
@@ -71,7 +90,19 @@ export class Streams {
       Number(keepsText),
       JSON.stringify(UNREAD_FILE),
       JSON.stringify(emptyDigest()),
+      section,
+      detailsOf(spec),
     ).id
+  }
+
+  /** Gives a stream another place in its run. What was read from it stays. */
+  place(id: number, spec: StreamSpec): void {
+    const sql = 'UPDATE streams SET lane = ?, details = ? WHERE id = ?'
+    this.database.run(sql, spec.lane, detailsOf(spec), id)
+  }
+
+  remove(id: number): void {
+    this.database.run('DELETE FROM streams WHERE id = ?', id)
   }
 
   removeAll(runId: string): void {

@@ -11,7 +11,7 @@ import {
   type RunOverview,
   type RunSummary,
 } from '@shared/model'
-import { CatalogError, noteIfWatched, withMonitor, type Ask } from './client'
+import { CatalogError, noteIfWatched, withLabels, withMonitor, type Ask } from './client'
 import { progressLine, runReport, runTable } from './describe'
 import { explanationReport } from './explain'
 import { addStandardInput, withStandardInput } from './standard-input'
@@ -22,6 +22,8 @@ import { RECORDING_TIMEOUT_MS } from './wrapping/run-command'
 export interface AddFlags {
   follow?: boolean
   explain?: boolean
+  regroup?: boolean
+  project?: string
   timeout?: number
   fact?: FactValues
   json?: boolean
@@ -56,7 +58,11 @@ function showProgress(event: PushedEvent): void {
 }
 
 /** A source that fails does not keep the others from being read. */
-async function addSources(ask: Ask, sources: string[], { input, fact }: AddInput): Promise<Added> {
+async function addSources(
+  ask: Ask,
+  sources: string[],
+  { input, fact, project, regroup }: AddInput,
+): Promise<Added> {
   const ids = new Set<string>()
   let pipedId: string | undefined
   let hasFailed = false
@@ -64,12 +70,13 @@ async function addSources(ask: Ask, sources: string[], { input, fact }: AddInput
     try {
       if (input && source === '-') {
         const { id, isWhole } = await addStandardInput(ask, input, fact)
+        if (project) await ask('runs.label', { changes: [{ run: id, project }] })
         pipedId = id
         ids.add(id)
         hasFailed ||= !isWhole
         continue
       }
-      const found = await ask('runs.add', { source, facts: fact })
+      const found = await ask('runs.add', { source, facts: fact, project, regroups: regroup })
       if (found.length === 0) warn(`No runs were found under ${source}.`)
       for (const { id } of found) ids.add(id)
     } catch (error) {
@@ -118,6 +125,11 @@ const detailsOf = (ask: Ask, runs: RunOverview[]): Promise<RunDetail[]> =>
 async function review(ask: Ask, { ids, pipedId }: Added): Promise<RunOverview[]> {
   statusLine.clear()
   const runs = await ask('runs.overviews', { runs: ids })
+  const apart = runs.filter(({ regrouping }) => regrouping).length
+  if (apart > 0)
+    warn(
+      `${plural(apart, 'run')} of the catalog are parts of fewer jobs. To make one run of each job, add --regroup.`,
+    )
   for (const { id, warnings, series, source, launch, job, isEmpty } of runs) {
     for (const warning of warnings) warn(warning)
     if (series.length > 0 || launch || job) continue
@@ -144,7 +156,7 @@ async function add(ask: Ask, sources: string[], options: AddInput): Promise<numb
 
   const runs = await review(ask, added)
   if (options.json) printJson(await detailsOf(ask, runs))
-  else if (runs.length > 0) print(runTable(runs))
+  else if (runs.length > 0) print(runTable(await withLabels(ask, runs)))
   return added.hasFailed ? 1 : 0
 }
 

@@ -1,7 +1,7 @@
 // How a command reaches the monitor: through the contract, as a window does.
 import type { Payload, Replies, RequestName } from '@shared/contract'
 import { UsageError } from '@shared/errors'
-import type { RunDetail } from '@shared/model'
+import type { RunDetail, RunSummary } from '@shared/model'
 import { connect, type ConnectOptions } from '../monitor/runtime/in-process'
 import { askInTerminal, canAsk } from './ask-in-terminal'
 import { statusLine, warn } from './terminal'
@@ -53,6 +53,13 @@ export async function ifWritable(update: Promise<unknown>): Promise<void> {
 export async function currentRun(ask: Ask, run: string): Promise<RunDetail> {
   await ifWritable(ask('runs.refresh', { run }))
   return ask('runs.get', { run })
+}
+
+/** Working labels out reads the runs' settings, so it is done only where names collide. */
+export async function withLabels<Run extends RunSummary>(ask: Ask, runs: Run[]): Promise<Run[]> {
+  if (new Set(runs.map(({ name }) => name)).size === runs.length) return runs
+  const labels = await ask('runs.labels', {})
+  return runs.map((run) => (labels[run.id] ? { ...run, label: labels[run.id] } : run))
 }
 
 /** For a command that stays with a run: logs in to its host, if that takes an answer and someone can give it. */

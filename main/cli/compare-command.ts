@@ -1,4 +1,5 @@
 // `stepwatch compare`.
+import type { CodeComparison } from '@shared/code'
 import {
   MAX_COMPARED,
   testStandsIn,
@@ -108,6 +109,17 @@ function report(comparison: Comparison): string {
   ].join('\n')
 }
 
+function codeReport(
+  { summary, packages, environment }: CodeComparison,
+  { contenders }: Comparison,
+): string[] {
+  const names = contenders.flatMap(({ name, runs }) =>
+    runs.map((run) => cell(runs.length > 1 ? run.name : name)),
+  )
+  const rows = [...packages, ...environment].map((row) => row.map((value) => cell(value ?? 'none')))
+  return ['', harmless(summary), ...section('Environment', names, rows)]
+}
+
 /** Reads `adam=run1,run2`. The name ends at the first "=". */
 function parseGroup(text: string): HandGroup {
   const [, name = '', list = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? []
@@ -131,7 +143,12 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
   ])
   return withMonitor(async (ask) => {
     const runs: string[] = []
-    for (const reference of references) runs.push((await currentRun(ask, reference)).id)
+    let hasCode = true
+    for (const reference of references) {
+      const run = await currentRun(ask, reference)
+      runs.push(run.id)
+      hasCode &&= run.hasCode
+    }
     if (new Set(runs).size < 2) throw new UsageError('That is the same run each time.')
     const { x: axis, at, metric, seeds: groupsSeeds } = options
     const comparison = await ask('runs.compare', {
@@ -153,8 +170,11 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
       const usable = comparison.axes.map((one) => one.replace(/^series:/, '')).slice(0, 12)
       throw new Error(`Not all of these runs have that axis. They share: ${usable.join(', ')}.`)
     }
-    if (options.json) printJson(comparison)
-    else print(report(comparison))
+    const [first, second, third] = new Set(runs)
+    const code =
+      hasCode && !third ? await ask('runs.compareCode', { first: first!, second: second! }) : null
+    if (options.json) printJson({ ...comparison, code })
+    else print([report(comparison), ...(code ? codeReport(code, comparison) : [])].join('\n'))
     return 0
   })
 }

@@ -6,12 +6,14 @@ import {
   describePosition,
   elapsedSeconds,
   formatAgo,
+  formatBytes,
   formatCommand,
   formatCount,
   formatDuration,
   formatPercent,
   formatValue,
   formatWithUnit,
+  fullName,
   STATE_WORDS,
 } from '@shared/display'
 import { leadingSeries } from '@shared/leading-series'
@@ -20,6 +22,7 @@ import { describeSource, formatFact } from '@shared/facts'
 import { formatQuantity } from '@shared/figure-words'
 import { findingTitle } from '@shared/findings'
 import type { RunDetail, RunState, RunSummary } from '@shared/model'
+import { describeContents, describePlace } from '@shared/run-file-words'
 import { colors, harmless, table } from './terminal'
 
 export const STATE_COLORS: Record<RunState, (text: string) => string> = {
@@ -33,6 +36,7 @@ export const STATE_COLORS: Record<RunState, (text: string) => string> = {
 }
 const BAR_WIDTH = 20
 const SHOWN_SETTINGS = 12
+const SHOWN_CHECKPOINTS = 5
 const SHOWN_FIGURES: [FigureId, string, FigureUnit][] = [
   ['stepSeconds', 'step time', 'seconds'],
   ['tokensPerSecond', 'tokens/s', 'count'],
@@ -86,7 +90,7 @@ export function runTable(runs: RunSummary[]): string {
     header,
     ...runs.map((run) => [
       run.id,
-      harmless(run.name),
+      harmless(fullName(run)),
       run.host,
       stateOf(run),
       progress(run),
@@ -108,6 +112,22 @@ function section(title: string, rows: string[][]): string[] {
           '  ',
         ),
       ]
+}
+
+/** The best, and the last few. */
+function checkpointRows({ checkpoints }: RunDetail): string[][] {
+  const shown = checkpoints.filter(
+    (one, at) => one.best || one.latest || at >= checkpoints.length - SHOWN_CHECKPOINTS,
+  )
+  const rows = shown.map((one) => [
+    describePlace(one),
+    one.metric ? `${one.metric.key} ${formatValue(one.metric.value)}` : '',
+    one.exists === false ? 'gone' : one.bytes === null ? '' : formatBytes(one.bytes),
+    joined([one.best && 'best', one.latest && 'latest']),
+    one.path,
+  ])
+  const more = checkpoints.length - shown.length
+  return more > 0 ? [...rows, ['', '', '', '', `and ${more} more, in --json`]] : rows
 }
 
 export function runReport(run: RunDetail): string {
@@ -151,6 +171,8 @@ export function runReport(run: RunDetail): string {
         : null,
     ],
     ['Source', !launch?.cwd && (run.host === 'local' ? place : `${run.host}:${place}`)],
+    ['Project', run.project],
+    ['Jobs', run.jobs.join(', ')],
     ['Tags', run.tags.join(', ')],
     ...run.links.map(({ tracker, url }): [string, string] => [tracker, url]),
   ]
@@ -208,6 +230,13 @@ export function runReport(run: RunDetail): string {
         formatFact(fact),
         describeSource(fact),
       ]),
+    ),
+    ...section('Checkpoints', checkpointRows(run)),
+    ...section(
+      'Files',
+      run.fileList.length > 1
+        ? run.fileList.map((file) => [file.path, describeContents(file)])
+        : [],
     ),
     ...section('Settings', [...settings.slice(0, SHOWN_SETTINGS), ...moreSettings]),
     ...section(

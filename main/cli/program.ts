@@ -37,11 +37,22 @@ function defineCommands(
       'state a fact, such as params=124M; may be repeated',
     ).argParser(fact)
 
+  const projectOption = () =>
+    new Option('--project <name>', "its project (default: its repository's or its folder's name)")
+
   command('run', 'run a training command and record it')
     .usage('[options] -- COMMAND...')
-    .argument('<command...>')
+    .argument('[command...]', "with --resume, it may be left out for the run's own")
     .option('--name <name>', "the run's name")
     .option('--tag <tag>', 'tag the run; may be repeated', repeated)
+    .addOption(projectOption())
+    .option('--resume <run>', `continue this run as its next attempt: ${RUN}`)
+    .option(
+      '--watch <path>',
+      'a file or folder that it writes metrics to; may be repeated',
+      repeated,
+    )
+    .option('--no-code', 'do not record the diff, the packages and the variables')
     .addOption(new Option('--host <host>', `run it over SSH, on ${HOST}`).conflicts('capture'))
     .option('--cwd <folder>', 'the folder to run in')
     .option(
@@ -57,7 +68,12 @@ function defineCommands(
     )
     .addOption(factOption())
     .passThroughOptions()
-    .action(async (words, options) => {
+    .action(async (typed, flags) => {
+      const { command: words, options } =
+        flags.resume === undefined
+          ? { command: typed, options: flags }
+          : await (await import('./wrapping/resume')).resumeOf(typed, flags)
+      if (words.length === 0) throw new UsageError("missing required argument 'command'")
       const isRemote = options.host !== undefined && options.host !== 'local'
       if (options.setup && !isRemote) throw new UsageError('--setup needs --host.')
       const run = isRemote
@@ -73,6 +89,8 @@ function defineCommands(
     )
     .option('--follow', 'keep reading until the runs end; in a folder of runs, wait for more')
     .option('--timeout <seconds>', 'stop following after this long', seconds)
+    .option('--regroup', 'make one run of those in the catalog that turn out to be one job')
+    .addOption(projectOption())
     .addOption(factOption())
     .action(async (sources, options) =>
       finish(await (await additions()).addCommand(sources, options)),
@@ -133,7 +151,7 @@ function defineCommands(
 
   command(
     'export',
-    'write runs as CSV, JSON lines, a summary, a passport, or a bundle that "add" opens',
+    'write runs as CSV, JSON lines, a summary, a passport, a patch of their code, or a bundle that "add" opens',
   )
     .argument('<run...>', RUN)
     .addOption(new Option('--format <format>', 'what to write (required)').choices(EXPORT_FORMATS))

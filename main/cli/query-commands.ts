@@ -3,7 +3,15 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { plainText } from '@shared/ansi'
 import { UsageError } from '@shared/errors'
 import type { Axis, LogInfo, RunSummary } from '@shared/model'
-import { currentRun, ifWritable, logInFor, noteIfWatched, withMonitor, type Ask } from './client'
+import {
+  currentRun,
+  ifWritable,
+  logInFor,
+  noteIfWatched,
+  withLabels,
+  withMonitor,
+  type Ask,
+} from './client'
 import { isOver } from './control-commands'
 import { runReport, runTable } from './describe'
 import { print, printJson, usesColor, warn } from './terminal'
@@ -37,7 +45,7 @@ export function lsCommand(
   return withMonitor(async (ask) => {
     for (let shown = ''; ; await pause(WATCH_MS)) {
       await ifWritable(ask('runs.refresh', {}))
-      const runs = await matchingRuns(ask, words)
+      const runs = await withLabels(ask, await matchingRuns(ask, words))
       const none =
         words.length > 0 ? 'No run matches.' : 'No runs yet. Try: stepwatch run -- python train.py'
       const text = options.json ? JSON.stringify(runs) : runs.length > 0 ? runTable(runs) : none
@@ -52,7 +60,11 @@ export function lsCommand(
 
 export function showCommand(reference: string, options: JsonOption): Promise<number> {
   return withMonitor(async (ask) => {
-    const run = await currentRun(ask, reference)
+    let run = await currentRun(ask, reference)
+    if (run.checkpoints.length > 0) {
+      await ifWritable(ask('runs.checkCheckpoints', { run: run.id }))
+      run = await ask('runs.get', { run: run.id })
+    }
     if (options.json) printJson(run)
     else print(runReport(run))
     if (!options.json) run.warnings.forEach((warning) => warn(warning))

@@ -17,3 +17,7 @@ export const MAX_UNPACKED_BYTES = 16 * 1024 ** 3
 export const MAX_PACKING_RATIO = 500
 /** Kinds of line of which evidence is kept at one time. */
 export const MAX_KINDS = 600
+
+export const MAX_PATH_LENGTH = 500
+/** Of the checkpoints that one stream names, the last are kept, and the best. */
+export const MAX_CHECKPOINTS = 100

@@ -21,6 +21,9 @@ const FIELDS = {
   'table 6': 'bc3545fc',
   'history 6': '7c59596c',
   'trainmeter 6': '6733a646',
+  'text 7': 'a51ca98e',
+  'jsonl 7': 'a51ca98e',
+  'history 7': '7c59596c',
 }
 
 function fieldsOf(value, path = '') {

@@ -56,6 +56,11 @@ export interface Host {
   watch(path: string, onChange: (file: string | null) => void): () => void
   /** Null if no process has this pid. */
   identify(pid: number): Promise<(ProcessIdentity & { startedAt: number | null }) | null>
+  /** When it started, by the host's own clock. Null if it is gone, or the host does not tell. */
+  startOf(pid: number): Promise<number | null>
+  /** For each file that one of the user's processes holds open for writing, its pid. Linux only. */
+  writersOfFiles(): Promise<Map<string, number>>
+  hostname(): Promise<string>
   /** Null for a process of another machine, which cannot be judged from here. */
   isAlive(process: ProcessIdentity): Promise<boolean | null>
   /** Signals the process, its group and its descendants, if it is still the same process. */
@@ -93,3 +98,11 @@ export async function readSmallFile(
 
 /** The link to a host is down. That says nothing about its runs. */
 export class HostUnreachable extends Error {}
+
+/** For a `catch`: what cannot be read counts as the fallback, but a lost link says nothing about it. */
+export function unlessUnreachable<Fallback>(fallback: Fallback): (error: unknown) => Fallback {
+  return (error) => {
+    if (error instanceof HostUnreachable) throw error
+    return fallback
+  }
+}

@@ -12,6 +12,9 @@ export const RUN_FILES = {
   log: 'output.log',
   marks: 'marks',
   samples: 'samples.jsonl',
+  activity: 'activity',
+  code: 'code.txt',
+  environment: 'environment.txt',
   exit: 'exit.json',
   stop: 'stop.request',
 } as const
@@ -26,9 +29,16 @@ export interface LaunchRequest {
   name: string | undefined
   tags: string[]
   facts: FactValues
+  project?: string
+  /** The id of the run that it continues. */
+  resumes?: string
+  /** Files and folders that it writes to. A relative one is under `cwd`. */
+  watch?: string[]
+  /** Unless this is false, the diff, the packages and the variables are recorded. */
+  recordsCode?: boolean
 }
 
-export interface Manifest extends Launch {
+export interface Manifest extends Launch, Pick<LaunchRequest, 'project' | 'resumes' | 'watch'> {
   stepwatch: number
   id: string
   name: string
@@ -78,6 +88,9 @@ export function manifestOf(
     name: request.name?.trim() || nameOf(command),
     tags: request.tags,
     facts: request.facts,
+    project: request.project?.trim() || undefined,
+    resumes: request.resumes,
+    watch: request.watch,
     startedAt: Date.now(),
     command,
     cwd: request.cwd,

@@ -1,6 +1,8 @@
 import type { RunDetail } from '@shared/model'
+import { checkpointsOf } from './checkpoints'
 import { efficiencyInBrief } from './efficiency/efficiency'
 import { findingsOf } from './findings/findings'
+import { filesOf } from './run-files'
 import type { RunView } from './run-view'
 
 /** A run's overview, with what takes a closer look at its curves. */
@@ -9,6 +11,12 @@ export function detailOf(view: RunView, now: number): RunDetail {
   const { process } = view.stored.record.observation
   return {
     ...overview,
+    fileList: filesOf(view),
+    candidateFiles: (view.stored.document(overview.id, 'candidates') ?? []).filter(
+      (path) => !overview.files.includes(path),
+    ),
+    checkpoints: checkpointsOf(view),
+    hasCode: view.code() !== null,
     wrapperProblem: process?.kind === 'exited' ? process.problem : null,
     efficiency: efficiencyInBrief(view, overview, now),
     findings: findingsOf(view, overview, now),

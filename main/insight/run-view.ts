@@ -1,3 +1,4 @@
+import type { CodeRecord } from '@shared/code'
 import type { Figure } from '@shared/efficiency'
 import { splitGpuKey } from '@shared/gpu-series'
 import { overrunOf } from '@shared/jobs'
@@ -5,6 +6,7 @@ import {
   isLive,
   type Axis,
   type Curve,
+  type Launch,
   type LogPlace,
   type RunDetail,
   type RunOverview,
@@ -25,22 +27,21 @@ import {
 } from './series/attempts'
 import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './series/axes'
 import { allPoints, tracesOf } from './series/curves'
-import { putBefore, type RunContents } from './series/joins'
+import { putBefore, putBeside, ranDuring, type RunContents } from './series/joins'
 import { placeOfStep, stepOfPlace } from './series/log-steps'
 import type { Metric } from './series/metric'
 import { resolveMetrics, summarize, type RunMetrics } from './series/metrics'
 import { resumeMarks } from './series/resume-marks'
-import { settingsOfCommand } from './settings/from-command'
 import {
-  configsLast,
   plannedLength,
   settingsOfEnvironment,
   settingsOfRun,
+  sourcesOfSettings,
 } from './settings/settings'
 import { evidenceOf } from './status/evidence'
 import { shareEpochLength, type Planned } from './status/progress'
 import { assess } from './status/run-status'
-import type { StoredContents, StoredRun } from './stored-run'
+import { withEarlier, type StoredContents, type StoredRun } from './stored-run'
 import { profileOf, type Profile } from './table/profile'
 
 const ONLY_THE_END =
@@ -56,11 +57,6 @@ interface WorkScale {
 const earliest = (times: (number | null)[]) => times.filter(isDate).sort((a, b) => a - b)[0] ?? null
 const fileName = (path: string) => path.split(/[\\/]/).at(-1)!
 
-const withEarlier = (run: StoredContents): StoredContents[] => [
-  ...run.earlier.flatMap(withEarlier),
-  run,
-]
-
 /** Everything that can be said about a run from what the catalog holds of it. */
 export class RunView {
   /** The streams that the trainer wrote, without the wrapper's samples. */
@@ -69,6 +65,8 @@ export class RunView {
   private readonly everyStream: Stream[]
   private readonly settings: RunDetail['settings']
   private readonly planned: Planned
+  /** Each is an attempt, even one that logged nothing. */
+  private readonly launches: number
   private readonly resolved: RunMetrics
   private readonly axisContext: AxisContext
   private knownFacts: Facts | undefined
@@ -94,9 +92,14 @@ export class RunView {
     this.settings = Object.assign({}, ...runs.map(({ settings }) => settings))
     this.planned = plannedLength(this.settings)
 
-    const { streams, series } = (runs as RunContents[]).reduceRight((later, run) =>
-      putBefore(run, later),
-    )
+    const isAlongside = ({ record }: { record: RunRecord }) => ranDuring(record, stored.record)
+    const { streams, series } = runs
+      .slice(0, -1)
+      .reduceRight<RunContents>(
+        (later, run) => (isAlongside(run) ? putBeside : putBefore)(run, later),
+        runs.at(-1)!,
+      )
+    this.launches = runs.filter(({ record }) => record.observation.launch !== null).length
     const splitOff = runs.flatMap(({ record }) => record.choices.splitOff ?? [])
     this.resolved = resolveMetrics(
       streams,
@@ -141,19 +144,8 @@ export class RunView {
     return (this.knownScale = { work, counter, tokensPerStep: tokensPerStep(facts, counter) })
   }
 
-  /** For each setting, the file or the other place that it was read from. */
   settingSources(): Record<string, string> {
-    const { launch, job } = this.stored.record.observation
-    const from = (settings: object, source: string) =>
-      Object.keys(settings).map((name) => [name, source])
-    return Object.fromEntries([
-      ...configsLast(this.everyStream.toReversed()).flatMap(({ digest, path }) =>
-        from(digest.settings, fileName(path)),
-      ),
-      ...from(job && launch ? settingsOfEnvironment(launch.env) : {}, "the job's variables"),
-      ...from(settingsOfCommand(launch?.command ?? []), 'the command'),
-      ...(job?.tracking ? from(job.tracking.settings, job.tracking.batch) : []),
-    ])
+    return sourcesOfSettings(this.everyStream.toReversed(), this.stored.record.observation)
   }
 
   filesOf(key: string): string[] {
@@ -176,7 +168,7 @@ export class RunView {
       (stream) => stream.keepsText && (stream.length > 0 || stream.lane.startsWith('log')),
     )
     logs.sort((a, b) => Number(b.lane.startsWith('log')) - Number(a.lane.startsWith('log')))
-    const series = this.summarize(this.resolved.metrics)
+    const series = this.summarize([...this.resolved.metrics, ...this.resolved.means])
     const showsOnlyItsEnd =
       !!job &&
       series.length > 0 &&
@@ -210,7 +202,9 @@ export class RunView {
       settings: this.settings,
       facts: this.facts(),
       results: this.results(),
-      launch: observation.launch,
+      launch: this.launch(),
+      regrouping: this.stored.regrouping(),
+      jobs: this.stored.jobs(),
       evidence: evidenceOf(this.stored, () => this.assess(now).verdict, logs[0]),
       links: [
         ...(job?.url ? [{ tracker: 'Job page', url: job.url }] : []),
@@ -225,8 +219,32 @@ export class RunView {
         ...(showsOnlyItsEnd ? [ONLY_THE_END] : []),
       ],
       logs: logs.map(({ id, path, length }) => ({ id, name: fileName(path), bytes: length })),
-      files: this.everyStream.map((stream) => stream.path),
+      files: [...new Set(this.everyStream.map((stream) => stream.path))],
     }
+  }
+
+  /** Of its last attempt that has one, or else of the command that started it among other jobs. */
+  launch(): Launch | null {
+    return (
+      this.launchRecords()
+        .map(({ observation }) => observation.launch)
+        .find(Boolean) ?? null
+    )
+  }
+
+  code(): CodeRecord | null {
+    const { document } = this.stored
+    return (
+      this.launchRecords()
+        .map(({ summary }) => document(summary.id, 'code'))
+        .find(Boolean) ?? null
+    )
+  }
+
+  streamAttempts(): StreamAttempt[] {
+    return [...this.resolved.streamAttempts].flatMap(([lane, own]) =>
+      lane === SYSTEM_LANE ? [] : own,
+    )
   }
 
   profile(): Profile {
@@ -318,13 +336,21 @@ export class RunView {
     }))
   }
 
+  private launchRecords(): RunRecord[] {
+    const own = withEarlier(this.stored)
+      .map(({ record }) => record)
+      .reverse()
+    return [...own, this.stored.launcher() ?? []].flat()
+  }
+
   private results(): RunDetail['results'] {
     return Object.assign({}, ...this.streams.map(({ digest }) => digest.results))
   }
 
   private find(key: string): Metric | undefined {
     const hasKey = (metric: Metric) => metric.key === key
-    return this.resolved.metrics.find(hasKey) ?? this.resolved.system.find(hasKey)
+    const { metrics, means, system } = this.resolved
+    return metrics.find(hasKey) ?? means.find(hasKey) ?? system.find(hasKey)
   }
 
   private request(axis: Axis) {
@@ -355,6 +381,7 @@ export class RunView {
         hasTimedPoints: usableAxes(metrics, this.axisContext).includes('time'),
         attempts: Math.max(
           1,
+          this.launches,
           ...[...streamAttempts.values()].map((own) => own.at(-1)?.attempt ?? 1),
         ),
         startedAt: this.axisContext.startedAt,

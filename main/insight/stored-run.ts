@@ -1,6 +1,8 @@
 // What insight is given of a run. The monitor fills it from the catalog.
 import type { ThresholdRule } from '@shared/findings'
 import type { FactValues } from '@shared/model'
+import type { Regrouping } from '@shared/run-files'
+import type { RunDocuments } from '../model/documents'
 import type { RunRecord } from '../model/run'
 import type { SourceTraits } from '../model/source-traits'
 import type { Stream } from '../model/stream'
@@ -19,6 +21,15 @@ export interface StoredRun extends StoredContents {
   defaults: FactValues
   chunksOf: ChunksOf
   rules(): ThresholdRule[]
+  /** The launched run that started it as one of several jobs, and the ids of those that it started. */
+  launcher(): RunRecord | null
+  jobs(): string[]
+  regrouping(): Regrouping | null
+  /** Of the run itself, of one that was joined to it, or of its launcher. */
+  document<Kind extends keyof RunDocuments>(
+    runId: string,
+    kind: Kind,
+  ): RunDocuments[Kind] | undefined
   /** When the scheduler last said that the run's job is running; null if it says otherwise now. */
   jobSeenRunningAt?(): number | null
   /** From the line at one offset to the line at another. NaN if nothing tells. */
@@ -26,3 +37,9 @@ export interface StoredRun extends StoredContents {
   lastLines(log: number, count: number): string[]
   logText(log: number, from: number, to: number): string
 }
+
+/** The runs that were joined to it, in order, and then itself. */
+export const withEarlier = (run: StoredContents): StoredContents[] => [
+  ...run.earlier.flatMap(withEarlier),
+  run,
+]

@@ -70,6 +70,15 @@ export interface Claim {
   pid: number | null
 }
 
+export const claimOfState = (state: RunState): Claim => ({
+  state,
+  phase: null,
+  error: null,
+  ending: null,
+  exitStatus: null,
+  pid: null,
+})
+
 /** What a stream's stamps without a time zone have shown. Times are as the points have them. */
 export interface ZonelessStamps {
   first: number
@@ -97,7 +106,23 @@ export interface Zone {
   confirmedAt: number | null
 }
 
+/** A checkpoint that a stream names, with the position that training had then. */
+export interface NamedCheckpoint extends Position {
+  /** As printed, so perhaps relative. */
+  path: string
+  /** The stream calls it the best so far. */
+  isBest?: boolean
+}
+
 export interface Digest {
+  /** Each path once, the last named last. */
+  checkpoints?: NamedCheckpoint[]
+  /** The metric by which its trainer ranks them. */
+  monitored?: string
+  /** The paths that it says it writes to. */
+  paths?: string[]
+  /** Lightning's `v_num`, which names its logger's folder. */
+  loggerVersion?: string
   /** Of a stream of samples: why GPU readings are missing. */
   gpuNote?: string
   clock: Clock

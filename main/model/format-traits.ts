@@ -19,6 +19,8 @@ export interface FormatTraits {
   isLog: boolean
   /** Several runs may read one such file, so it identifies none of them. */
   isShared: boolean
+  /** It describes a run, with settings, results or a state. */
+  holdsNoCurves: boolean
   /** Only trainers write it, so its contents need not be checked for training. */
   provesTraining: boolean
   /** A run's files of one split continue each other, whatever their names. */
@@ -38,6 +40,7 @@ const DEFAULTS: FormatTraits = {
   isBinary: false,
   isLog: false,
   isShared: false,
+  holdsNoCurves: false,
   provesTraining: false,
   spansFiles: false,
   isSnapshot: false,
@@ -46,8 +49,8 @@ const DEFAULTS: FormatTraits = {
 }
 
 const DECLARED = {
-  text: { version: 6, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
-  jsonl: { version: 6, keepsText: true },
+  text: { version: 7, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
+  jsonl: { version: 7, keepsText: true },
   table: { version: 6 },
   events: {
     version: 5,
@@ -57,10 +60,10 @@ const DECLARED = {
     precision: 7,
     flushDelayMs: 120_000,
   },
-  history: { version: 6, rewriteHolds: 'document', provesTraining: true, isSnapshot: true },
-  config: { version: 5, rewriteHolds: 'document', isShared: true },
-  results: { version: 5, rewriteHolds: 'document' },
-  status: { version: 5, rewriteHolds: 'document' },
+  history: { version: 7, rewriteHolds: 'document', provesTraining: true, isSnapshot: true },
+  config: { version: 5, rewriteHolds: 'document', isShared: true, holdsNoCurves: true },
+  results: { version: 5, rewriteHolds: 'document', holdsNoCurves: true },
+  status: { version: 5, rewriteHolds: 'document', holdsNoCurves: true },
   trainmeter: { version: 6, provesTraining: true },
   samples: { version: 5, rewriteHolds: 'news' },
 } satisfies Record<string, Partial<FormatTraits> & { version: number }>

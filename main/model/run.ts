@@ -1,6 +1,8 @@
 // A run as it is stored: where it comes from, what was seen of it, and what the user said.
 import type { JobReport, Tracking } from '@shared/jobs'
 import type { FactValues, Launch, Role, RunStatus, RunSummary } from '@shared/model'
+import type { Claim } from './digest'
+import type { ProcessIdentity } from './process-identity'
 
 /** Where a run comes from. No two runs have the same host, path and key. */
 export interface Locator {
@@ -23,10 +25,24 @@ export type ProcessState =
     }
   | { kind: 'vanished' }
 
+/** The process that writes a run's files, where no wrapper watches it. Its exit status is unknown. */
+export type Writer =
+  /** With `outlivedNewer`, it has written here after it began another run. */
+  | { kind: 'alive'; process: ProcessIdentity; outlivedNewer?: boolean }
+  /** `lastWrite` is the files' newest time when it was first missed, and `file` the one that named it. */
+  | { kind: 'gone'; lastWrite: number; file?: string }
+  /** It seemed gone, but the files went on growing. */
+  | { kind: 'hidden'; file?: string }
+
 /** What the source last showed of a run, apart from the contents of its streams. */
 export interface Observation {
   /** Null where no process is known, or none can be judged from here. */
   process: ProcessState | null
+  writer?: Writer
+  /** What the tool that ran it says, in a file of its own that is no stream. */
+  claim?: Claim
+  /** The metric by which that tool ranks checkpoints. */
+  objective?: string
   /** Set for a scheduler's job. */
   job?: JobReport & { tracking: Tracking | null }
   stopRequested: boolean
@@ -51,10 +67,18 @@ export interface Choices {
   joined?: string[]
   /** The attempts that have become runs of their own, each by its number within its stream. */
   splitOff?: { stream: number; attempt: number }[]
+  /** Files and folders that the user added to it, and files that the user took out. */
+  watched?: string[]
+  unwatched?: string[]
+  /** An earlier run was taken out of it, so none is joined to it unasked. */
+  wasUnjoined?: boolean
 }
 
-/** Only a `listed` run is shown. A `deleted` one is in the Trash. */
-export type Standing = 'listed' | 'joined' | 'deleted'
+/**
+ * Only a `listed` run is shown. A `deleted` one is in the Trash, and a `launcher` is a sweep's
+ * command, whose jobs are listed in its place.
+ */
+export type Standing = 'listed' | 'joined' | 'deleted' | 'launcher'
 
 export interface RunRecord {
   summary: RunSummary
@@ -62,6 +86,10 @@ export interface RunRecord {
   observation: Observation
   choices: Choices
   standing: Standing
+  /** The launched run that started this one as one of several jobs. */
+  launcherId: string | null
+  /** Whether it may become part of another run unasked, if that turns out to be the same job. */
+  mayRegroup: boolean
 }
 
 export const NOTHING_OBSERVED: Observation = {

@@ -1,9 +1,34 @@
 // A stream is one file of a run, with how far it has been read.
 import type { Split } from '@shared/model'
+import type { FileEvidence } from '@shared/run-files'
 import type { Digest, Zone } from './digest'
 
+/** Turns a file's own keys into the run's, where its place says more than its contents. */
+export interface Naming {
+  /** Taken off the start of a key. */
+  strip?: string
+  prefix?: string
+  /** `add_scalars` writes the tag `loss` to the folder `loss_val`, for the key `loss/val`. */
+  tagFolder?: string
+  /** The writer's bookkeeping, which is no metric. */
+  omit?: string[]
+}
+
+/** What only some streams have. */
+export interface StreamDetails {
+  naming?: Naming
+  /** Its place in its lane, where the files' names do not tell. */
+  order?: number
+  /** Set for a file that the run's source does not name itself. */
+  evidence?: FileEvidence
+  /** It came by another way than the job's own search, which therefore never takes it away. */
+  isKept?: boolean
+  /** The file is older than the run, so it may begin with an earlier job's rows. */
+  predatesRun?: boolean
+}
+
 /** One file of a run. */
-export interface StreamSpec {
+export interface StreamSpec extends StreamDetails {
   path: string
   format: string
   keepsText: boolean
@@ -11,6 +36,8 @@ export interface StreamSpec {
   lane: string
   /** The split that the file's place implies, as for `validation/events.out.tfevents…`. */
   split: Split | null
+  /** Which job of a sweep's one console log. The stream holds only that job's part of the file. */
+  section?: string
 }
 
 export type Span = [from: number, to: number]
@@ -50,6 +77,9 @@ export interface FileCursor {
   /** Set once the file's times have shown the zone of its stamps. */
   zone?: Zone
 }
+
+/** A cursor's `inode` for one job's part of a sweep's log, which is closed once the next job begins. */
+export const SECTION_INODES = { open: 'open section', closed: 'closed section' } as const
 
 export const UNREAD_FILE: FileCursor = {
   generation: 0,

@@ -9,9 +9,11 @@ import { Webhooks } from './alerts/webhooks'
 import { downloadHandlers } from './export/downloads'
 import { addingHandlers } from './handlers/adding'
 import { catalogHandlers } from './handlers/catalog'
+import { codeHandlers } from './handlers/code'
 import { controlHandlers } from './handlers/control'
 import { correctionHandlers } from './handlers/corrections'
 import { editingHandlers } from './handlers/editing'
+import { fileHandlers } from './handlers/files'
 import { folderHandlers } from './handlers/folders'
 import { followingHandlers } from './handlers/following'
 import { patternHandlers } from './handlers/patterns'
@@ -24,6 +26,7 @@ import { Questions } from './hosts/questions'
 import { BackgroundTasks } from './ingest/background-tasks'
 import { Followers } from './ingest/followers'
 import { Importer } from './ingest/importer'
+import { Registrar } from './ingest/registrar'
 import { IngestScheduler } from './ingest/scheduler'
 import { JobService } from './jobs/job-service'
 import type { MonitorParts } from './parts'
@@ -70,8 +73,10 @@ export class Monitor {
       onChange: onHostsChange,
     })
     const boards = new JobBoards(catalog.jobs, { hosts, home, keepsFollowing }, onJobsChange)
-    const followers = new Followers(catalog, hosts, boards)
-    const importer = new Importer(catalog, hosts, home)
+    const registrar = new Registrar(catalog, home)
+    const staysOpen = () => this.parts.ingest.scope !== null
+    const followers = new Followers(catalog, hosts, boards, registrar, staysOpen)
+    const importer = new Importer(catalog, registrar, hosts, home)
     const jobs = new JobService(catalog, hosts, boards, importer, onJobsChange)
     const tasks = new BackgroundTasks(home.catalog, warn)
     const ingest = new IngestScheduler(catalog, hosts, followers, importer, jobs, tasks)
@@ -87,6 +92,8 @@ export class Monitor {
       ...addingHandlers(this.parts),
       ...controlHandlers(this.parts),
       ...followingHandlers(this.parts),
+      ...fileHandlers(this.parts),
+      ...codeHandlers(this.parts),
       ...folderHandlers(this.parts),
       ...catalogHandlers(this.parts),
       ...editingHandlers(catalog, (id) => this.catchUp(id)),

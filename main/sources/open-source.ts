@@ -13,9 +13,10 @@ export async function openSource(
   hosts: Hosts,
   boards: JobBoards,
   locator: Locator,
+  staysOpen = () => false,
 ): Promise<Source> {
   const type = sourceType(locator.kind)
-  if ('open' in type) return type.open(hostOf(hosts, locator), locator)
+  if ('open' in type) return type.open(hostOf(hosts, locator), locator, staysOpen)
   const board = await boards.get(locator.host)
   return board.scheduler.source(board, locator)
 }

@@ -6,10 +6,11 @@ import { launched } from './launched/type'
 import { slurm } from './slurm/type'
 import type { JobReference, SchedulerType, SourceType } from './source-type'
 import { stored } from './stored/type'
+import { sweepJob } from './sweep/type'
 
 /** The first that accepts a scheduler's name has it, so fixed names come before hosts' names. */
 const SCHEDULER_TYPES: SchedulerType[] = [huggingFace, slurm]
-const SOURCE_TYPES: SourceType[] = [launched, file, folder, stored, ...SCHEDULER_TYPES]
+const SOURCE_TYPES: SourceType[] = [launched, sweepJob, file, folder, stored, ...SCHEDULER_TYPES]
 
 /** A run of a kind that only a newer Stepwatch knows is shown as the catalog holds it. */
 export const sourceType = (kind: string): SourceType =>

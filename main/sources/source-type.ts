@@ -15,7 +15,8 @@ interface CommonType extends SourceTraits {
 
 /** `open` imports its code when it is called, so that a short command starts fast. */
 export interface DirectType extends CommonType {
-  open(host: Host, locator: Locator): Promise<Source>
+  /** `staysOpen` says whether this process follows its runs, and is not just one look. */
+  open(host: Host, locator: Locator, staysOpen: () => boolean): Promise<Source>
 }
 
 export interface SchedulerContext {

@@ -1,8 +1,10 @@
+import type { CodeRecord } from '@shared/code'
 import type { FactValues } from '@shared/model'
 import type { Files } from '../hosts/host'
 import type { Locator, Observation } from '../model/run'
 import type { Stream, StreamSpec } from '../model/stream'
 import type { Copier } from './io/file-copier'
+import type { JobEvidence } from './outputs/job-evidence'
 
 /** A job that was started again. While it waits to be, it has no start. */
 export interface Rerun {
@@ -19,6 +21,12 @@ export interface SourceSnapshot {
   /** The run is to be looked at again even if it has ended. */
   mayHaveMore?: boolean
   rerun?: Rerun
+  /** Set for a job whose other files are to be searched for. */
+  evidence?: JobEvidence
+  /** Set when it is new. */
+  code?: CodeRecord
+  /** For a run whose project was not known when it was added. */
+  projectFolder?: string
 }
 
 /** Where one run comes from. */
@@ -37,10 +45,24 @@ export interface Source {
    * is for a request that cannot be left with the run.
    */
   stop(graceSeconds: number, known: Stream[], keepInCatalog: () => void): Promise<void>
+  /** A search has found files that may be this job's or another's. Its activity would tell. */
+  noteUnclaimedFiles?(): void
   /** For a stream that is not copied byte by byte, such as a store's rows. */
   copierOf?(stream: Stream): Copier | undefined
   /** Ends whatever it keeps open between two looks. */
   close?(): void
+}
+
+/** What a folder's layout tells about the other places that its job wrote to. */
+export interface LayoutHints {
+  /** The `N` of Lightning's `version_N`. */
+  loggerVersion?: string
+  /** Equal for the folders of one job's loggers. */
+  twin?: string
+  /** Those of a Hydra job, as a sweep's console log prints them. */
+  overrides?: string
+  /** It has settings, but shows no training by itself. */
+  isBare?: boolean
 }
 
 /** A run that a search has turned up. */
@@ -49,5 +71,17 @@ export interface FoundRun {
   name: string
   streams: StreamSpec[]
   /** Set by a run folder, which names its own run. */
-  launched?: { id: string; tags: string[]; facts: FactValues; startedAt: number }
+  launched?: {
+    id: string
+    tags: string[]
+    facts: FactValues
+    startedAt: number
+    project?: string
+    /** The id of the run that it continues. */
+    resumes?: string
+  }
+  /** Its repository, or else the folder that it was started in or found under. */
+  projectFolder?: string
+  report?: Pick<Observation, 'claim' | 'objective'>
+  hints?: LayoutHints
 }

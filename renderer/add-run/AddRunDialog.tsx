@@ -41,14 +41,17 @@ function Connected({ host, children }: { host: string; children: ReactNode }) {
 }
 
 export function AddRunDialog() {
-  const { tab, host, again } = useAddRun()
+  const { tab, host, again, isResume } = useAddRun()
   if (!tab) return null
   const labels = (host === LOCAL ? LABELS : { ...LABELS, find: 'Find runs' }) as Record<
     AddRunTab,
     string
   >
   return (
-    <Dialog title={again ? `Run ${again.name} again` : 'Add a run'} onClose={closeAddRun}>
+    <Dialog
+      title={!again ? 'Add a run' : isResume ? `Resume ${again.name}` : `Run ${again.name} again`}
+      onClose={closeAddRun}
+    >
       <div className="dialog-tabs">
         <Tabs
           labels={labels}
@@ -58,7 +61,7 @@ export function AddRunDialog() {
         <HostChooser host={host} />
       </div>
       {tab === 'command' ? (
-        <CommandForm host={host} again={again} />
+        <CommandForm host={host} again={again} isResume={isResume} />
       ) : (
         <Connected key={host} host={host}>
           {tab === 'files' ? <FilePicker host={host} /> : <TrainerList host={host} />}

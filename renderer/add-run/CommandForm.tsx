@@ -1,8 +1,9 @@
-import type { KeyboardEvent } from 'react'
+import { useState, type KeyboardEvent } from 'react'
 import { formatCommand } from '@shared/display'
 import { LOCAL, REDACTED, type RunDetail } from '@shared/model'
 import { desktop, request } from '../api/bridge'
 import { useRequest } from '../api/queries'
+import { CopyPath, shortener } from '../files/CopyPath'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { TextField } from '../ui/TextField'
@@ -39,7 +40,37 @@ const statedFacts = (run: RunDetail | null) =>
       .map(([key, { value }]) => [key, value]),
   )
 
-export function CommandForm({ host, again }: { host: string; again: RunDetail | null }) {
+/** What the user should know before a run is started again or resumed. */
+function EarlierRun({ run, isResume }: { run: RunDetail; isResume: boolean }) {
+  const change = useRequest('runs.codeChange', { run: run.id }).data
+  const latest = run.checkpoints.find((one) => one.latest && one.exists !== false)
+  return (
+    <>
+      {change && (
+        <p className="card notice warning name" role="alert">
+          {change}
+        </p>
+      )}
+      {isResume && (
+        <p className="muted">
+          This becomes attempt {run.attempts + 1}. Add whatever makes the command load a checkpoint
+          {latest && '; the latest is '}
+          {latest && <CopyPath path={latest.path} shown={shortener(run, [])(latest.path)} />}
+          {!latest && '.'}
+        </p>
+      )}
+    </>
+  )
+}
+
+interface Props {
+  host: string
+  again: RunDetail | null
+  isResume: boolean
+}
+
+export function CommandForm({ host, again, isResume }: Props) {
+  const [recordsCode, setRecordsCode] = useState(true)
   const launch = again?.launch
   const folderKey = `last folder on ${host}`
   const lastFolder = useRequest('preferences.get', { key: folderKey }).data
@@ -60,6 +91,9 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
       command,
       host,
       setup: host === LOCAL ? undefined : setup,
+      resume: isResume ? again?.id : undefined,
+      project: folder === launch?.cwd ? (again?.project ?? undefined) : undefined,
+      recordsCode,
       tags: again?.tags,
       facts: statedFacts(again),
       cwd: typedPath(folder),
@@ -78,6 +112,7 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
 
   return (
     <form className="form" onSubmit={start.run}>
+      {again && <EarlierRun run={again} isResume={isResume} />}
       <label className="labelled">
         <span>Command</span>
         <textarea
@@ -147,8 +182,16 @@ export function CommandForm({ host, again }: { host: string; again: RunDetail | 
       </label>
       <FormError error={start.error} />
       <div className="actions">
+        <label className="row grow muted">
+          <input
+            type="checkbox"
+            checked={recordsCode}
+            onChange={(event) => setRecordsCode(event.target.checked)}
+          />
+          Record uncommitted changes and packages
+        </label>
         <button className="button primary" disabled={start.isBusy}>
-          Start
+          {isResume ? 'Resume' : 'Start'}
         </button>
       </div>
     </form>

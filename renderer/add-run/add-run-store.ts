@@ -1,9 +1,10 @@
 import { create } from 'zustand'
 import { plural } from '@shared/display'
-import { LOCAL, type RunDetail } from '@shared/model'
+import { LOCAL, type RunDetail, type RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
 import { invalidate } from '../api/queries'
 import { openRun } from '../route'
+import { showProjectOf } from '../sidebar/project'
 import { toast } from '../ui/Toasts'
 
 export type AddRunTab = 'command' | 'files' | 'find'
@@ -14,6 +15,8 @@ interface AddRunState {
   host: string
   /** The run whose launch the form starts from. */
   again: RunDetail | null
+  /** The command continues that run, in place of making a new one. */
+  isResume: boolean
   /** What has been typed. It outlasts a change of tab and a closed dialog, until it is used. */
   draft: Partial<Record<'command' | 'folder' | 'setup' | 'name' | 'environment' | 'path', string>>
 }
@@ -22,6 +25,7 @@ export const useAddRun = create<AddRunState>(() => ({
   tab: null,
   host: LOCAL,
   again: null,
+  isResume: false,
   draft: {},
 }))
 
@@ -30,21 +34,22 @@ export const changeDraft = (fields: AddRunState['draft']): void =>
 
 export function openAddRun(
   tab: AddRunTab,
-  { host = LOCAL, again = null }: Partial<AddRunState> = {},
+  { host = LOCAL, again = null, isResume = false }: Partial<AddRunState> = {},
 ): void {
   const last = useAddRun.getState()
   const isSame = last.host === host && last.again?.id === again?.id
-  useAddRun.setState({ tab, host, again, draft: isSame ? last.draft : {} })
+  useAddRun.setState({ tab, host, again, isResume, draft: isSame ? last.draft : {} })
 }
 
 export const closeAddRun = (): void => useAddRun.setState({ tab: null })
 
 const finish = () => useAddRun.setState({ tab: null, draft: {} })
 
-export async function showRun({ id }: { id: string }): Promise<void> {
+export async function showRun(run: Pick<RunSummary, 'id' | 'project'>): Promise<void> {
   await invalidate('runs.list')
   finish()
-  openRun(id)
+  showProjectOf(run)
+  openRun(run.id)
 }
 
 export async function addSources(sources: string[], host = LOCAL): Promise<void> {

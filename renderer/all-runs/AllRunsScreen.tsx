@@ -7,6 +7,7 @@ import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { Scatter } from '../compare/Scatter'
 import { RunActions } from '../curate/RunActions'
+import { useProject } from '../sidebar/project'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { Tabs } from '../ui/Tabs'
 import { Welcome } from '../welcome/Welcome'
@@ -25,7 +26,7 @@ const TAB_LABELS: Record<TableTab, string> = {
   scatter: 'Scatter',
   logs: 'Search logs',
 }
-const GROUPINGS: Column[] = ['tags', 'folder', 'state', 'host']
+const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
 
 function Problem({
   filter,
@@ -102,7 +103,12 @@ export function AllRunsScreen() {
     sort: sort ?? undefined,
     groupBy: groupBy ?? undefined,
   }
-  const { data, asked, error } = useRequest('runs.table', { filter, ...layout }, { runs: 'all' })
+  const project = useProject() ?? undefined
+  const { data, asked, error } = useRequest(
+    'runs.table',
+    { filter, project, ...layout },
+    { runs: 'all' },
+  )
   // While a filter is half typed, the rows of the last whole one stay.
   const [table, setTable] = useState<RunTable>()
   if (data && data !== table && (!data.problem || !table)) setTable(data)

@@ -1,5 +1,5 @@
 import { useMemo } from 'react'
-import { formatCount } from '@shared/display'
+import { formatCount, fullName } from '@shared/display'
 import { PLAIN_AXES } from '@shared/model'
 import type { RunTable } from '@shared/run-table'
 import { useRequest } from '../api/queries'
@@ -49,7 +49,7 @@ export function ChartTab({ table: { groups, metrics } }: { table: RunTable }) {
         run: id,
         key: line.key,
         factor: line.factor,
-        label: line.isTest ? `${run.name} (test)` : run.name,
+        label: line.isTest ? `${fullName(run)} (test)` : fullName(run),
         unit: null,
         color: (groupOfRun.get(id) ?? run.color) % COLORS,
       }

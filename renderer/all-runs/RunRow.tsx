@@ -1,5 +1,5 @@
 import type { MouseEvent } from 'react'
-import { formatMoment, formatSetting, STATE_WORDS } from '@shared/display'
+import { formatMoment, formatSetting, fullName, STATE_WORDS } from '@shared/display'
 import type { Curve, RunSummary, Setting } from '@shared/model'
 import type { Column } from '@shared/run-table'
 import { openRun } from '../route'
@@ -79,7 +79,7 @@ export function RunRow({
         <input
           type="checkbox"
           tabIndex={-1}
-          aria-label={`Select ${run.name}`}
+          aria-label={`Select ${fullName(run)}`}
           checked={isSelected}
           readOnly
           onClick={(event) => {
@@ -91,10 +91,11 @@ export function RunRow({
         <button
           tabIndex={-1}
           className="clip name run-name"
-          title={[run.name, run.notes].join('\n').trim()}
+          title={[fullName(run), run.notes].join('\n').trim()}
           onClick={onOpen}
         >
           {run.name}
+          {run.label && <span className="muted"> {run.label}</span>}
         </button>
       </div>
       <div role="gridcell" className="row">

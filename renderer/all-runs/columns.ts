@@ -22,6 +22,7 @@ const FIELDS: Record<RunField, ColumnStyle> = {
   state: { label: 'State', width: 104 },
   cause: { label: 'Cause', width: 164, format: (cell) => String(cell ?? '') },
   host: { label: 'Host', width: 90 },
+  project: { label: 'Project', width: 130 },
   started: { label: 'Started', width: 100, format: (cell, now) => formatAgo(cell as number, now) },
   duration: {
     label: 'Duration',

@@ -19,6 +19,14 @@ const NO_RUNS: RunList = { runs: [], byId: new Map() }
 
 export const currentRuns = (): RunList => queryClient.getQueryData(['runs.list']) ?? NO_RUNS
 
+/** A new run may change what tells its namesakes apart, though nothing else of them has changed. */
+async function addLabels(byId: RunList['byId']): Promise<void> {
+  const hasNamesakes = new Set([...byId.values()].map(({ name }) => name)).size < byId.size
+  const labels = hasNamesakes ? await request('runs.labels', {}) : {}
+  for (const [id, run] of byId)
+    if (run.label !== labels[id]) byId.set(id, { ...run, label: labels[id] })
+}
+
 async function fetchChanges(): Promise<RunList> {
   const before = currentRuns()
   const reply = await request('runs.list', { afterRevision: before.revision })
@@ -26,6 +34,7 @@ async function fetchChanges(): Promise<RunList> {
   const byId = new Map(before.byId)
   for (const id of reply.removed) byId.delete(id)
   for (const run of reply.runs.toReversed()) byId.set(run.id, run)
+  await addLabels(byId)
   const runs = [...byId.values()].reverse().sort((a, b) => b.addedAt - a.addedAt)
 
   invalidateRuns(new Set([...reply.removed, ...reply.runs.map(({ id }) => id)]))

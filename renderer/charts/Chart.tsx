@@ -9,6 +9,7 @@ import { IconButton } from '../ui/Icon'
 import { paletteColor } from '../ui/palette'
 import type { ChartLink, Range } from './chart-link'
 import { useChartSettings } from './chart-settings'
+import type { CheckpointMark } from './draw'
 import { figureOf } from './figure'
 import { FigureDialog } from './FigureDialog'
 import { Legend } from './Legend'
@@ -26,6 +27,7 @@ import { fitsLogScale, lookOf } from './plot-scales'
 
 const NO_CURVES: Curve[] = []
 const NO_MARKS: Curve['restarts'] = []
+const NO_CHECKPOINTS: CheckpointMark[] = []
 /** Widths are rounded up to this, so that resizing a window does not ask again for every pixel. */
 const COLUMN_STEP = 100
 /** With hundreds of lines, none can be told from its neighbours pixel by pixel. */
@@ -45,6 +47,7 @@ export interface ChartProps {
   extent?: Range | null
   /** Set for lines of several runs, in place of one run's restarts. */
   marks?: Curve['restarts']
+  checkpoints?: CheckpointMark[]
   /** Makes the lines to draw, such as means, from those that were fetched. */
   derive?(lines: DrawnLine[]): DrawnLine[]
   /** Gives each line a plot of its own, all with the same scales. */
@@ -103,6 +106,7 @@ export function Chart(props: ChartProps) {
       title,
       fitted: drawn,
       restarts: marks ?? curves[0]?.restarts ?? NO_MARKS,
+      checkpoints: props.checkpoints ?? NO_CHECKPOINTS,
       axis,
       shown,
       link,

@@ -5,7 +5,7 @@ import { useIsDark } from '../ui/theme'
 import { tickFormat } from './axis-words'
 import type { ChartLink, Range } from './chart-link'
 import { useChartSettings } from './chart-settings'
-import { draw } from './draw'
+import { draw, type CheckpointMark } from './draw'
 import { frameOf, type Area } from './frame'
 import { withReplaced, type DrawnLine, type PickedPoint } from './lines'
 import { lookOf, plotScales } from './plot-scales'
@@ -76,6 +76,7 @@ interface Props {
   /** The lines that the y axis fits, which for panes are those of all panes. */
   fitted: DrawnLine[]
   restarts: Curve['restarts']
+  checkpoints: CheckpointMark[]
   axis: Axis
   shown: Range
   link: ChartLink
@@ -86,7 +87,7 @@ interface Props {
 }
 
 export function Plot(props: Props) {
-  const { width, height, lines, fitted, restarts, axis, link, showsReplaced } = props
+  const { width, height, lines, fitted, restarts, checkpoints, axis, link, showsReplaced } = props
   const [from, to] = props.shown
   const { smoothing, isLogScale, ignoresOutliers, includesZero } = lookOf(
     useChartSettings(),
@@ -126,11 +127,12 @@ export function Plot(props: Props) {
       draw(canvas.current!, frame, {
         lines: withReplaced(lines, showsReplaced),
         restarts,
+        checkpoints,
         xDomain: x.domain,
         yDomain: y.domain,
         smoothing,
       })
-  }, [frame, lines, restarts, x, y, smoothing, isDark, showsReplaced])
+  }, [frame, lines, restarts, checkpoints, x, y, smoothing, isDark, showsReplaced])
 
   return (
     <>

@@ -8,7 +8,13 @@ import type { Range } from './chart-link'
 import type { Frame } from './frame'
 import { colorOfLine, type DrawnLine } from './lines'
 
+export interface CheckpointMark {
+  x: number
+  isBest: boolean
+}
+
 export interface Drawing {
+  checkpoints: CheckpointMark[]
   lines: DrawnLine[]
   restarts: Curve['restarts']
   xDomain: Range
@@ -213,6 +219,26 @@ function markRestarts(context: Context, frame: Frame, { restarts, xDomain }: Dra
   context.setLineDash([])
 }
 
+/** A small triangle on the x axis for each checkpoint. The best is larger, and named. */
+function markCheckpoints(
+  context: Context,
+  frame: Frame,
+  marks: CheckpointMark[],
+  [from, to]: Range,
+): void {
+  const bottom = frame.top + frame.height
+  for (const { x, isBest } of marks.filter((mark) => mark.x >= from && mark.x <= to)) {
+    const [pixel, size] = [frame.toX(x), isBest ? 5 : 3.5]
+    context.beginPath()
+    context.moveTo(pixel, bottom - 1.6 * size)
+    context.lineTo(pixel + size, bottom)
+    context.lineTo(pixel - size, bottom)
+    context.fill()
+    if (isBest && frame.width > 420)
+      label(context, frame, 'best checkpoint', pixel + 4, bottom - 15)
+  }
+}
+
 export function draw(canvas: HTMLCanvasElement, frame: Frame, drawing: Drawing): void {
   const style = getComputedStyle(canvas)
   const context = canvas.getContext('2d')!
@@ -225,6 +251,21 @@ export function draw(canvas: HTMLCanvasElement, frame: Frame, drawing: Drawing):
 
   setColor('--muted')
   markRestarts(context, frame, drawing)
+  const { checkpoints, xDomain } = drawing
+  markCheckpoints(
+    context,
+    frame,
+    checkpoints.filter(({ isBest }) => !isBest),
+    xDomain,
+  )
+  setColor('--good')
+  markCheckpoints(
+    context,
+    frame,
+    checkpoints.filter(({ isBest }) => isBest),
+    xDomain,
+  )
+  setColor('--muted')
   context.save()
   context.beginPath()
   context.rect(frame.left - 3, frame.top - 1, frame.width + 6, frame.height + 4)

@@ -8,6 +8,7 @@ import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
 import type { PickedPoint } from '../charts/lines'
+import { CodeComparison } from '../code/CodeComparison'
 import { openScreen, useRoute } from '../route'
 import { EmptyState } from '../ui/EmptyState'
 import { distinctColors } from '../ui/palette'
@@ -26,6 +27,7 @@ const TAB_LABELS: Record<CompareTab, string> = {
   difference: 'Difference',
   logs: 'Logs',
   scatter: 'Scatter',
+  code: 'Code',
 }
 const FIRST_METRICS = 8
 const FEW_CONTENDERS = 3
@@ -85,7 +87,7 @@ function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummar
     },
     [axis],
   )
-  const hasCharts = tab !== 'logs' && tab !== 'scatter'
+  const hasCharts = tab !== 'logs' && tab !== 'scatter' && tab !== 'code'
   return (
     <>
       <div className="tab-bar">
@@ -103,6 +105,7 @@ function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummar
         {tab === 'logs' && (
           <LockedLogs runs={runs} firstStep={pickedStep ?? (axis === 'step' ? (at ?? 0) : 0)} />
         )}
+        {tab === 'code' && <CodeComparison runs={runs} />}
         {tab === 'scatter' && <Scatter runs={runs.map(({ id }) => id)} />}
       </div>
     </>

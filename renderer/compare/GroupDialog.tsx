@@ -1,4 +1,5 @@
 import { useId, useState } from 'react'
+import { fullName } from '@shared/display'
 import type { Contender } from '@shared/comparison'
 import { useRuns } from '../api/runs'
 import { Dialog } from '../ui/Dialog'
@@ -22,7 +23,7 @@ export function GroupDialog({ contenders, onClose }: { contenders: Contender[]; 
   /** Lightning calls many runs `version_0`; their paths tell them apart. */
   const labelOf = ({ id, name }: Contender['runs'][number]) =>
     rows.some(({ run }) => run.name === name && run.id !== id)
-      ? (byId.get(id)?.source.path ?? name)
+      ? fullName(byId.get(id) ?? { name })
       : name
   const save = useAction(async () => {
     await regroup(typed)

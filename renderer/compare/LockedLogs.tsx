@@ -1,6 +1,6 @@
 import '../log/log.css'
 import { useMemo, useState } from 'react'
-import { formatCount } from '@shared/display'
+import { formatCount, fullName } from '@shared/display'
 import type { RunSummary } from '@shared/model'
 import { useRequest } from '../api/queries'
 import { LogView } from '../log/LogView'
@@ -20,7 +20,7 @@ function LogPane({ run, step, leads, onBrowse }: PaneProps) {
   if (place === null)
     return (
       <EmptyState title="No steps in a log">
-        {run.name} has no text log that prints steps.
+        {fullName(run)} has no text log that prints steps.
       </EmptyState>
     )
   return (
@@ -90,7 +90,7 @@ export function LockedLogs({ runs, firstStep }: { runs: RunSummary[]; firstStep:
       {chosen.map((index, side) => {
         const run = runs[index] ?? runs[0]!
         return (
-          <section key={side} aria-label={`Log of ${run.name}`}>
+          <section key={side} aria-label={`Log of ${fullName(run)}`}>
             <select
               aria-label={side === 0 ? 'Left run' : 'Right run'}
               value={index}

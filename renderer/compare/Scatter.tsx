@@ -1,7 +1,7 @@
 import './compare.css'
 import { useRef, useState, type ReactNode } from 'react'
 import { CartesianGrid, Scatter as Points, ScatterChart, Tooltip, XAxis, YAxis } from 'recharts'
-import { formatSetting, formatValue, plural } from '@shared/display'
+import { formatSetting, formatValue, plural, fullName } from '@shared/display'
 import type { Setting } from '@shared/model'
 import type { Column } from '@shared/run-table'
 import { lookOfColumn } from '../all-runs/columns'
@@ -157,7 +157,14 @@ export function Scatter({ runs }: { runs: string[] }) {
     const [setting = null, value] = cells
     const run = byId.get(id)
     return run && setting !== null && typeof value === 'number'
-      ? { id, name: run.name, color: run.color, setting, y: value, isTest: testColumns.includes(y) }
+      ? {
+          id,
+          name: fullName(run),
+          color: run.color,
+          setting,
+          y: value,
+          isTest: testColumns.includes(y),
+        }
       : []
   })
   const chooser = (which: 'x' | 'y', label: string, value: Column, columns: Column[]) => (

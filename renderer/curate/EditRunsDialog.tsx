@@ -18,12 +18,13 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
   const opened: EditForm = {
     name: only?.name ?? '',
     replaced: '',
+    project: (runs.every(({ project }) => project === runs[0]!.project) && runs[0]!.project) || '',
     tags: runs[0]!.tags.filter((tag) => runs.every((run) => run.tags.includes(tag))).join(', '),
     notes: only?.notes ?? '',
     color: only ? only.color % COLORS : null,
   }
   const [form, setForm] = useState(opened)
-  const { name, replaced, tags, notes, color } = form
+  const { name, replaced, project, tags, notes, color } = form
   const change = (fields: Partial<EditForm>) => setForm({ ...form, ...fields })
   const isChanged = !shallow(form, opened)
 
@@ -71,6 +72,13 @@ export function EditRunsDialog({ runs, onClose }: { runs: RunSummary[]; onClose(
             onChange={(event) => change({ tags: event.target.value })}
           />
         </label>
+        <TextField
+          label="Project"
+          placeholder="Its repository's or its folder's name"
+          maxLength={200}
+          value={project}
+          onChange={(text) => change({ project: text })}
+        />
         <label className="labelled">
           <span>{only ? 'Notes' : 'Add to their notes'}</span>
           <textarea

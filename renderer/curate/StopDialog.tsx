@@ -1,3 +1,4 @@
+import { fullName } from '@shared/display'
 import type { RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
 import { ConfirmDialog } from '../ui/ConfirmDialog'
@@ -8,7 +9,7 @@ export function StopDialog({ run, onClose }: { run: RunSummary; onClose(): void 
   const graceSeconds = run.stopping ? 0 : undefined
   return (
     <ConfirmDialog
-      title={`${verb} ${run.name}?`}
+      title={`${verb} ${fullName(run)}?`}
       verb={`${verb} run`}
       onClose={onClose}
       onConfirm={() => request('runs.stop', { run: run.id, graceSeconds })}

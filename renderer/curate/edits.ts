@@ -5,6 +5,8 @@ import type { LabelChange } from './changes'
 export interface EditForm {
   name: string
   replaced: string
+  /** Empty where several runs are in different ones. */
+  project: string
   tags: string
   notes: string
   color: number | null
@@ -37,6 +39,7 @@ export function editedLabels(
   const labels: LabelChange = {}
   if (form.name !== opened.name || form.replaced !== '') labels.name = nameFor(run, form, isAlone)
   if (form.notes !== opened.notes) labels.notes = notesFor(run, opened, form, isAlone)
+  if (form.project !== opened.project) labels.project = form.project
   if (form.color !== null && form.color !== opened.color) labels.color = form.color
   if (form.tags !== opened.tags) {
     const shown = tagsIn(opened.tags)

@@ -8,7 +8,10 @@ import { useAction } from '../ui/hooks'
 import { ProgressBar } from '../ui/ProgressBar'
 import { downloadExport } from './download'
 
-const FORMAT_WORDS: Record<ExportFormat, { name: string; use: string }> = {
+/** A patch is saved from the Code tab, where a run has one. */
+const FORMATS = EXPORT_FORMATS.filter((format) => format !== 'patch')
+
+const FORMAT_WORDS: Record<(typeof FORMATS)[number], { name: string; use: string }> = {
   csv: { name: 'CSV', use: 'Every point, a column per metric. For a spreadsheet or pandas.' },
   jsonl: { name: 'JSON lines', use: 'Every point, with the text of printed dicts. For scripts.' },
   summary: { name: 'Summary', use: 'Counts, the latest values and the step time, as JSON.' },
@@ -39,7 +42,7 @@ export function ExportDialog({ runs, onClose }: { runs: string[]; onClose(): voi
     >
       <form className="form" onSubmit={run}>
         <fieldset className="export-formats" aria-label="Format" disabled={isBusy}>
-          {EXPORT_FORMATS.map((one) => (
+          {FORMATS.map((one) => (
             <label key={one}>
               <input
                 type="radio"

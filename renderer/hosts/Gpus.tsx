@@ -1,3 +1,4 @@
+import { fullName } from '@shared/display'
 import { countBusy, describeGpu, describeProcess, isInUse } from '@shared/gpu-words'
 import type { Gpu, GpuProcess } from '@shared/gpus'
 import type { HostInfo } from '@shared/model'
@@ -15,7 +16,7 @@ function Occupant({ process }: { process: GpuProcess }) {
     <div className="row" title={words}>
       {run && (
         <button className="row link-button name" onClick={() => openRun(run.id)}>
-          <span className="dot" style={{ background: paletteColor(run.color) }} /> {run.name}
+          <span className="dot" style={{ background: paletteColor(run.color) }} /> {fullName(run)}
         </button>
       )}
       <span className={run ? 'clip muted' : 'clip'}>{words}</span>

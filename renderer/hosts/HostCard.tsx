@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import { describeLoad, formatAgo, HOST_STATE_WORDS } from '@shared/display'
+import { describeLoad, formatAgo, HOST_STATE_WORDS, fullName } from '@shared/display'
 import { isLive, LOCAL, type HostInfo, type Usage } from '@shared/model'
 import { openAddRun } from '../add-run/add-run-store'
 import { request } from '../api/bridge'
@@ -57,7 +57,7 @@ function Runs({ host }: { host: string }) {
       </span>
       {shown.map((run) => (
         <button key={run.id} className="row link-button name" onClick={() => openRun(run.id)}>
-          <span className="dot" style={{ background: paletteColor(run.color) }} /> {run.name}
+          <span className="dot" style={{ background: paletteColor(run.color) }} /> {fullName(run)}
         </button>
       ))}
     </div>

@@ -1,11 +1,14 @@
 import { useMemo, useState } from 'react'
 import { formatCount } from '@shared/display'
 import { isLive, type Axis, type LogPlace, type RunDetail } from '@shared/model'
+import type { Checkpoint } from '@shared/run-files'
 import { Chart } from '../charts/Chart'
 import type { ChartLink, Range } from '../charts/chart-link'
 import { togglePin, useChartSettings } from '../charts/chart-settings'
+import type { CheckpointMark } from '../charts/draw'
 import type { PickedPoint } from '../charts/lines'
 import { LogTail } from '../log/LogTail'
+import { openRun } from '../route'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
 import { Icon, IconButton } from '../ui/Icon'
@@ -28,6 +31,14 @@ function stepExtent({ series }: RunDetail): Range | null {
   return steps.length === 0 ? null : [Math.min(...steps), Math.max(...steps)]
 }
 
+/** Those that can still be loaded, on the axes that they have a place on. */
+function marksOf(checkpoints: Checkpoint[], axis: Axis): CheckpointMark[] {
+  return checkpoints.flatMap((one) => {
+    const x = axis === 'step' || axis === 'epoch' ? one[axis] : null
+    return x === null || one.exists === false ? [] : { x, isBest: one.best }
+  })
+}
+
 function NoCharts({ run }: { run: RunDetail }) {
   if (run.importing !== null) return <EmptyState title="Reading…" />
   if (run.series.length > 0)
@@ -36,6 +47,14 @@ function NoCharts({ run }: { run: RunDetail }) {
     <EmptyState
       title={isLive(run.state) ? 'Waiting for the first metric' : 'No metrics were found'}
     >
+      {run.candidateFiles.length > 0 && (
+        <p>
+          Some files were written while it ran, which may be its own.{' '}
+          <button className="link-button" onClick={() => openRun(run.id, { tab: 'files' })}>
+            See them
+          </button>
+        </p>
+      )}
       {run.logs.some((log) => log.bytes > 0) && (
         <p>
           If the log shows a number that belongs here, select it in the Log tab and choose Metric.
@@ -67,7 +86,9 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
     .filter((group) => group.charts.length > 0)
   const enlarged = charts.find((chart) => chart.id === enlargedId)
   const clutter = run.series.filter(({ hiddenAs }) => hiddenAs)
+  const checkpoints = useMemo(() => marksOf(run.checkpoints, axis), [run.checkpoints, axis])
   const common = {
+    checkpoints,
     axis,
     link,
     extent: axis === 'step' ? stepExtent(run) : null,

@@ -1,4 +1,4 @@
-import { Fragment, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import {
   formatCommand,
   formatCount,
@@ -12,37 +12,16 @@ import { request } from '../api/bridge'
 import { useRequest } from '../api/queries'
 import { splitAttempt } from '../curate/changes'
 import { toastError } from '../ui/Toasts'
+import { Pairs, type Pair } from './Pairs'
 import { SeriesTable } from './SeriesTable'
 
-type Pair = [name: string, value: ReactNode]
-
 const MAX_SERIES_ROWS = 200
-
-function Pairs({ title, pairs }: { title: string; pairs: Pair[] }) {
-  const known = pairs.filter(
-    ([, value]) => value !== null && value !== undefined && value !== false,
-  )
-  if (known.length === 0) return null
-  return (
-    <section className="card" aria-label={title}>
-      <h2>{title}</h2>
-      <dl className="pairs">
-        {known.map(([name, value], index) => (
-          <Fragment key={index}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </Fragment>
-        ))}
-      </dl>
-    </section>
-  )
-}
 
 function aboutRun({
   id,
   job,
   launch,
-  files,
+  project,
   startedAt,
   exitStatus,
   tags,
@@ -63,9 +42,9 @@ function aboutRun({
     ['Nodes', job?.nodes],
     ['Time limit', job?.limitSeconds && formatDuration(job.limitSeconds)],
     ['Exit status', exitStatus],
+    ['Project', project],
     ['Tags', tags.length > 0 && tags.join(', ')],
     ['Id', id],
-    ...files.map((path): Pair => ['File', path]),
     ...warnings.map((warning): Pair => ['Not read', warning]),
   ]
 }

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { describeOutcome, describeOverrun } from '@shared/display'
 import type { LogPlace, RunDetail } from '@shared/model'
 import { Findings } from '../findings/Findings'
+import { Regrouping } from './Regrouping'
 
 const SHOWN_WARNINGS = 2
 
@@ -58,6 +59,8 @@ export function Notices({ run, onShow, onZoom }: Props) {
           {describeOverrun(run.job.overrunSeconds)}
         </p>
       )}
+      {run.state === 'unknown' && run.cause && <p className="card notice muted">{run.cause}.</p>}
+      <Regrouping run={run} />
       <Findings run={run} onShow={onShow} onZoom={onZoom} />
       {run.notes !== '' && (
         <p className="card notice notes name" tabIndex={0}>

@@ -5,12 +5,14 @@ import {
   formatAgo,
   formatDuration,
   formatPercent,
+  fullName,
   lastSignOfLife,
   STATE_WORDS,
 } from '@shared/display'
 import { schedulerLabel } from '@shared/jobs'
 import { isLive, LOCAL, type Phase, type RunDetail, type RunState } from '@shared/model'
 import { openAddRun } from '../add-run/add-run-store'
+import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { RunActions } from '../curate/RunActions'
 import { RulesButton } from '../findings/RulesButton'
@@ -57,9 +59,20 @@ function Actions({ run }: { run: RunDetail }) {
   const canStop = run.canStop && !run.offline
   const runAgain =
     !!run.launch && !run.job && (() => openAddRun('command', { host: run.host, again: run }))
-  useCommands({ runAgain })
+  const isCutShort = run.state === 'failed' || run.state === 'cancelled'
+  const resume =
+    !!runAgain &&
+    !isLive(run.state) &&
+    run.source.kind === 'launched' &&
+    (() => openAddRun('command', { host: run.host, again: run, isResume: true }))
+  useCommands({ runAgain, resume })
   return (
     <>
+      {resume && (isCutShort || run.checkpoints.length > 0) && (
+        <button className="button" onClick={resume}>
+          Resume
+        </button>
+      )}
       {runAgain && (
         <button className="button" onClick={runAgain}>
           Run again
@@ -88,6 +101,7 @@ function freshnessOf(run: RunDetail, now: number): string | false {
 export function RunHeader({ run }: { run: RunDetail }) {
   const now = useNow()
   const origin = originOf(run)
+  const label = useRuns((list) => list.byId.get(run.id)?.label)
   const details = joined([run.attempts > 1 && `attempt ${run.attempts}`, freshnessOf(run, now)])
   const activity =
     run.importing !== null
@@ -100,8 +114,9 @@ export function RunHeader({ run }: { run: RunDetail }) {
   return (
     <header className="run-header">
       <div className="row">
-        <h1 className="clip name" title={run.name}>
+        <h1 className="clip name" title={fullName({ ...run, label })}>
           {run.name}
+          {label && <span className="muted run-label"> {label}</span>}
         </h1>
         <span className={`badge ${run.state}`}>{STATE_WORDS[run.state]}</span>
         {run.archived && <span className="badge">Archived</span>}

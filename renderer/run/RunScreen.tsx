@@ -6,7 +6,10 @@ import { useRuns } from '../api/runs'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
+import { CodeTab } from '../code/CodeTab'
 import { EfficiencyTab } from '../efficiency/EfficiencyTab'
+import { CheckpointsTab } from '../files/CheckpointsTab'
+import { FilesTab } from '../files/FilesTab'
 import { LogTab } from '../log/LogTab'
 import { openLog, openRun, useRoute, type Tab } from '../route'
 import { EmptyState, Loading } from '../ui/EmptyState'
@@ -23,6 +26,9 @@ const TAB_LABELS: Record<Tab, string> = {
   efficiency: 'Efficiency',
   log: 'Log',
   system: 'System',
+  checkpoints: 'Checkpoints',
+  files: 'Files',
+  code: 'Code',
   config: 'Config',
 }
 
@@ -32,8 +38,22 @@ const LEAST_ZOOM_STEPS = 10
 /** A stall is found from silence, which pushes no event. */
 const STALL_CHECK_MS = 15_000
 
+/** Only runs that have checkpoints or a record of their code get those tabs. */
+function tabsOf({ checkpoints, hasCode }: RunDetail): Record<Tab, string> {
+  const isEmpty: Partial<Record<string, boolean>> = {
+    checkpoints: checkpoints.length === 0,
+    code: !hasCode,
+  }
+  return Object.fromEntries(Object.entries(TAB_LABELS).filter(([tab]) => !isEmpty[tab])) as Record<
+    Tab,
+    string
+  >
+}
+
 function Run({ run }: { run: RunDetail }) {
-  const { tab, jump } = useRoute()
+  const { tab: wanted, jump } = useRoute()
+  const labels = tabsOf(run)
+  const tab = wanted in labels ? wanted : 'charts'
   const chosenAxis = useChartSettings((settings) => settings.axis)
   const axes = [...run.axes, ...run.series.map(({ key }): Axis => `series:${key}`)]
   const axis = axes.includes(chosenAxis) ? chosenAxis : axes[0]!
@@ -53,11 +73,7 @@ function Run({ run }: { run: RunDetail }) {
       <Tiles run={run} />
       <Notices run={run} onShow={showInLog} onZoom={axis === 'step' ? zoomTo : null} />
       <div className="tab-bar">
-        <Tabs
-          labels={TAB_LABELS}
-          selected={tab}
-          onSelect={(next) => openRun(run.id, { tab: next })}
-        />
+        <Tabs labels={labels} selected={tab} onSelect={(next) => openRun(run.id, { tab: next })} />
         {tab === 'charts' && run.series.length > 0 && (
           <ChartControls
             axes={axes}
@@ -82,6 +98,9 @@ function Run({ run }: { run: RunDetail }) {
           {tab === 'efficiency' && <EfficiencyTab run={run} axis={axis} link={link} />}
           {tab === 'log' && <LogTab run={run} jump={jump} />}
           {tab === 'system' && <SystemTab run={run} />}
+          {tab === 'checkpoints' && <CheckpointsTab run={run} />}
+          {tab === 'files' && <FilesTab run={run} />}
+          {tab === 'code' && <CodeTab run={run} />}
           {tab === 'config' && <ConfigTab run={run} />}
         </div>
       )}

@@ -25,11 +25,15 @@ const MAX_LINES = 8
 const SPLIT_ORDER = [null, 'train', 'eval', 'test']
 
 const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1)
-const withoutRank = (key: string) => key.replace(/ \(rank \d+\)$/, '')
+const withoutRank = (key: string) => key.replace(/ \((rank \d+|mean of ranks)\)$/, '')
 
 function linesOf(run: string, series: SeriesSummary[]): ChartLine[] {
-  const shortLabel = ({ split, rank }: SeriesSummary) =>
-    series.some((other) => other.rank !== rank) ? `rank ${rank ?? 0}` : (split ?? 'train')
+  const shortLabel = ({ split, rank, meanOf }: SeriesSummary) =>
+    meanOf
+      ? 'mean'
+      : series.some((other) => other.rank !== rank)
+        ? `rank ${rank ?? 0}`
+        : (split ?? 'train')
   const isClear = new Set(series.map(shortLabel)).size === series.length
   return series.map((one, index) => ({
     run,
@@ -56,10 +60,10 @@ export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[]
 
   const members = new Map<string, SeriesSummary[]>()
   for (const one of series) {
-    const name = one.metric.replace(/ rank \d+$/, '')
+    const name = one.metric.replace(/ (rank \d+|mean of ranks)$/, '')
     const id =
       one.role.endsWith('loss') && lossChartNames.includes(name) ? LOSS_CHART : `metric ${name}`
-    const isFull = (members.get(id)?.length ?? 0) >= MAX_LINES
+    const isFull = !one.meanOf && (members.get(id)?.length ?? 0) >= MAX_LINES
     const own = isFull ? `key ${one.key}` : id
     members.set(own, [...(members.get(own) ?? []), one])
   }

@@ -12,6 +12,7 @@ const KIND_WORDS: Record<AlertKind, string> = {
   cancelled: 'A job is cancelled by the Hub or by an administrator',
   succeeded: 'A run finishes',
   unknown: 'A log goes quiet without a result',
+  ended: 'The process behind a log ends without a result',
 }
 
 function BrowserPermission() {

@@ -8,6 +8,7 @@ import {
   formatCount,
   formatDuration,
   formatPercent,
+  fullName,
   lastSignOfLife,
   STATE_WORDS,
 } from '@shared/display'
@@ -24,6 +25,8 @@ import { openRun, openScreen, useRoute, type Screen } from '../route'
 import { useNow } from '../ui/hooks'
 import { paletteColor } from '../ui/palette'
 import { ProgressBar } from '../ui/ProgressBar'
+import { useProject } from './project'
+import { ProjectChooser } from './ProjectChooser'
 
 const SHOWN_RUNS = 30
 
@@ -54,12 +57,13 @@ function RunLink({ run, now }: { run: RunSummary; now: number }) {
     <button
       className="run-link"
       aria-current={run.id === runId ? 'page' : undefined}
-      title={run.name}
+      title={fullName(run)}
       onClick={() => openRun(run.id, { tab })}
     >
       <span className="dot" style={{ background: color }} />
       <span className="clip name">{run.name}</span>
       <span className="muted">{showsProgress && formatPercent(run.progress)}</span>
+      {run.label && <span className="detail clip name">{run.label}</span>}
       <span className="detail muted clip">
         {run.host !== LOCAL && `${run.host} · `}
         <Detail run={run} now={now} />
@@ -115,7 +119,9 @@ const GPU_COUNT = { firstMs: 3000, everyMs: 30_000 }
 
 export function Sidebar() {
   const { runs: all, byId } = useRuns((list) => list)
-  const runs = all.filter((run) => !run.archived)
+  const project = useProject()
+  const current = all.filter((run) => !run.archived)
+  const runs = project === null ? current : current.filter((run) => run.project === project)
   const compared = useCompareChoices((choices) => choices.runs).filter((id) => byId.has(id)).length
   const { hosts } = useHosts()
   useHostMeasurements(GPU_COUNT)
@@ -141,6 +147,7 @@ export function Sidebar() {
         <span className="grow">Search</span>
         {describeKeys(COMMANDS.palette.keys[0]!)}
       </button>
+      <ProjectChooser runs={current} />
       <nav aria-label="Screens and runs">
         <ScreenLink
           screen="runs"

@@ -9,6 +9,7 @@ const PATHS = {
   right: 'M6 4l4 4-4 4',
   save: 'M8 2.5v8M4.5 7.5L8 11l3.5-3.5M3 13.500h10',
   folder: 'M2 4h4l1.5 1.5H14V12.500H2z',
+  copy: 'M6 6h7.500v7.500H6zM10 6V2.500H2.500V10H6',
   file: 'M4 2h5l3 3v9H4zM9 2v3h3',
 }
 

@@ -5,7 +5,7 @@ import { isLive, type RunDetail } from '@shared/model'
 import { refuseAlteredArguments } from '../../hosts/local/caller'
 import { currentRun, noteIfWatched, withMonitor, type Ask } from '../client'
 import { warn } from '../terminal'
-import { reportStart, type RunOptions } from './run-command'
+import { recordsCode, reportStart, type RunOptions } from './run-command'
 
 const POLL_MS = 300
 
@@ -50,7 +50,7 @@ async function showUntilEnd(ask: Ask, started: RunDetail): Promise<number> {
 
 export function runRemotely(command: string[], options: RunOptions): Promise<number> {
   refuseAlteredArguments()
-  const { host, cwd, setup, name, fact: facts } = options
+  const { host, cwd, setup, name, fact: facts, project, watch, resume, env } = options
   const tags = options.tag?.filter(Boolean)
   return withMonitor(async (ask) => {
     const run = await ask('runs.start', {
@@ -61,6 +61,11 @@ export function runRemotely(command: string[], options: RunOptions): Promise<num
       name,
       tags,
       facts,
+      project,
+      watch,
+      resume,
+      env,
+      recordsCode: recordsCode(options),
     })
     if (options.detach) return reportStart(run, options)
     const status = await showUntilEnd(ask, run)

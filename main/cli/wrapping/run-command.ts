@@ -27,8 +27,17 @@ export interface RunOptions {
   detach?: boolean
   capture: boolean
   fact?: FactValues
+  project?: string
+  watch?: string[]
+  /** The id of the run that it continues. */
+  resume?: string
+  /** The variables that were set for that run. */
+  env?: Record<string, string>
+  code: boolean
   json?: boolean
 }
+
+export const recordsCode = ({ code }: RunOptions): boolean => code && !process.env.STEPWATCH_NO_CODE
 
 export const RECORDING_TIMEOUT_MS = 2000
 /** A long log is not waited for; whichever command next opens the catalog reads the rest. */
@@ -135,10 +144,14 @@ export async function runCommand(command: string[], options: RunOptions): Promis
   const request = {
     command,
     cwd: options.cwd ?? process.cwd(),
-    env: {},
+    env: options.env ?? {},
     name: options.name,
     tags: options.tag ?? [],
     facts: options.fact ?? {},
+    project: options.project,
+    resumes: options.resume,
+    watch: options.watch,
+    recordsCode: recordsCode(options),
   }
   const prepared = await prepareJob(request, homeAt())
   if (options.detach) return runDetached(prepared, options)

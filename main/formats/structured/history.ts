@@ -1,5 +1,6 @@
 // A whole history in one JSON document: `trainer_state.json`, a list of rows, or a list per metric.
 import type { FormatReader } from '../format'
+import { MAX_PATH_LENGTH } from '../limits'
 import { isClosingSummary } from '../placement/field-names'
 import { emptyPlacerState, RecordPlacer, type PlacerState } from '../placement/record-placer'
 import type { Recorder } from '../placement/recorder'
@@ -43,6 +44,11 @@ function readTrainerState(document: Record<string, unknown>, recorder: Recorder)
   for (const name of TRAINER_SETTINGS)
     if (number(name) !== null) recorder.setting(name, number(name), true)
   if (number('best_metric') !== null) recorder.result('best_metric', number('best_metric')!)
+  const best = document.best_model_checkpoint
+  if (typeof best === 'string' && best.length <= MAX_PATH_LENGTH)
+    recorder.digest.checkpoints = [
+      { path: best, step: null, epoch: null, index: null, isBest: true },
+    ]
   // Its epochs are the number done, so 0 is the start and not a first epoch.
   recorder.digest.clock.firstEpoch = 1
   progress.step = number('global_step') ?? progress.step

@@ -11,6 +11,7 @@ import { LineKinds } from './line-kinds'
 import { LineTimes } from './line-times'
 import type { LogState } from './log-state'
 import { MetricLines } from './metric-lines'
+import { noteLoggerVersion, notePaths } from './named-paths'
 import type { LineNumbers } from './numbers'
 import { plainNumbers } from './plain-lines'
 import { readPreamble } from './preamble'
@@ -120,6 +121,7 @@ export class LogReader {
     if (plain && this.signals.skip()) this.plainLine(line, plain, offset)
     else if (!bar) this.text(line, offset, false)
     else if (bar.rest !== '') this.text(takePrefix(bar.rest, order), offset, true)
+    if (!plain && !state.signals.traceback) notePaths(bar?.rest ?? line.body, this.recorder)
     if (!bar || bar.rest !== '') state.bars.wasInterrupted = true
     state.bars.wasWiped = false
     if (this.taught.hasPatterns) this.taught.applyPatterns(text, line.rank, this.origin(offset))
@@ -138,6 +140,7 @@ export class LogReader {
   private frame(printed: Bar, offset: number): void {
     const { bar, contents, isCounted } = this.contentsOf(printed, offset)
     this.kinds.tick()
+    noteLoggerVersion(printed.postfix, this.recorder)
     if (isCounted) return this.metrics.placeCounted(contents, this.origin(offset))
     if (!this.bars.isProgress(bar, contents))
       return this.bars.otherFrame(bar, contents, this.origin(offset))

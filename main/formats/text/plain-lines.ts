@@ -1,5 +1,6 @@
 // Most lines of a long log are of a few kinds that hold nothing but a position and metrics. Their
 // template shows that once, which spares each line the search for bars, tables, dicts and errors.
+import { mayNamePath } from './named-paths'
 import { findKnownNumbers, type LineNumbers } from './numbers'
 import { hasSpelling } from './profiles'
 import type { Shape } from './shape'
@@ -11,7 +12,8 @@ const plainShapes = new WeakMap<Shape, boolean>()
 
 function isPlain({ template }: Shape, line: string): boolean {
   const { text, isFamiliar, startsWithPosition } = template
-  const isOdd = maySignal(text) || namesPhase(text) || /^wandb|^Progress| {40}/.test(line)
+  const isOdd =
+    maySignal(text) || namesPhase(text) || mayNamePath(text) || /^wandb|^Progress| {40}/.test(line)
   return isFamiliar && startsWithPosition && PLAIN.test(text) && !isOdd
 }
 

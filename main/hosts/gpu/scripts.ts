@@ -2,6 +2,7 @@
 import { APP_QUERY, CSV_FORMAT, GPU_QUERY } from '../../formats/system/gpu-reading'
 import { quote } from '../ssh/quote'
 import processes from '../ssh/scripts/processes.sh?raw'
+import attached from './scripts/attached.sh?raw'
 import client from './scripts/client.sh?raw'
 import jobNode from './scripts/job-node.sh?raw'
 import jobStep from './scripts/job-step.sh?raw'
@@ -20,4 +21,5 @@ export const READING_FUNCTIONS = [BASE, `sw_gpu_sampler=${quote(SAMPLER_SCRIPT)}
 /** `READING_FUNCTIONS`, and `sw_sample`. */
 export const SAMPLING_FUNCTIONS = [READING_FUNCTIONS, sampling].join('\n')
 export const JOB_NODE_SCRIPT = [SAMPLING_FUNCTIONS, jobNode].join('\n')
+export const ATTACHED_SCRIPT = [SAMPLING_FUNCTIONS, attached].join('\n')
 export const JOB_STEP_SCRIPT = [BASE, jobStep].join('\n')

@@ -1,9 +1,10 @@
 // Prepares a run folder on this machine, and starts a detached wrapper for it.
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { homedir, hostname, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { setTimeout as pause } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { messageOf, UsageError } from '@shared/errors'
 import type { Launch } from '@shared/model'
@@ -22,6 +23,7 @@ import { spawnClean } from './spawn-clean'
 import type { WrappedRun } from './wrapper/wrap'
 
 const GIT_TIMEOUT_MS = 2000
+const POLL_MS = 10
 /** Inherited variables that shape a run enough to be worth recording. */
 const RECORDED_VARIABLES = [
   'CUDA_VISIBLE_DEVICES',
@@ -30,7 +32,9 @@ const RECORDED_VARIABLES = [
   'SLURM_JOB_ID',
 ]
 
+/** Where there is a shell, the wrapper records this and more beside the command. */
 async function gitState(cwd: string): Promise<Launch['git']> {
+  if (process.platform !== 'win32') return null
   const git = async (...words: string[]) =>
     (
       await promisify(execFile)('git', ['--no-optional-locks', ...words], {
@@ -99,6 +103,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
     env,
     openFiles: callersOpenFiles(),
     home: home.folder,
+    recordsCode: request.recordsCode ?? true,
     folder: null,
   }
   try {
@@ -140,6 +145,10 @@ export async function startDetached(job: WrappedRun): Promise<void> {
   wrapper.unref()
   if (String(outcome) !== 'started\n')
     throw new Error(`The wrapper ended before it could start the command.`)
+  // The command is running by now. Its caller is about to show the run, with its commit.
+  const code = job.folder && process.platform !== 'win32' && join(job.folder, RUN_FILES.code)
+  const deadline = performance.now() + GIT_TIMEOUT_MS
+  while (code && !existsSync(code) && performance.now() < deadline) await pause(POLL_MS)
 }
 
 export async function launchDetached(request: LaunchRequest, home: Home): Promise<string> {

@@ -1,6 +1,6 @@
 import { watch } from 'node:fs'
 import { open, readdir, realpath, stat, writeFile } from 'node:fs/promises'
-import { homedir } from 'node:os'
+import { homedir, hostname } from 'node:os'
 import paths from 'node:path'
 import { codeOf } from '@shared/errors'
 import { LOCAL } from '@shared/model'
@@ -8,6 +8,7 @@ import type { ProcessIdentity } from '../../model/process-identity'
 import type { FileInfo, FolderEntry, Host, Program, ProgramResult } from '../host'
 import type { LaunchRequest } from '../run-folder'
 import type { Home } from './home'
+import { writersOfFiles } from './open-files'
 import { identify, isAlive, send, signalTree } from './processes'
 
 export class LocalHost implements Host {
@@ -92,6 +93,18 @@ export class LocalHost implements Host {
 
   async identify(pid: number) {
     return identify(pid)
+  }
+
+  async startOf(pid: number): Promise<number | null> {
+    return identify(pid)?.startedAt ?? null
+  }
+
+  async writersOfFiles(): Promise<Map<string, number>> {
+    return writersOfFiles()
+  }
+
+  async hostname(): Promise<string> {
+    return hostname()
   }
 
   async isAlive(process: ProcessIdentity): Promise<boolean | null> {

@@ -166,6 +166,9 @@ export function variableOf(pid: number, name: string): string | null {
   return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) ?? null
 }
 
+/** Empty outside Linux, and for a process that has ended. */
+export const nameOfProcess = (pid: number): string => readProc(`${pid}/comm`)?.trim() ?? ''
+
 /** Null outside Linux, and for a process that has ended. */
 export function groupOf(pid: number): number | null {
   const group = statFields(pid)?.[2]

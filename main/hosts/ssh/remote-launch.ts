@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { UsageError } from '@shared/errors'
+import { CODE_FUNCTIONS, diffBytes } from '../code/scripts'
 import { SAMPLING_FUNCTIONS } from '../gpu/scripts'
 import { HostUnreachable } from '../host'
 import { liveOutputVariables, manifestOf, RUN_FILES, type LaunchRequest } from '../run-folder'
@@ -49,31 +50,22 @@ export async function launchRemotely(
   const { about, clock } = session
   const shell = await session.bulk()
   const cwd = posix.resolve(about.home, request.cwd.replace(/^~(?=$|\/)/, '.'))
-  const git = await shell.run(
-    `if [ -d ${quote(cwd)} ]; then sw_git ${quote(cwd)}; :; else false; fi`,
-  )
-  if (git.status !== 0) throw new UsageError(`There is no folder ${cwd} on ${hostName} to run in.`)
-  const [commit = '', change = ''] = git.output.toString().split('\n')
+  if ((await shell.run(`[ -d ${quote(cwd)} ]`)).status !== 0)
+    throw new UsageError(`There is no folder ${cwd} on ${hostName} to run in.`)
 
-  const manifest = manifestOf(
-    { ...request, cwd },
-    {
-      hostname: about.hostname,
-      git: /^[0-9a-f]{40,}$/.test(commit) ? { commit, dirty: change !== '' } : null,
-    },
-  )
+  const manifest = manifestOf({ ...request, cwd }, { hostname: about.hostname, git: null })
   manifest.startedAt += clock.aheadMs
   const folder = posix.join(about.folder, 'runs', manifest.id)
   const file = (name: string) => quote(posix.join(folder, name))
   const script = `(
     (umask 077 && mkdir -p ${quote(folder)}) && : >${file(RUN_FILES.log)} &&
-      printf %s ${quote(`${SAMPLING_FUNCTIONS}\n${wrapper}`)} >${file(WRAPPER_FILE)} &&
+      printf %s ${quote(`${SAMPLING_FUNCTIONS}\n${CODE_FUNCTIONS}\n${wrapper}`)} >${file(WRAPPER_FILE)} &&
       printf %s ${quote(JSON.stringify(manifest, null, 2))} >${file(RUN_FILES.manifest)} && cd ${quote(cwd)} || exit
     detach=$(command -v setsid || command -v nohup)
     interpreter=$(command -v sh)
     ${exports(request, manifest.id)}
-    "$detach" "$interpreter" ${file(WRAPPER_FILE)} ${quote(folder)} >/dev/null 2>&1 &
-  ) && for _ in 1 2 3 4 5 6 7 8 9 10; do [ -s ${file(RUN_FILES.processes)} ] || sleep 0.1 || sleep 1; done`
+    "$detach" "$interpreter" ${file(WRAPPER_FILE)} ${quote(folder)} ${diffBytes(request.recordsCode ?? true)} >/dev/null 2>&1 &
+  ) && for _ in 1 2 3 4 5 6 7 8 9 10; do [ -e ${file(RUN_FILES.code)} ] || sleep 0.1 || sleep 1; done`
 
   const { status } = await shell.run(script).catch((error: unknown) => {
     if (!(error instanceof HostUnreachable)) throw error

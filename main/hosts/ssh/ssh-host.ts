@@ -92,6 +92,21 @@ export class SshHost implements Host {
     return started === '' ? null : { pid, started, hostname, boot, startedAt: null }
   }
 
+  async startOf(pid: number): Promise<number | null> {
+    const seconds = Number(String(await this.run(`sw_start_time ${pid}; :`)))
+    return seconds > 0 ? seconds * 1000 : null
+  }
+
+  async writersOfFiles(): Promise<Map<string, number>> {
+    const lines = String(await this.run('sw_writers; :', '', true)).split('\n')
+    const writers = lines.map((line) => [line.replace(/^\d+ /, ''), parseInt(line)] as const)
+    return new Map(writers.filter(([, pid]) => pid > 0).sort((a, b) => b[1] - a[1]))
+  }
+
+  async hostname(): Promise<string> {
+    return (await this.link.session()).about.hostname
+  }
+
   async isAlive({ pid, started, hostname, boot }: ProcessIdentity): Promise<boolean | null> {
     const { about } = await this.link.session()
     if (hostname !== about.hostname) return null

@@ -1,5 +1,7 @@
 // Gives each contender a name that no other has.
 import { formatSetting } from '@shared/display'
+import { settingsById } from '../../model/settings/names'
+import { labelsOf } from './labels'
 import { differingChoices, SEED_IN_NAME, type Recipe } from './recipe'
 
 export interface Group {
@@ -38,7 +40,7 @@ function settingsApart([own]: Recipe[], rivals: Group[]): string {
     .join(', ')
 }
 
-/** Where names clash or are lacking, the settings that differ tell groups apart, or else an id. */
+/** Where names clash or are lacking, the settings that differ tell groups apart, or else their labels. */
 export function namesOfGroups(groups: Group[]): string[] {
   const plain = groups.map(
     ({ members, givenName }) =>
@@ -53,9 +55,23 @@ export function namesOfGroups(groups: Group[]): string[] {
     // A name that all have, such as `lightning_logs`, tells nothing.
     return name && plain.some((other) => other !== name) ? `${name} (${apart})` : apart
   })
-  return groups.map(({ members, givenName }, index) => {
+  return groups.map((group, index) => {
     const name = told[index]!
-    const isTaken = givenName === undefined && told.indexOf(name) !== told.lastIndexOf(name)
-    return isTaken ? `${name} (${members[0]!.run.id.slice(0, 4)})` : name
+    const isTaken = group.givenName === undefined && told.indexOf(name) !== told.lastIndexOf(name)
+    if (!isTaken) return name
+    const namesakes = groups.filter((_, at) => told[at] === name)
+    const labels = labelsOf(
+      namesakes.map(({ members: [first] }) => ({
+        run: first!.run,
+        settings: Object.fromEntries(settingsById(first!.run.settings)),
+      })),
+    )
+    const label = labels[namesakes.indexOf(group)]
+    // A name that all have tells nothing.
+    return !label
+      ? name
+      : namesakes.length === groups.length && label.includes('=')
+        ? label
+        : `${name} (${label})`
   })
 }

@@ -109,6 +109,24 @@ export function attemptsOfLane(
   return streamAttempts
 }
 
+/** In a file that is older than its run, all before the last start from zero is another job's. */
+export function attemptsOfEarlierJobs(
+  stream: Stream,
+  seriesOf: (stream: Stream) => StoredSeries[],
+): NonNullable<Choices['splitOff']> {
+  if (!stream.predatesRun || stream.digest.restarts.length === 0) return []
+  const own = attemptsOfLane([stream], seriesOf, [])
+  return own
+    .slice(
+      0,
+      Math.max(
+        0,
+        own.findLastIndex(({ fromZero }) => fromZero),
+      ),
+    )
+    .map(({ number }) => ({ stream: stream.id, attempt: number }))
+}
+
 /**
  * A later attempt replaces a series from the step at which it took up. A restart from zero is
  * another training altogether: it hides nothing, and shields what came before from later restarts.

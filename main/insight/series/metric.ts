@@ -7,6 +7,8 @@ export interface Metric {
   role: Role
   split: Split | null
   rank: number | null
+  /** Set on the mean of so many ranks. */
+  meanOf?: number
   hidden: boolean
   /** Set where it is hidden unasked. */
   hiddenAs?: Clutter

@@ -141,7 +141,7 @@ describe('ranks', () => {
     ],
   ])('that %s stay apart', async (_how, last, value) => {
     const run = await read(ranks(2, range(1, last), value))
-    expect([run.keys, run.warnings]).toEqual([['acc', 'acc (rank 1)'], []])
+    expect([run.keys, run.warnings]).toEqual([['acc', 'acc (mean of ranks)', 'acc (rank 1)'], []])
   })
 
   test('that take turns on a plateau lose no point', async () => {
@@ -160,7 +160,7 @@ describe('ranks', () => {
   test('that part only after a resume stay apart', async () => {
     const before = ranks(2, range(1, 20), (_rank, step) => step / 100)
     const run = await read(before + ranks(2, range(15, 30), (rank, step) => (rank + step) / 100))
-    expect(run.keys).toEqual(['acc', 'acc (rank 1)'])
+    expect(run.keys).toEqual(['acc', 'acc (mean of ranks)', 'acc (rank 1)'])
   })
 
   test('that print the same are one series with the steps of all, and are counted', async () => {

@@ -11,21 +11,31 @@ import type { Choices } from '../../model/run'
 import type { StoredSeries } from '../../model/series'
 import { known, stepAt } from '../../model/steps'
 import { SYSTEM_LANE, type Stream } from '../../model/stream'
-import { attemptsOfLane, supersededFrom, type StreamAttempt } from './attempts'
+import {
+  attemptsOfEarlierJobs,
+  attemptsOfLane,
+  supersededFrom,
+  type StreamAttempt,
+} from './attempts'
 import { hideClutter } from './clutter'
 import { inferRoles } from './inferred-roles'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import type { Metric } from './metric'
 import { currentOutline, type ChunksOf, type Part } from './parts'
+import { meansOfRanks } from './rank-means'
 import { pointCount, repeatsValues } from './rank-duplicates'
 
 export interface RunMetrics {
   metrics: Metric[]
+  /** Shown beside the ranks' own metrics. Nothing else is worked out from them. */
+  means: Metric[]
   system: Metric[]
   streamAttempts: Map<string, StreamAttempt[]>
   /** Say what is not shown by itself. */
   warnings: string[]
 }
+
+const EARLIER_ROWS = "One of its files began with an earlier job's rows, which are left out."
 
 function metricsOfLane(
   lane: string,
@@ -160,12 +170,11 @@ export function resolveMetrics(
 ): RunMetrics {
   const seriesByStream = groupBy(series, (one) => one.streamId)
   const streamAttempts = new Map<string, StreamAttempt[]>()
-  for (const [lane, own] of groupBy(streams, (stream) => stream.lane)) {
-    streamAttempts.set(
-      lane,
-      attemptsOfLane(own, (stream) => seriesByStream.get(stream.id) ?? [], choices.splitOff ?? []),
-    )
-  }
+  const seriesOf = (stream: Stream) => seriesByStream.get(stream.id) ?? []
+  const ofEarlierJobs = streams.flatMap((stream) => attemptsOfEarlierJobs(stream, seriesOf))
+  const leftOut = [...(choices.splitOff ?? []), ...ofEarlierJobs]
+  for (const [lane, own] of groupBy(streams, (stream) => stream.lane))
+    streamAttempts.set(lane, attemptsOfLane(own, seriesOf, leftOut))
   const all = [...streamAttempts].flatMap(([lane, own]) => metricsOfLane(lane, own, chunksOf))
   const metrics = mergeLanes(
     all.filter((metric) => metric.lane !== SYSTEM_LANE),
@@ -182,11 +191,15 @@ export function resolveMetrics(
   hideClutter(sorted, chunksOf)
   for (const { metric, hidden } of chosen)
     if (hidden !== undefined) Object.assign(metric, { hidden, hiddenAs: undefined })
+  const means = meansOfRanks(sorted)
+  for (const mean of means)
+    mean.hidden = choices.series.find(({ key }) => key === mean.key)?.hidden ?? false
   return {
     metrics: sorted,
+    means,
     system: all.filter((metric) => metric.lane === SYSTEM_LANE),
     streamAttempts,
-    warnings: aboutFoldedRanks(all),
+    warnings: [...aboutFoldedRanks(all), ...(ofEarlierJobs.length > 0 ? [EARLIER_ROWS] : [])],
   }
 }
 
@@ -208,13 +221,14 @@ export function summarize(metric: Metric, chunksOf: ChunksOf): SeriesSummary | n
     return known(byEpoch ? outline[slot + EPOCH] : stepAt(part.clock, outline, slot))
   }
   const min = known(whole[LOWEST + VALUE])
-  const { key, role, split, rank, hidden, hiddenAs } = metric
+  const { key, role, split, rank, hidden, hiddenAs, meanOf } = metric
   return {
     key,
     metric: metricName(key),
     role,
     split,
     rank,
+    ...(meanOf && { meanOf }),
     unit,
     hidden,
     ...(hiddenAs && { hiddenAs }),

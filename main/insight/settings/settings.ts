@@ -3,6 +3,7 @@ import type { Setting } from '@shared/model'
 import { traitsOf } from '../../model/format-traits'
 import { wordsOf } from '../../model/roles'
 import { parseSetting, valueKey } from '../../model/settings/values'
+import type { Observation } from '../../model/run'
 import type { Stream } from '../../model/stream'
 import { settingsOfCommand } from './from-command'
 
@@ -38,7 +39,29 @@ export function settingsOfRun(streams: Stream[], command: string[]): Record<stri
       sources.set(name, source)
     }
   }
+  // An event file has `optim/lr` for a config's `optim.lr`.
+  for (const [name, value] of settings) {
+    const twin = name.includes('/') ? settings.get(name.replaceAll('/', '.')) : undefined
+    if (twin !== undefined && valueKey(twin) === valueKey(value)) settings.delete(name)
+  }
   return { ...Object.fromEntries(settings), ...settingsOfCommand(command) }
+}
+
+/** For each setting, the file or the other place that it was read from. */
+export function sourcesOfSettings(
+  streams: Stream[],
+  { launch, job }: Observation,
+): Record<string, string> {
+  const from = (settings: object, source: string) =>
+    Object.keys(settings).map((name) => [name, source])
+  return Object.fromEntries([
+    ...configsLast(streams).flatMap(({ digest, path }) =>
+      from(digest.settings, path.split(/[\\/]/).at(-1)!),
+    ),
+    ...from(job && launch ? settingsOfEnvironment(launch.env) : {}, "the job's variables"),
+    ...from(settingsOfCommand(launch?.command ?? []), 'the command'),
+    ...(job?.tracking ? from(job.tracking.settings, job.tracking.batch) : []),
+  ])
 }
 
 /** A run's settings are searched for many names, and splitting them into words is most of that. */

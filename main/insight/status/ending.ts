@@ -112,14 +112,24 @@ function verdictOfClaim(claim: Claim, { streams, trainLoss }: EndingInput): RunE
   return claim.state === 'queued' ? going('queued', 'unknown') : null
 }
 
-function verdictOfFiles({ streams, trainLoss, reachedEnd, isGrowing }: EndingInput): RunEnding {
+const WRITER_GONE = 'Its process has ended, and its files do not say how'
+
+function verdictOfFiles(circumstances: EndingInput): RunEnding {
+  const { observation, streams, trainLoss, reachedEnd, isGrowing } = circumstances
+  const writer = observation.writer?.kind
   const failure = weightiest(streams, 'failure')
   if (failure) return shownBy(failure)
   const completion = weightiest(streams, 'completion')
   if (completion || reachedEnd)
     return lostToNaN(trainLoss) ?? (completion ? shownBy(completion) : ended('completed', null))
-  if (isGrowing) return going('running', 'unknown')
-  return lostToNaN(trainLoss) ?? going('unknown', 'unknown')
+  if (writer === 'alive') return going('running', null)
+  if (isGrowing && writer !== 'gone') return going('running', 'unknown')
+  return (
+    lostToNaN(trainLoss) ?? {
+      ...going('unknown', 'unknown'),
+      cause: writer === 'gone' ? WRITER_GONE : null,
+    }
+  )
 }
 
 const CAUSED_BY_SCHEDULER: Ending[] = [
@@ -181,7 +191,7 @@ export function judge(circumstances: EndingInput): RunEnding {
     const streams = circumstances.streams.map((stream) => withoutEarlierFailure(stream, job))
     return verdictOfJob(job, { ...circumstances, streams })
   }
-  const claim = claimOf(circumstances.streams)
+  const claim = circumstances.observation.claim ?? claimOf(circumstances.streams)
   if (process?.kind === 'starting') return going('starting', null)
   if (process?.kind === 'alive') return going('running', null)
   if (process && stopRequested && claim?.state !== 'succeeded')

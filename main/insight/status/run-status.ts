@@ -3,7 +3,7 @@ import { isLive, type Phase, type RunStatus, type SeriesSummary } from '@shared/
 import { traitsOf } from '../../model/format-traits'
 import { isDate } from '../../model/points'
 import type { Observation } from '../../model/run'
-import type { Stream } from '../../model/stream'
+import { SECTION_INODES, type Stream } from '../../model/stream'
 import { claimOf, judge, type RunEnding } from './ending'
 import { progressOfRun, type Planned } from './progress'
 
@@ -28,7 +28,7 @@ interface StatusInput {
 }
 
 function isGrowing({ file, format }: Stream, now: number): boolean {
-  if (!file.grows || file.modifiedAt === null) return false
+  if (!file.grows || file.modifiedAt === null || file.inode === SECTION_INODES.closed) return false
   const usual = QUIET_MS + FLUSH_ALLOWANCE * traitsOf({ format }).flushDelayMs
   return (
     now - file.modifiedAt < Math.max(usual, Math.min(2 * file.longestPauseMs, LONGEST_QUIET_MS))

@@ -25,6 +25,7 @@ const WORDS: Record<string, { of(run: RunSummary): string[]; all?: string[] }> =
   state: { of: (run) => [run.state], all: Object.keys(STATE_WORDS) },
   ending: { of: (run) => [run.ending ?? ''], all: Object.keys(ENDING_WORDS) },
   host: { of: (run) => [run.host] },
+  project: { of: (run) => [run.project ?? ''] },
   tag: { of: (run) => run.tags },
   is: {
     of: (run) => [run.archived ? 'archived' : '', isLive(run.state) ? 'live' : ''],

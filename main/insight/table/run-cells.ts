@@ -25,6 +25,7 @@ const FIELDS: Record<RunField, (run: RunSummary) => Setting> = {
   state: (run) => run.state,
   cause: describeOutcome,
   host: (run) => run.host,
+  project: (run) => run.project,
   started: (run) => run.startedAt ?? run.updatedAt ?? run.addedAt,
   duration: (run) => run.elapsedSeconds,
   progress: (run) => run.progress,

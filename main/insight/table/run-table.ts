@@ -127,6 +127,7 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
     ...ifAnyHas('progress'),
     ...ifAnyHas('duration'),
     'started',
+    ...(new Set(runs.map(({ summary }) => summary.project)).size > 1 ? (['project'] as const) : []),
     'host',
     ...ifAnyHas('tags'),
   ]

@@ -46,13 +46,15 @@ export function newsOfEnd({ summary: run, observation }: RunRecord): News | null
     !observation.job?.cancelledByOthers &&
     (state === 'cancelled' || (observation.stopRequested && state !== 'succeeded'))
   if (isByOwner || observation.job?.state === UNWATCHED) return null
+  const kind = state === 'unknown' && observation.writer?.kind === 'gone' ? 'ended' : state
   const words = {
     failed: cause ?? describeOutcome(run),
     cancelled: cause ?? 'Cancelled by someone else',
     succeeded: elapsedSeconds === null ? 'Completed' : `Took ${formatDuration(elapsedSeconds)}`,
     unknown: 'It stopped writing, without a result',
-  }[state]
-  return newsOf(run, state, run.step, [words, describePosition(run)].filter(Boolean).join(' · '))
+    ended: cause,
+  }[kind]
+  return newsOf(run, kind, run.step, [words, describePosition(run)].filter(Boolean).join(' · '))
 }
 
 export function composeAlert(news: News[], isDigest: boolean, at: number): Omit<Alert, 'id'> {

@@ -39,13 +39,15 @@ const originOf = (record: RunRecord | undefined) => record && withoutOrigin(reco
 
 /** A bundled run has no live process or job on this machine. */
 function observationOf({ observation, wasLive }: BundledRun): Observation {
-  const { process, warnings } = observation
+  const { process, warnings, writer } = observation
   const job = observation.job as Observation['job']
   return {
     ...NOTHING_OBSERVED,
     ...observation,
     job: wasLive && job ? { ...job, runState: 'unknown' } : job,
     process: process?.kind === 'alive' || process?.kind === 'starting' ? null : process,
+    writer: writer?.kind === 'gone' ? { kind: 'gone', lastWrite: 0 } : undefined,
+    claim: observation.claim as Observation['claim'],
     canStop: false,
     offline: false,
     warnings: wasLive ? [...warnings, WAS_LIVE] : warnings,
@@ -108,7 +110,7 @@ class BundleImport {
   /** A run keeps its id from catalog to catalog, which is how it is known again. */
   private store(run: BundledRun, id: string): void {
     if (!this.isNews(run, id)) return
-    const { runs, streams, leases } = this.catalog
+    const { runs, streams, leases, documents } = this.catalog
     const held = runs.get(id)
     const base = originOf(held)
     if (!held) this.add(run, id)
@@ -138,11 +140,13 @@ class BundleImport {
     leases.revoke(id)
     this.stage.handOver(run, id)
     runs.saveLabels(id, labels)
+    if (run.code) documents.save(id, 'code', run.code)
+    if (run.checkpoints) documents.save(id, 'checkpoints', run.checkpoints)
     runs.saveChoices(id, withOrigin(local(choices, streams.ofRun(id)), origin))
     updateStatus(this.catalog, id, { observation: observationOf(run) })
   }
 
-  private add({ labels, host, path }: BundledRun, id: string): void {
+  private add({ labels, host, path, project }: BundledRun, id: string): void {
     this.catalog.runs.add({
       id,
       name: labels.name,
@@ -155,6 +159,7 @@ class BundleImport {
       facts: {},
       addedAt: Date.now(),
       status: UNREAD,
+      project,
     })
   }
 

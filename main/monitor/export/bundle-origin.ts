@@ -5,7 +5,7 @@ import type { RunSummary } from '@shared/model'
 import type { Labels } from '../../catalog/runs'
 import type { Choices } from '../../model/run'
 
-export type AllLabels = Required<Labels>
+export type AllLabels = Required<Omit<Labels, 'project'>>
 
 /** Streams are named by path, since their ids change with every import. */
 export type PortableChoices = Omit<Choices, 'splitOff'> & {

@@ -3,6 +3,7 @@
 import { z } from 'zod'
 import { ENDING_WORDS, STATE_WORDS } from '@shared/display'
 import { ROLES, type Ending, type RunState } from '@shared/model'
+import { FILE_EVIDENCE } from '@shared/run-files'
 import { MAX_ATTEMPTS } from '../../formats/limits'
 
 const text = z.string()
@@ -18,6 +19,14 @@ const position = { step: maybeNumber, epoch: maybeNumber, index: maybeNumber }
 const evidence = z
   .looseObject({ ending, cause: text, lines: z.array(text), offset: count, weight: z.number() })
   .nullable()
+
+const claim = z.looseObject({
+  state: z.enum(Object.keys(STATE_WORDS) as RunState[]),
+  phase: maybeText,
+  error: maybeText,
+  ending: ending.nullable(),
+  exitStatus: maybeNumber,
+})
 
 const digest = z.looseObject({
   clock: z.looseObject({
@@ -47,17 +56,13 @@ const digest = z.looseObject({
   failure: evidence,
   outlived: evidence,
   completion: evidence,
-  claim: z
-    .looseObject({
-      state: z.enum(Object.keys(STATE_WORDS) as RunState[]),
-      phase: maybeText,
-      error: maybeText,
-      ending: ending.nullable(),
-      exitStatus: maybeNumber,
-    })
-    .nullable(),
+  claim: claim.nullable(),
   links: z.array(z.looseObject({ tracker: text, url: text.regex(/^https?:\/\//) })),
   warnings: z.record(text, text),
+  checkpoints: z
+    .array(z.looseObject({ path: text, ...position, isBest: z.boolean().optional() }))
+    .optional(),
+  monitored: text.optional(),
   taught: z.array(text).optional(),
   dateOrder: z.enum(['monthFirst', 'dayFirst', 'yearFirst']).optional(),
   firstTime: maybeNumber,
@@ -79,6 +84,9 @@ const observation = z.looseObject({
       }),
     ])
     .nullable(),
+  writer: z.looseObject({ kind: z.enum(['alive', 'gone', 'hidden']) }).optional(),
+  claim: claim.optional(),
+  objective: text.optional(),
   stopRequested: z.boolean(),
   startedAt: maybeNumber,
   launch: z
@@ -119,6 +127,9 @@ const stream = z.object({
   format: text,
   keepsText: z.boolean(),
   lane: text,
+  order: z.number().optional(),
+  evidence: z.enum(FILE_EVIDENCE).optional(),
+  predatesRun: z.boolean().optional(),
   split,
   file: z.looseObject({ modifiedAt: maybeNumber, marksOffset: maybeNumber }),
   length: count,
@@ -127,6 +138,36 @@ const stream = z.object({
   readerVersion: count,
   digest,
   series: z.array(series),
+})
+
+const texts = z.record(text, text)
+
+const code = z.object({
+  git: z
+    .object({
+      commit: text,
+      dirty: z.boolean(),
+      diff: maybeText,
+      isCut: z.boolean(),
+      untracked: z.array(text),
+    })
+    .nullable(),
+  environment: z
+    .object({
+      interpreter: z.object({ path: text, version: text }).nullable(),
+      packages: texts,
+      driver: maybeText,
+      variables: texts,
+    })
+    .nullable(),
+})
+
+const checkpoint = z.object({
+  path: text,
+  printed: z.array(text),
+  bytes: maybeNumber,
+  modifiedAt: maybeNumber,
+  exists: z.boolean(),
 })
 
 export const runSchema = z.object({
@@ -143,6 +184,9 @@ export const runSchema = z.object({
     color: count,
     archived: z.boolean(),
   }),
+  project: maybeText.optional(),
+  code: code.optional(),
+  checkpoints: z.array(checkpoint).optional(),
   observation,
   choices,
   streams: z.array(stream),

@@ -10,7 +10,7 @@ import { STRIDE } from '../../model/points'
 import type { RunRecord } from '../../model/run'
 import { MASK_CONTEXT_BYTES, maskBytes, maskData } from '../../model/secrets/masking'
 import type { Stream } from '../../model/stream'
-import { contentsOf } from '../runs/stored-run'
+import { contentsOf, viewOf } from '../runs/stored-run'
 import {
   BUNDLE_VERSION,
   CHECKSUMS,
@@ -107,6 +107,10 @@ function filesOfRun(catalog: Catalog, record: RunRecord, now: number, work: Work
     host: locator.host,
     path: origin?.path ?? locator.path,
     labels: labelsOf(summary),
+    project: summary.project,
+    // A sweep's job has its launcher's.
+    code: viewOf(catalog, record).parts().at(-1)!.code() ?? undefined,
+    checkpoints: catalog.documents.get(summary.id, 'checkpoints'),
     observation,
     choices: { ...choices, joined: earlier.map((other) => other.record.summary.id) },
     streams: described,

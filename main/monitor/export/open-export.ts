@@ -1,9 +1,11 @@
 // An export is a snapshot of its runs that is written out piece by piece, as its reader asks.
+import { UsageError } from '@shared/errors'
 import type { ExportFormat } from '@shared/export'
 import type { Catalog } from '../../catalog/catalog'
 import { snapshotOfSeries } from '../../catalog/series-snapshot'
 import { momentsOf } from '../../insight/export/moments'
 import { passportMarkdown, type Passport } from '../../insight/export/passport'
+import { patchOf } from '../../insight/export/patch'
 import { csvLines, jsonLines, type ExportedRun } from '../../insight/export/rows'
 import { summaryText } from '../../insight/export/summary'
 import { detailOf } from '../../insight/run-detail'
@@ -88,6 +90,12 @@ const asPassports = (textOf: (passports: Passport[]) => string): Writer =>
     yield Buffer.from(textOf(passports))
   }
 
+const writePatch: Writer = (catalog, [record, ...others]) => {
+  if (others.length > 0)
+    throw new UsageError('A patch is of one run. To see how two differ, compare them.')
+  return inPieces([patchOf(maskText(record!.summary.name), viewOf(catalog, record!).code())])
+}
+
 const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
   csv: { extension: 'csv', write: asText(csvLines) },
   jsonl: { extension: 'jsonl', write: asText(jsonLines) },
@@ -100,6 +108,7 @@ const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
     extension: 'passport.json',
     write: asPassports((all) => `${JSON.stringify(all.length === 1 ? all[0] : all, null, 2)}\n`),
   },
+  patch: { extension: 'patch', write: writePatch },
   bundle: { extension: 'stepwatch.zip', write: writeBundle },
 }
 

@@ -10,7 +10,7 @@ test("every format's fixtures keep all their points, in rows and through a bundl
   const copies = await there.addAll(there.write('all', await exported(here, runs, 'bundle')))
   for (const [index, run] of runs.entries()) {
     const rows = parseLines(await exported(here, [run], 'jsonl')).filter((row) => !row.superseded)
-    for (const { key, count } of run.series) {
+    for (const { key, count } of run.series.filter(({ meanOf }) => !meanOf)) {
       const column = rows.some((row) => `${key} (metric)` in row) ? `${key} (metric)` : key
       const held = rows.filter((row) => column in row)
       expect.soft(held.length, `${run.name} ${key}`).toBe(count)

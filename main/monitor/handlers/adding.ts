@@ -10,8 +10,9 @@ import {
 } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Handlers, Payload, PushedEvent } from '@shared/contract'
-import { LOCAL } from '@shared/model'
-import { jobReference } from '../../sources/registry'
+import { isLive, LOCAL } from '@shared/model'
+import { RUN_FILES } from '../../hosts/run-folder'
+import { jobReference, sourceType } from '../../sources/registry'
 import type { MonitorParts } from '../parts'
 
 const PROGRESS_INTERVAL_MS = 200
@@ -41,7 +42,23 @@ export function addingHandlers(parts: MonitorParts) {
   const { home, catalog, hosts, followers, importer, jobs, ingest, emit } = parts
   let searches = new AbortController()
 
-  async function addPath({ source, host, facts = {} }: Payload<'runs.add'>): Promise<string[]> {
+  /** A job that is running, or has not been read, must have its files before a folder's search takes them. */
+  async function findFilesOfLaunched(host: string): Promise<void> {
+    if (ingest.scope === 'all') return
+    await importer.findLaunched()
+    const isUnread = (id: string) => {
+      const { locator, summary } = catalog.runs.get(id)!
+      return locator.host === host && sourceType(locator.kind).isWrapped && isLive(summary.state)
+    }
+    await ingest.catchUp(catalog.runs.needingFollower().filter(isUnread))
+  }
+
+  async function addPath({
+    source,
+    host,
+    facts = {},
+    regroups,
+  }: Payload<'runs.add'>): Promise<string[]> {
     const [hostName, path] = host ? [host, source] : splitSource(source)
     let toldAt = performance.now()
     const tell = (event: PushedEvent) => {
@@ -49,7 +66,13 @@ export function addingHandlers(parts: MonitorParts) {
       toldAt = performance.now()
       emit(event)
     }
-    return importer.add(await hosts.connected(hostName), path, facts, {
+    const onHost = await hosts.connected(hostName)
+    const isRunFolder = await onHost
+      .stat(onHost.paths.join(path, RUN_FILES.manifest))
+      .catch(() => null)
+    if (!isRunFolder) await findFilesOfLaunched(hostName)
+    return importer.add(onHost, path, facts, {
+      regroups: () => !!regroups,
       onProgress: (folders, runs) => tell({ type: 'scanning', path, folders, runs }),
       onUnpacking: (share) => tell({ type: 'unpacking', path, share }),
       signal: searches.signal,
@@ -62,6 +85,9 @@ export function addingHandlers(parts: MonitorParts) {
       const job = existsSync(source) ? null : jobReference(source)
       const ids = await (job ? jobs.add(job.scheduler, job.id, facts) : addPath(request))
       if (job?.id === null) importer.added.schedulers.add(job.scheduler)
+      const { project } = request
+      if (project)
+        catalog.database.write(() => ids.forEach((id) => catalog.runs.saveLabels(id, { project })))
       for (const id of ids) importer.added.runs.add(id)
       ingest.adopt()
       return ids.map((id) => catalog.runs.get(id)!.summary)

@@ -2,13 +2,20 @@
 import type { Handlers } from '@shared/contract'
 import { STATE_WORDS } from '@shared/display'
 import { UsageError } from '@shared/errors'
-import { DEFAULT_GRACE_SECONDS, isLive, LOCAL, type RunDetail } from '@shared/model'
+import {
+  DEFAULT_GRACE_SECONDS,
+  isLive,
+  LOCAL,
+  type RunDetail,
+  type RunSummary,
+} from '@shared/model'
 import type { Host } from '../../hosts/host'
 import type { LaunchRequest } from '../../hosts/run-folder'
 import { detailOf } from '../../insight/run-detail'
 import { openSource } from '../../sources/open-source'
 import { sourceType } from '../../sources/registry'
 import type { MonitorParts } from '../parts'
+import { objectionToResume } from '../runs/resuming'
 import { withView } from '../runs/stored-run'
 
 const launching = () => import('../runs/launching')
@@ -19,24 +26,50 @@ export function controlHandlers(parts: MonitorParts) {
   async function start(host: Host, request: LaunchRequest): Promise<RunDetail> {
     const id = (await importer.add(host, await host.launch(request), {}, {}))[0]!
     catalog.alerts.watchFromStart(id)
-    if (host.name !== LOCAL) importer.noteRemoteLaunch(id)
+    if (host.name !== LOCAL) importer.noteRemoteLaunch(id, request.resumes)
     ingest.adopt()
     await followers.settle(id)
     return withView(catalog, id, (view) => detailOf(view, Date.now()))
   }
 
+  async function resumable(reference: string): Promise<RunSummary> {
+    const { id } = catalog.runs.resolve(reference).summary
+    await followers.settle(id)
+    const record = catalog.runs.get(id)!
+    const objection = objectionToResume(record)
+    if (objection) throw new UsageError(objection)
+    return record.summary
+  }
+
   return {
+    async 'runs.checkResume'({ run }) {
+      await importer.findLaunched()
+      await resumable(run)
+      return null
+    },
+
     async 'runs.start'({ command, host: hostName = LOCAL, cwd, setup, name, ...rest }) {
       if (setup && hostName === LOCAL)
         throw new UsageError(
           'A set-up line is for remote hosts. Here, put it before the command, with &&.',
         )
-      const { env = {}, tags = [], facts = {} } = rest
+      const { env = {}, tags = [], facts = {}, project, watch, recordsCode, resume } = rest
+      const earlier = resume === undefined ? undefined : await resumable(resume)
       const host = await hosts.connected(hostName)
       const { wordsOfLine } = await launching()
       const words =
         typeof command === 'string' ? wordsOfLine(command, await host.userShell()) : command
-      return start(host, { command: words, cwd: cwd || '~', setup, env, name, tags, facts })
+      const labels = { name: name || earlier?.name, tags, facts, project }
+      const request = {
+        command: words,
+        cwd: cwd || '~',
+        setup,
+        env,
+        watch,
+        recordsCode,
+        resumes: earlier?.id,
+      }
+      return start(host, { ...request, ...labels })
     },
 
     'runs.startDemo': async () => start(hosts.local, (await launching()).demoRequest(home)),

@@ -5,6 +5,7 @@ import { parseFact } from '@shared/facts'
 import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { stepsOfAttempts } from '../../insight/series/attempts'
+import { ranDuring } from '../../insight/series/joins'
 import type { RunRecord } from '../../model/run'
 import { changeChoices } from '../runs/status'
 import { viewOf } from '../runs/stored-run'
@@ -22,11 +23,14 @@ export function editingHandlers(
 
   /** A resume starts at a later step. Between runs that start alike, the clock decides. */
   function inOrderOfTraining(records: RunRecord[], last?: string): RunRecord[] {
+    // A process knows the true ending of the files that were written while it ran.
+    const isAround = (record: RunRecord) =>
+      records.every((other) => other === record || ranDuring(other, record))
     const placed = records.map((record) => ({
       record,
       step: stepsOfAttempts(viewOf(catalog, record).attempts()[0] ?? []).firstStep ?? 0,
       time: record.summary.startedAt ?? record.summary.updatedAt ?? record.summary.addedAt,
-      lateness: record.summary.id === last ? 2 : Number(record.summary.canStop),
+      lateness: record.summary.id === last ? 2 : Number(record.summary.canStop || isAround(record)),
     }))
     placed.sort((a, b) => a.lateness - b.lateness || a.step - b.step || a.time - b.time)
     return placed.map(({ record }) => record)
@@ -35,18 +39,27 @@ export function editingHandlers(
   function unjoin(record: RunRecord, ids: string[]): void {
     const { joined = [] } = record.choices
     for (const id of joined.filter((one) => ids.includes(one))) runs.setStanding(id, 'listed')
-    changeChoices(catalog, record, { joined: joined.filter((id) => !ids.includes(id)) })
+    const wasUnjoined =
+      record.choices.wasUnjoined || joined.some((id) => ids.includes(id)) || undefined
+    changeChoices(catalog, record, {
+      joined: joined.filter((id) => !ids.includes(id)),
+      wasUnjoined,
+    })
   }
 
   return {
     'runs.label': ({ changes }) =>
       database.write(() => {
-        for (const { run, tags, ...labels } of changes) {
+        for (const { run, tags, project, ...labels } of changes) {
           const { summary, choices } = runs.resolve(run)
           const isRenamed = labels.name !== undefined && labels.name !== summary.name
           if (isRenamed && choices.originalName === undefined)
             runs.saveChoices(summary.id, { ...choices, originalName: summary.name })
-          runs.saveLabels(summary.id, { ...labels, tags: tags && [...new Set(tags)] })
+          runs.saveLabels(summary.id, {
+            ...labels,
+            project: project === '' ? null : project,
+            tags: tags && [...new Set(tags)],
+          })
         }
         return null
       }),

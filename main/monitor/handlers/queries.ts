@@ -40,6 +40,8 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
           })),
         ),
 
+    'runs.code': ({ run }) => withView(catalog, run, (view) => view.code()),
+
     'runs.efficiency': ({ run }) =>
       withView(catalog, run, (view) => efficiencyOf(view, view.overview(Date.now()), Date.now())),
 

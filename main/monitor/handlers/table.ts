@@ -4,14 +4,23 @@ import type { RunSummary } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { PROFILE_VERSION, type Profile } from '../../insight/table/profile'
 import type { ListedRun } from '../../insight/table/run-cells'
+import { groupBy } from '../../model/group-by'
 import { viewOf } from '../runs/stored-run'
 
-export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table'> {
+const labelInputOf = ({ summary: { id, project, startedAt }, profile }: ListedRun) =>
+  JSON.stringify([id, project, startedAt, profile.settings])
+
+const hasSameLabel = (a: ListedRun, b: ListedRun) => labelInputOf(a) === labelInputOf(b)
+
+export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | 'runs.labels'> {
   const { database, runs, preferences } = catalog
   const listed = new Map<string, ListedRun>()
   let newestFirst: ListedRun[] = []
   let revision = -1
   let filtered: { question: string; runs: ListedRun[] } | undefined
+
+  /** By name. They are worked out again only when one of its runs has changed. */
+  let labelled = new Map<string, { runs: ListedRun[]; labels: [string, string][] }>()
 
   /** Runs whose stored profile followed older rules, and has been worked out again. */
   const outdated: ListedRun[] = []
@@ -57,7 +66,34 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table'> {
   }
 
   return {
-    async 'runs.table'({ runs: ids, filter = '', ...layout }) {
+    async 'runs.labels'() {
+      const { labelsOf } = await import('../../insight/compare/labels')
+      const labelsFor = (own: ListedRun[]) =>
+        labelsOf(
+          own.map(({ summary, profile }) => ({ run: summary, settings: profile.settings })),
+        ).flatMap((label, at): [string, string][] => (label ? [[own[at]!.summary.id, label]] : []))
+      database.read(() => {
+        const shown = allRuns()
+          .filter(({ summary }) => !summary.archived)
+          .reverse()
+        const namesakes = [...groupBy(shown, ({ summary }) => summary.name)].filter(
+          ([, own]) => own.length > 1,
+        )
+        labelled = new Map(
+          namesakes.map(([name, own]) => {
+            const known = labelled.get(name)
+            const isSame =
+              known?.runs.length === own.length &&
+              own.every((run, at) => run === known.runs[at] || hasSameLabel(run, known.runs[at]!))
+            return [name, { runs: own, labels: isSame ? known.labels : labelsFor(own) }]
+          }),
+        )
+      })
+      saveOutdated()
+      return Object.fromEntries([...labelled.values()].flatMap(({ labels }) => labels))
+    },
+
+    async 'runs.table'({ runs: ids, filter = '', project, ...layout }) {
       const [{ filterRuns }, { FilterError }, { tableOf }] = await Promise.all([
         import('../../insight/table/filter'),
         import('../../insight/table/filter-syntax'),
@@ -73,9 +109,10 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table'> {
               layout,
               directions,
             )
-          const question = JSON.stringify([revision, filter, directions])
+          const isOfProject = ({ summary }: ListedRun) => !project || summary.project === project
+          const question = JSON.stringify([revision, filter, project, directions])
           if (filtered?.question !== question)
-            filtered = { question, runs: filterRuns(filter, all, directions) }
+            filtered = { question, runs: filterRuns(filter, all, directions).filter(isOfProject) }
           return tableOf(filtered.runs, layout, directions)
         } catch (error) {
           if (!(error instanceof FilterError)) throw error

@@ -3,8 +3,9 @@ import { LOCAL } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import type { Hosts } from '../../hosts/hosts'
 import { traitsOf } from '../../model/format-traits'
-import type { SniffCache } from '../../sources/files/layout'
-import { isCaughtUp } from '../../sources/io/file-cursor'
+import { SYSTEM_LANE } from '../../model/stream'
+import type { SniffCache } from '../../sources/files/folder-reader'
+import { mayHaveNews } from '../../sources/io/file-cursor'
 import { kindsWith, sourceType } from '../../sources/registry'
 import { PollSchedule } from './poll-schedule'
 
@@ -46,20 +47,20 @@ export class DormantRuns {
     await Promise.all(
       runs.dormantFiles(kindsWith('mayResume'), LOCAL).map(async ({ run, path, file }) => {
         const info = await this.hosts.local.stat(path).catch(() => null)
-        if (!isCaughtUp(file, info)) runs.setNeedsFollower(run, true)
+        if (mayHaveNews(file, info)) runs.setNeedsFollower(run, true)
       }),
     )
   }
 
   async hasNews(id: string): Promise<boolean> {
-    const { locator } = this.catalog.runs.get(id)!
+    const { locator, choices, observation } = this.catalog.runs.get(id)!
     if (!this.hosts.isOnline(locator.host)) return false
     const host = this.hosts.get(locator.host)
-    const streams = this.catalog.streams.ofRun(id)
+    const streams = this.catalog.streams.ofRun(id).filter(({ lane }) => lane !== SYSTEM_LANE)
     const isRemote = locator.host !== LOCAL
     const changedAt = Math.max(0, ...streams.map(({ file }) => file.modifiedAt ?? 0))
     const changed = await Promise.all(
-      streams.map(async ({ path, file }) => !isCaughtUp(file, await host.stat(path))),
+      streams.map(async ({ path, file }) => mayHaveNews(file, await host.stat(path))),
     )
     if (isRemote) this.looks.looked(id, changedAt)
     if (changed.includes(true) || sourceType(locator.kind).location === 'file')
@@ -76,10 +77,13 @@ export class DormantRuns {
     const found = (await new Layouts(host, this.sniffed).ofFolder(locator.path)).runs.find(
       (run) => run.locator.path === locator.path,
     )
+    if (found?.report?.claim && found.report.claim.state !== observation.claim?.state) return true
     return (
       found?.streams.some(
         ({ path, format }) =>
-          !traitsOf({ format }).isShared && !this.catalog.runs.idAt(host.name, path),
+          !traitsOf({ format }).isShared &&
+          !choices.unwatched?.includes(path) &&
+          !this.catalog.runs.idAt(host.name, path),
       ) ?? false
     )
   }

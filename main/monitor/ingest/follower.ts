@@ -1,17 +1,23 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { codeOf, messageOf } from '@shared/errors'
+import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { isCatalogError } from '../../catalog/database'
 import { LeaseLostError, type Lease } from '../../catalog/leases'
-import { HostUnreachable, type Host } from '../../hosts/host'
+import { HostUnreachable, type Files, type Host } from '../../hosts/host'
+import { withoutOlderHistories } from '../../insight/series/attempts'
+import { checkpointIn } from '../../model/checkpoint-names'
 import { traitsOf } from '../../model/format-traits'
 import type { Locator, Observation } from '../../model/run'
-import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
+import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
 import { revisedZone, zoneWithoutSetbacks } from '../../sources/io/log-zone'
 import { sourceType } from '../../sources/registry'
 import type { Source, SourceSnapshot } from '../../sources/source'
+import { SectionFiles } from '../../sources/sweep/section-files'
 import { hasListedFileRun } from '../runs/file-runs'
 import { updateStatus } from '../runs/status'
+import { JobOutputs } from './job-outputs'
+import type { Registrar } from './registrar'
 import { StreamFollower } from './stream-follower'
 
 /** A backlog smaller than this is read before anyone could see its progress. */
@@ -25,6 +31,7 @@ const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(
 /** Holds one run's lease, and brings the run up to date in rounds. After an error it must be dropped. */
 export class Follower {
   private readonly streams = new Map<string, StreamFollower>()
+  private readonly outputs: JobOutputs
   private observation: Observation
   private statedAt = -Infinity
   private shownAt = -Infinity
@@ -39,7 +46,9 @@ export class Follower {
     private readonly host: Host,
     readonly locator: Locator,
     private readonly source: Source,
+    registrar: Registrar,
   ) {
+    this.outputs = new JobOutputs(catalog, registrar, host, lease)
     this.observation = catalog.runs.get(lease.runId)!.observation
     this.loadStreams()
   }
@@ -47,8 +56,7 @@ export class Follower {
   async catchUp(): Promise<void> {
     try {
       // A status file names the trainer's process, which can be judged only once the file is read.
-      const claims = () =>
-        JSON.stringify([...this.streams.values()].map(({ stream }) => stream.digest.claim))
+      const claims = () => JSON.stringify(this.known.flatMap(({ digest }) => digest.claim ?? []))
       const before = claims()
       await this.round(() => claims() === before)
       if (claims() !== before) await this.round(() => true)
@@ -63,23 +71,69 @@ export class Follower {
     this.source.close?.()
   }
 
+  private get known(): Stream[] {
+    return [...this.streams.values()].map(({ stream }) => stream)
+  }
+
   private async round(mayConclude: () => boolean): Promise<void> {
-    const known = [...this.streams.values()].map(({ stream }) => stream)
-    const snapshot = await this.source.look(known, this.observation)
+    const snapshot = await this.source.look(this.known, this.observation)
     const mayHaveMore = snapshot.mayHaveMore ?? false
     if (mayHaveMore !== this.mayHaveMore) this.statedAt = -Infinity
     this.mayHaveMore = mayHaveMore
     this.addStreams(snapshot.streams)
-    const followers = [...this.streams.values()]
-    await Promise.all(followers.map((follower) => follower.measure()))
+    const warnings = [...snapshot.observation.warnings]
+    // What the job prints helps to find its other files, so its own streams are read first.
+    let hasRead = await this.readAll((stream) => !stream.evidence, snapshot, warnings)
+    if (await this.outputs.findFiles(snapshot, this.known)) {
+      this.loadStreams()
+      hasRead = true
+    }
+    if (this.outputs.hasUnclaimedFiles) this.source.noteUnclaimedFiles?.()
+    hasRead = (await this.readAll((stream) => !!stream.evidence, snapshot, warnings)) || hasRead
+    if (hasRead) this.dropOlderSnapshots()
+    if (!mayConclude()) return
+
+    const observation = { ...snapshot.observation, warnings }
+    const hasChanged = hasRead || !isSame(observation, this.observation)
+    const isLast = hasChanged && this.mayEnd(observation)
+    await this.outputs.findCheckpoints(snapshot, this.known, isLast)
+    this.conclude(observation, hasRead)
+    if (hasChanged) this.outputs.joinIfContinuing(snapshot, this.known, isLast)
+  }
+
+  private mayEnd({ process, writer, job }: Observation): boolean {
+    if (job) return !isLive(job.runState)
+    if (process) return process.kind === 'exited' || process.kind === 'vanished'
+    return (
+      writer?.kind === 'gone' ||
+      this.known.some(({ digest }) => digest.completion ?? digest.failure)
+    )
+  }
+
+  /** Returns whether there was anything new. What cannot be read is added to the warnings. */
+  private async readAll(
+    isMeant: (stream: Stream) => boolean,
+    snapshot: SourceSnapshot,
+    warnings: string[],
+  ): Promise<boolean> {
+    const followers = [...this.streams.values()].filter(({ stream }) => isMeant(stream))
+    const endedAt = snapshot.evidence?.endedAt ?? Infinity
+    // After a job's end, what is written to a file that it was found to write is another job's.
+    const isLimited = ({ evidence }: Stream) =>
+      evidence && evidence !== 'user' && evidence !== 'pid'
+    await Promise.all(
+      followers.map((one) => one.measure(isLimited(one.stream) ? endedAt : Infinity)),
+    )
     // A rerun truncates all its logs or none, so one that has not grown gives away the others.
     const reopened = followers.filter(
       (one) =>
-        snapshot.rerun && one.stream.lane !== SYSTEM_LANE && one.isFirstWriteOf(snapshot.rerun),
+        snapshot.rerun &&
+        !one.stream.evidence &&
+        one.stream.lane !== SYSTEM_LANE &&
+        one.isFirstWriteOf(snapshot.rerun),
     )
     if (reopened.some((one) => !one.hasGrown)) for (const one of reopened) one.noteTruncation()
 
-    const warnings = [...snapshot.observation.warnings]
     let hasRead = false
     for (const follower of followers) {
       try {
@@ -101,7 +155,26 @@ export class Follower {
           `${this.host.paths.basename(follower.stream.path)}: The gzip data is cut short, so its end is missing.`,
         )
     }
-    if (mayConclude()) this.conclude({ ...snapshot.observation, warnings }, hasRead)
+    return hasRead
+  }
+
+  /** Each checkpoint's state holds the whole history, so keeping them all would take its square. */
+  private dropOlderSnapshots(): void {
+    const { catalog, lease, known } = this
+    const current = withoutOlderHistories(known)
+    const isInCheckpoint = ({ path }: Stream) => checkpointIn(path) !== null
+    const reaches = ({ digest }: Stream) => digest.progress.step ?? Infinity
+    const older = known.filter(
+      (one) =>
+        !current.includes(one) &&
+        isInCheckpoint(one) &&
+        current.some((other) => other.lane === one.lane && reaches(other) > reaches(one)),
+    )
+    if (older.length < 2) return
+    // The last but one stays, since a search may still name it.
+    older.sort((a, b) => reaches(a) - reaches(b)).pop()
+    catalog.leases.commit(lease, () => older.forEach(({ id }) => catalog.streams.remove(id)))
+    this.loadStreams()
   }
 
   /** Takes what is new, and reads it all again if that shows its stamps to be of another zone. */
@@ -171,7 +244,9 @@ export class Follower {
       traitsOf({ format }).isShared ||
       (sharesFiles && !hasListedFileRun(catalog.runs, this.host.name, path)) ||
       (catalog.runs.idAt(this.host.name, path, this.locator.key) ?? lease.runId) === lease.runId
-    const fresh = specs.filter((spec) => !this.streams.has(spec.path) && isFree(spec))
+    const unknown = specs.filter((spec) => !this.streams.has(spec.path))
+    const { unwatched = [] } = (unknown.length > 0 && catalog.runs.get(lease.runId)?.choices) || {}
+    const fresh = unknown.filter((spec) => !unwatched.includes(spec.path) && isFree(spec))
     if (fresh.length === 0) return
     catalog.leases.commit(lease, () => {
       for (const spec of fresh) catalog.streams.add(lease.runId, spec)
@@ -180,19 +255,29 @@ export class Follower {
   }
 
   private loadStreams(): void {
-    for (const stream of this.catalog.streams.ofRun(this.lease.runId)) {
-      if (!this.streams.has(stream.path))
-        this.streams.set(
-          stream.path,
-          new StreamFollower(
-            this.catalog,
-            this.source.files ?? this.host,
-            this.lease.runId,
-            stream,
-            this.source.rewritesAreAttempts,
-            this.source.copierOf?.(stream),
-          ),
-        )
+    const { catalog, lease, source } = this
+    const before = new Map(this.streams)
+    this.streams.clear()
+    for (const stream of catalog.streams.ofRun(lease.runId)) {
+      const known = before.get(stream.path)
+      const follower =
+        known?.stream.id === stream.id
+          ? known
+          : new StreamFollower(
+              catalog,
+              this.filesOf(stream),
+              lease.runId,
+              stream,
+              source.rewritesAreAttempts && !stream.evidence,
+              source.copierOf?.(stream),
+            )
+      this.streams.set(stream.path, follower)
     }
+  }
+
+  private filesOf({ path, section }: Stream): Files {
+    const cursor = () => this.streams.get(path)?.stream.file
+    if (this.source.files) return this.source.files
+    return section === undefined ? this.host : new SectionFiles(this.host, path, section, cursor)
   }
 }

@@ -12,6 +12,7 @@ import { hostOf, openSource } from '../../sources/open-source'
 import { sourceType } from '../../sources/registry'
 import { updateStatus } from '../runs/status'
 import type { Follower } from './follower'
+import type { Registrar } from './registrar'
 
 /** How long to wait for another process's follower to read what is there now. */
 const OTHERS_TIMEOUT_MS = 3000
@@ -36,6 +37,8 @@ export class Followers {
     private readonly catalog: Catalog,
     private readonly hosts: Hosts,
     private readonly boards: JobBoards,
+    private readonly registrar: Registrar,
+    private readonly staysOpen: () => boolean,
   ) {}
 
   has(id: string): boolean {
@@ -76,8 +79,8 @@ export class Followers {
       if (!record) return
       const streams = this.catalog.streams.ofRun(id)
       wanted ??= await this.sizes(record, streams)
-      const isRead = ({ path, file, readTo, length }: Stream) =>
-        file.size >= (wanted!.get(path) ?? 0) && readTo === length
+      const isRead = ({ path, file, readTo, length, section }: Stream) =>
+        (section !== undefined || file.size >= (wanted!.get(path) ?? 0)) && readTo === length
       if (record.summary.importing !== null) deadline = performance.now() + OTHERS_TIMEOUT_MS
       else if (streams.every(isRead) || performance.now() > deadline) return
       await pause(OTHERS_POLL_MS)
@@ -125,12 +128,12 @@ export class Followers {
     const locator = this.isClosed ? undefined : this.catalog.runs.get(id)?.locator
     if (!locator) return undefined
     const host = hostOf(this.hosts, locator)
-    const source = await openSource(this.hosts, this.boards, locator)
+    const source = await openSource(this.hosts, this.boards, locator, this.staysOpen)
     if (this.isClosed || this.entries.has(id)) return this.entries.get(id)
     this.me ??= identify(process.pid)!
     const lease = this.catalog.leases.acquire(id, this.me, (holder) => isAlive(holder) === false)
     if (!lease) return undefined
-    const follower = new Follower(this.catalog, lease, host, locator, source)
+    const follower = new Follower(this.catalog, lease, host, locator, source, this.registrar)
     const entry: Entry = { follower, running: null, queued: null, disposers: [] }
     this.entries.set(id, entry)
     this.renewal ??= setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS).unref()

@@ -1,25 +1,24 @@
 // Turns what the user points at into runs of the catalog.
 import { createHash } from 'node:crypto'
-import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs'
-import { dirname, join, sep } from 'node:path'
+import { readdirSync, realpathSync, rmSync } from 'node:fs'
+import { join, sep } from 'node:path'
 import { codeOf } from '@shared/errors'
 import { LOCAL, type FactValues } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import type { Host } from '../../hosts/host'
 import type { Hosts } from '../../hosts/hosts'
 import type { Home } from '../../hosts/local/home'
-import { newRunId } from '../../hosts/run-folder'
 import { BUNDLE_HEAD_BYTES, startsLikeBundle } from '../../model/bundle-head'
-import { traitsOf } from '../../model/format-traits'
-import { UNREAD, type Locator } from '../../model/run'
+import { groupBy } from '../../model/group-by'
 import type { SearchOptions } from '../../sources/files/find-runs'
 import type { UnpackOptions } from '../../sources/files/zip'
-import { kindsWith, sourceType } from '../../sources/registry'
+import { kindsWith } from '../../sources/registry'
 import type { FoundRun } from '../../sources/source'
-import { isFileRun } from '../runs/file-runs'
-import { RemoteLaunches } from '../runs/remote-launches'
+import { RemoteLaunches, type RemoteLaunch } from '../runs/remote-launches'
+import { withOverlapsSettled } from './overlaps'
+import type { Registrar, Registration } from './registrar'
 
-type AddOptions = SearchOptions & UnpackOptions
+type AddOptions = SearchOptions & UnpackOptions & Pick<Registration, 'regroups'>
 
 export interface AddedFolder {
   host: string
@@ -40,6 +39,11 @@ const REFUSALS: Record<string, string> = {
   ELOOP: 'is a link that leads in a circle',
 }
 
+/** The folder of a pattern, before its first wildcard. */
+const fixedStartOf = (pattern: string) => pattern.replace(/[^\\/]*[*?[{].*$/s, '')
+
+const byStart = (a: FoundRun, b: FoundRun) => a.launched!.startedAt - b.launched!.startedAt
+
 export class Importer {
   /** What this process was asked to add. The folders are the patterns and those that are not one run. */
   readonly added = {
@@ -51,6 +55,7 @@ export class Importer {
 
   constructor(
     private readonly catalog: Catalog,
+    private readonly registrar: Registrar,
     private readonly hosts: Hosts,
     private readonly home: Home,
   ) {
@@ -69,35 +74,50 @@ export class Importer {
     })
     options.signal?.throwIfAborted()
     if ('bundle' in found) return this.addBundle(host, found.bundle, facts, options)
-    const { runs, watchedPath } = found
+    const { watchedPath } = found
+    const { registrar } = this
+    const onHost = found.runs[0]?.locator.host === LOCAL ? this.hosts.local : host
+    const runs = await this.prepare(onHost, found.folder, found.runs)
     const ids = this.catalog.database.write(() => {
       const isAgain = watchedPath && !this.catalog.preferences.watchFolder(host.name, watchedPath)
       // Adding a folder again reads what is new in it. Only when nothing is left is all of it wanted back.
-      const kept = isAgain ? runs.filter((run) => !this.wasDeleted(run)) : runs
-      return (kept.length > 0 ? kept : runs).map((run) => this.register(run, facts))
+      const kept = isAgain ? runs.filter((run) => !registrar.wasDeleted(run)) : runs
+      const how = { facts, isAsked: true, folder: watchedPath, regroups: options.regroups }
+      return (kept.length > 0 ? kept : runs).flatMap((run) => registrar.register(run, how))
     })
-    if (watchedPath && !(runs.length === 1 && runs[0]!.locator.path === watchedPath))
+    if (
+      watchedPath &&
+      !(runs.length === 1 && runs[0]!.locator.path === watchedPath && !runs[0]!.locator.key)
+    )
       this.added.folders.push({ host: host.name, path: watchedPath, facts })
-    return [...new Set(ids)]
+    return [...new Set(ids)].filter((id) => this.catalog.runs.get(id))
   }
 
   /** Lists the runs that have appeared in a watched folder, unless removed. Returns all its runs. */
   async rescan(
     host: Host,
     folder: string,
-    options: SearchOptions,
+    options: SearchOptions & Pick<Registration, 'regroups'>,
     facts: FactValues = {},
   ): Promise<string[]> {
     const { findRunsMatching } = await import('../../sources/files/find-runs')
-    const isNew = (run: FoundRun) => !this.idOf(run.locator) && !this.wasDeleted(run)
-    const found = await findRunsMatching(host, folder, options)
-    if (found.some(isNew))
-      this.catalog.database.write(() =>
-        found.filter(isNew).forEach((run) => this.register(run, facts)),
-      )
-    const { runs } = this.catalog
-    const kept = found.filter((run) => !this.wasDeleted(run))
-    return kept.flatMap(({ locator }) => this.idOf(locator) ?? []).map(runs.shownAs, runs)
+    const { registrar } = this
+    const { regroups } = options
+    const found = await this.prepare(
+      host,
+      fixedStartOf(folder),
+      await findRunsMatching(host, folder, options),
+    )
+    const kept = found.filter((run) => !registrar.wasDeleted(run))
+    const news = kept.filter((run) => regroups || registrar.hasNews(run))
+    if (news.length > 0)
+      this.catalog.database.write(() => {
+        for (const run of news) {
+          const isNew = registrar.ownersOf(run).length === 0
+          registrar.register(run, { facts: isNew ? facts : {}, folder, regroups })
+        }
+      })
+    return [...new Set(kept.flatMap((run) => registrar.shownOwners(run)))]
   }
 
   /** Unless the user `isAsking` for these very jobs, deleted ones stay away and unchanged ones are left alone. */
@@ -107,52 +127,71 @@ export class Importer {
     isAsking: boolean,
   ): string[] {
     const { database, runs } = this.catalog
+    const { registrar } = this
     return jobs
-      .filter((job) => isAsking || !this.wasDeleted(job))
+      .filter((job) => isAsking || !registrar.wasDeleted(job))
       .map((job) => {
-        const id = this.idOf(job.locator)
+        const id = registrar.idOf(job.locator)
         const isUnchanged = id && !isAsking && !job.hasNews(id) && Object.keys(facts).length === 0
-        return isUnchanged ? runs.shownAs(id) : database.write(() => this.register(job, facts))
+        return isUnchanged
+          ? runs.shownAs(id)
+          : database.write(() => registrar.register(job, { facts, isAsked: true })[0]!)
       })
   }
 
   /** A wrapper never opens the catalog, so its run folder is how a launched run makes itself known. */
   async findLaunched(): Promise<void> {
     const known = this.catalog.runs.knownIds(kindsWith('isWrapped'))
-    for (const id of this.remoteLaunches.ids()) if (!known.has(id)) this.recoverRemoteLaunch(id)
+    const noted = this.remoteLaunches
+      .ids()
+      .flatMap((id) => (!known.has(id) && this.remoteLaunches.get(id)) || [])
+    // A resume must find the run that it continues.
+    for (const launch of noted.sort((a, b) => byStart(a.run, b.run)))
+      this.recoverRemoteLaunch(launch)
     let names: string[]
     try {
       names = readdirSync(this.home.runs)
     } catch {
       return
     }
+    const runs: FoundRun[] = []
     for (const name of names.filter((one) => !known.has(one))) {
-      const { launchedRunIn } = await import('../../sources/launched/launched-source')
+      const { launchedRunIn } = await import('../../sources/launched/run-files')
       const found = await this.hosts.local
         .resolve(join(this.home.runs, name))
         .then((folder) => launchedRunIn(this.hosts.local, folder))
         .catch(() => null)
-      if (found && !this.idOf(found.locator))
-        this.catalog.database.write(() => this.register(found, {}))
+      if (found && !this.registrar.idOf(found.locator)) runs.push(found)
     }
+    for (const run of runs.sort(byStart))
+      this.catalog.database.write(() => this.registrar.register(run))
   }
 
-  noteRemoteLaunch(id: string): void {
-    const { summary, locator, choices } = this.catalog.runs.get(id)!
-    const launched = { id, tags: summary.tags, facts: choices.facts, startedAt: summary.addedAt }
+  /** `resumes` is set if the run's newest attempt was launched to continue it. */
+  noteRemoteLaunch(runId: string, resumes?: string): void {
+    const { summary, locator, choices } = this.catalog.runs.get(runId)!
+    const { tags, project, addedAt: startedAt } = summary
+    const id = locator.path.split('/').at(-1)!
+    const launched = {
+      id,
+      tags,
+      facts: choices.facts,
+      startedAt,
+      resumes,
+      project: project ?? undefined,
+    }
     this.remoteLaunches.add(id, {
       host: this.catalog.hosts.get(locator.host)?.settings ?? null,
       run: { locator, name: summary.name, streams: [], launched },
     })
   }
 
-  private recoverRemoteLaunch(id: string): void {
+  private recoverRemoteLaunch(launch: RemoteLaunch): void {
     const { database, hosts } = this.catalog
-    const launch = this.remoteLaunches.get(id)
-    if (!launch || this.idOf(launch.run.locator)) return
+    if (this.registrar.idOf(launch.run.locator)) return
     database.write(() => {
       if (launch.host && !hosts.get(launch.host.name)) hosts.save(launch.host)
-      this.register(launch.run, {})
+      this.registrar.register(launch.run)
     })
   }
 
@@ -177,21 +216,23 @@ export class Importer {
     host: Host,
     source: string,
     options: AddOptions,
-  ): Promise<{ runs: FoundRun[]; watchedPath?: string } | { bundle: BundleFile }> {
+  ): Promise<{ runs: FoundRun[]; folder: string; watchedPath?: string } | { bundle: BundleFile }> {
     const [
-      { findRuns, findRunsMatching },
-      { Layouts },
+      { findRuns, findRunsInFile, findRunsMatching },
       { isArchive, unpackArchive },
       { absoluteGlob, isGlob },
     ] = await Promise.all([
       import('../../sources/files/find-runs'),
-      import('../../sources/files/layout'),
       import('../../sources/files/archive'),
       import('../../sources/files/glob'),
     ])
     if (isGlob(source) && !(await host.resolve(source).catch(() => null))) {
       const watchedPath = await absoluteGlob(host, source)
-      return { runs: await findRunsMatching(host, watchedPath, options), watchedPath }
+      return {
+        runs: await findRunsMatching(host, watchedPath, options),
+        folder: fixedStartOf(watchedPath),
+        watchedPath,
+      }
     }
     const path = await host.resolve(source)
     const info = await host.stat(path)
@@ -204,18 +245,21 @@ export class Importer {
       const runs = await findRuns(host, path, options)
       return {
         runs,
+        folder: path,
         watchedPath: runs[0]?.launched && runs[0].locator.path === path ? undefined : path,
       }
     }
     if (startsLikeBundle(await host.read(path, 0, BUNDLE_HEAD_BYTES)))
       return { bundle: { path, size: info.size } }
     if (!isArchive(path)) {
-      const run = await new Layouts(host).ofFile(path)
-      if (run) return { runs: [run] }
+      const folder = host.paths.dirname(path)
+      const runs = await findRunsInFile(host, path)
+      // A sweep's log may gain more jobs.
+      if (runs.length > 0) return { runs, folder, watchedPath: runs[0]!.locator.key && path }
       // A log that is being followed stays a log, whatever noise its trainer has printed since.
       const known = this.catalog.runs.get(this.catalog.runs.idAt(host.name, path) ?? '')
       if (known)
-        return { runs: [{ locator: known.locator, name: known.summary.name, streams: [] }] }
+        return { runs: [{ locator: known.locator, name: known.summary.name, streams: [] }], folder }
       throw new Error(`${source} is a binary file, not a log, a table or a TensorBoard event file.`)
     }
 
@@ -224,80 +268,22 @@ export class Importer {
     await unpackArchive(host, path, info.size, target, options)
     const runs = await findRuns(this.hosts.local, realpathSync.native(target))
     if (runs.length === 0) throw new Error(`${source} holds no training logs.`)
-    return { runs }
+    return { runs, folder: target }
   }
 
-  private idOf({ host, path, key }: Locator): string | undefined {
-    return this.catalog.runs.idAt(host, path, key)
-  }
-
-  private wasDeleted({ locator, streams }: FoundRun): boolean {
-    const { runs } = this.catalog
-    const id = this.idOf(locator)
-    if (id) return runs.get(id)!.standing === 'deleted'
-    return [locator, ...streams].some(({ path }) =>
-      runs.wasRemoved(locator.host, path, locator.key),
+  /** Gives new runs their project: the repository that they lie in, or else the folder that was added. */
+  private async prepare(host: Host, folder: string, runs: FoundRun[]): Promise<FoundRun[]> {
+    const { repositoryOf } = await import('../../sources/files/repository')
+    const unknown = runs.filter((run) => !run.projectFolder && !this.registrar.idOf(run.locator))
+    const parentOf = ({ locator }: FoundRun) =>
+      locator.kind === 'file' ? host.paths.dirname(locator.path) : locator.path
+    const known = new Map<string, Promise<boolean>>()
+    await Promise.all(
+      [...groupBy(unknown, parentOf)].map(async ([parent, own]) => {
+        const projectFolder = (await repositoryOf(host, parent, known)) ?? folder
+        for (const run of own) run.projectFolder = projectFolder
+      }),
     )
-  }
-
-  private wasLaunchedHere({ host, path }: Locator): boolean {
-    const { runs } = this.home
-    return host === LOCAL && existsSync(runs) && dirname(path) === realpathSync.native(runs)
-  }
-
-  private register(found: FoundRun, facts: FactValues): string {
-    const { runs } = this.catalog
-    const { locator, launched } = found
-    const paths = [
-      locator.path,
-      ...found.streams.filter((stream) => !traitsOf(stream).isShared).map(({ path }) => path),
-    ]
-    const [existing, ...others] = new Set(
-      paths.flatMap((path) => this.idOf({ ...locator, path }) ?? []),
-    )
-    if (existing) {
-      this.merge(found, existing, others)
-      const { choices } = runs.get(existing)!
-      if (Object.keys(facts).length > 0)
-        runs.saveChoices(existing, { ...choices, facts: { ...choices.facts, ...facts } })
-      runs.setNeedsFollower(existing, true)
-      const shown = runs.shownAs(existing)
-      if (runs.get(shown)!.standing === 'deleted') runs.setStanding(shown, 'listed')
-      return shown
-    }
-    const id = launched && !runs.get(launched.id) ? launched.id : newRunId()
-    runs.add({
-      id,
-      name: found.name,
-      locator,
-      tags: launched?.tags ?? [],
-      facts: { ...launched?.facts, ...facts },
-      addedAt:
-        launched && locator.path.startsWith(this.home.runs) ? launched.startedAt : Date.now(),
-      status: launched
-        ? { ...UNREAD, state: 'starting', ending: null, startedAt: launched.startedAt }
-        : UNREAD,
-    })
-    // What a run did before the catalog was replaced has been told from the old one.
-    const isNews = launched && launched.startedAt > (this.catalog.preferences.replacedAt() ?? 0)
-    if (isNews && this.wasLaunchedHere(locator)) this.catalog.alerts.watchFromStart(id)
-    for (const stream of found.streams) {
-      if (!traitsOf(stream).isShared) this.catalog.streams.add(id, stream)
-    }
-    return id
-  }
-
-  /** A file reached by two routes is one run: a folder takes over the runs that its files were. */
-  private merge({ locator }: FoundRun, id: string, others: string[]): void {
-    const { runs, streams, leases } = this.catalog
-    const isFile = (one: string) => isFileRun(runs, one)
-    if (sourceType(locator.kind).location === 'file') return
-    if (isFile(id)) runs.relocate(id, locator)
-    else if (!others.some(isFile)) return
-    leases.revoke(id)
-    for (const other of others.filter(isFile)) {
-      streams.move(other, id)
-      runs.remove(other)
-    }
+    return withOverlapsSettled(this.catalog, this.registrar, host, runs)
   }
 }

@@ -3,7 +3,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { LOCAL } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import type { Hosts } from '../../hosts/hosts'
-import type { SniffCache } from '../../sources/files/layout'
+import type { SniffCache } from '../../sources/files/folder-reader'
 import { hostOf } from '../../sources/open-source'
 import type { JobService } from '../jobs/job-service'
 import type { BackgroundTasks } from './background-tasks'
@@ -80,6 +80,7 @@ export class IngestScheduler {
   /** Returns once the catalog holds what these runs' sources hold now. */
   async catchUp(ids: string[], onDone: (id: string) => void = () => {}): Promise<void> {
     await readInTurns(this.summaries(ids), (id) => this.followers.settle(id).then(() => onDone(id)))
+    await this.catchUpJobsOf(ids)
   }
 
   /** Reads what is new for every run that has no follower, and is live or has grown on this machine. */
@@ -87,6 +88,7 @@ export class IngestScheduler {
     await this.dormant.wakeLocal()
     const live = this.summaries(this.catalog.runs.needingFollower())
     await readInTurns(live, (id) => this.followers.catchUp(id))
+    await this.catchUpJobsOf(live.map(({ id }) => id))
   }
 
   /** Searches the added folders and schedulers now, whether or not that is due. */
@@ -96,6 +98,14 @@ export class IngestScheduler {
       ...folders.map((folder) => this.tasks.run(() => this.searchFolder(folder))),
       ...[...schedulers].map((name) => this.tasks.run(() => this.pollScheduler(name))),
     ])
+  }
+
+  /** Reading a sweep's command may have turned up its jobs. */
+  private async catchUpJobsOf(ids: string[]): Promise<void> {
+    const jobs = ids.flatMap((id) => this.catalog.links.jobsOf(id))
+    const needed = new Set(jobs.length > 0 ? this.catalog.runs.needingFollower() : [])
+    const unread = this.summaries(jobs.filter((id) => needed.has(id)))
+    await readInTurns(unread, (id) => this.followers.settle(id))
   }
 
   private covers(id: string): boolean {

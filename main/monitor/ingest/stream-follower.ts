@@ -7,6 +7,7 @@ import { StreamReader } from '../../formats/stream-reader'
 import { readSmallFile, type FileInfo, type Files } from '../../hosts/host'
 import type { Zone } from '../../model/digest'
 import { traitsOf } from '../../model/format-traits'
+import { keyUnder, resultsUnder, seriesUnder } from '../../model/naming'
 import {
   NO_READER,
   UNREAD_FILE,
@@ -61,9 +62,10 @@ export class StreamFollower {
     return formatById(this.stream.format)
   }
 
-  /** Fixes how far this round will read. */
-  async measure(): Promise<void> {
-    this.info = await this.host.stat(this.stream.path)
+  /** Fixes how far this round will read. A file that was changed after `until` is left alone. */
+  async measure(until: number): Promise<void> {
+    const info = await this.host.stat(this.stream.path)
+    this.info = info && info.modifiedAt <= until ? info : null
   }
 
   /** The bytes that this round has still to read, and all that there are. */
@@ -340,11 +342,12 @@ export class StreamFollower {
     const { updates, digest, saved } = this.reader.read(bytes, stream.readTo, this.context(end))
     const holes = this.format.isBinary ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
+    digest.results = resultsUnder(stream.naming, digest.results)
     this.stream = { ...stream, readTo: end, digest, readerVersion: this.format.version }
     // A zone was fitted to dates that were read in the wrong order.
     if (digest.isOutdated && digest.dateOrder !== stream.digest.dateOrder)
       this.updateFile({ zone: undefined })
-    catalog.series.commit(stream.id, updates, this.draft !== null)
+    catalog.series.commit(stream.id, seriesUnder(stream.naming, updates), this.draft !== null)
     if (this.draft) this.draft.reader = saved
     else catalog.streams.save(this.stream, saved)
   }
@@ -359,8 +362,11 @@ export class StreamFollower {
       patterns: stream.keepsText ? catalog.preferences.patterns() : [],
       corrections: stream.keepsText ? catalog.preferences.correctionsFor(this.runId) : [],
       zone: stream.file.zone,
-      wasRead: (key, point) =>
-        (this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)).has(key, point),
+      wasRead: (ownKey, point) => {
+        const key = keyUnder(stream.naming, ownKey)
+        this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)
+        return key === null || this.earlierPoints.has(key, point)
+      },
     }
   }
 

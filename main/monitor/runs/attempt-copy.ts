@@ -15,7 +15,7 @@ import { updateStatus } from './status'
 const SLICE_BYTES = 4 * 1024 ** 2
 
 function emptyCopy(catalog: Catalog, runId: string, stream: Stream): Stream {
-  catalog.streams.add(runId, stream)
+  catalog.streams.add(runId, { ...stream, predatesRun: undefined })
   const { id } = catalog.streams.ofRun(runId).find(({ path }) => path === stream.path)!
   return { ...stream, id, rewrites: [], file: { ...stream.file, grows: false } }
 }
@@ -101,8 +101,11 @@ export function copyAttempts(
     facts: choices.facts,
     addedAt: Date.now(),
     status: UNREAD,
+    project: summary.project,
   })
   catalog.runs.saveChoices(id, { facts: choices.facts, series: choices.series })
+  const code = catalog.documents.get(summary.id, 'code')
+  if (code) catalog.documents.save(id, 'code', code)
   const { launch } = observation
   updateStatus(catalog, id, { observation: { ...NOTHING_OBSERVED, launch }, unread: UNREAD })
 

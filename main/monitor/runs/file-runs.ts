@@ -9,3 +9,7 @@ export function hasListedFileRun(runs: Runs, host: string, path: string): boolea
   const id = runs.idAt(host, path)
   return !!id && isFileRun(runs, id) && runs.get(id)!.standing === 'listed'
 }
+
+/** A run that is only files, unlike one that a wrapper or a scheduler reports on. */
+export const isPlainRun = (runs: Runs, id: string): boolean =>
+  !!sourceType(runs.get(id)!.locator.kind).mayResume

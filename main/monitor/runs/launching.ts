@@ -43,5 +43,13 @@ export function demoRequest(home: Home): LaunchRequest {
     '30',
     ...(node === process.execPath ? [] : ['--no-sandbox']),
   ]
-  return { command, cwd, env: AS_NODE, name: 'demo-spirals', tags: ['demo'], facts: {} }
+  return {
+    command,
+    cwd,
+    env: AS_NODE,
+    name: 'demo-spirals',
+    tags: ['demo'],
+    facts: {},
+    recordsCode: false,
+  }
 }

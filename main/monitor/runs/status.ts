@@ -41,7 +41,9 @@ export function updateStatus(catalog: Catalog, id: string, update: StatusUpdate)
   else runs.setNeedsFollower(id, needsFollower)
 
   if (update.mayHaveMore === undefined) return needsFollower
-  if (isLive(status.state) && status.importing === null) alerts.watch(id, status)
+  // A sweep's command tells of all its jobs, some of whose endings show only at its own.
+  const isOfSweep = record.launcherId !== null && view.stored.source.isWrapped
+  if (isLive(status.state) && status.importing === null && !isOfSweep) alerts.watch(id, status)
   if (!isUnfinished(status) && !runs.profile(id)) runs.saveProfile(id, view.profile())
   return needsFollower
 }

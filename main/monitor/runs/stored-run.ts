@@ -1,4 +1,5 @@
 import { plainText } from '@shared/ansi'
+import type { Regrouping } from '@shared/run-files'
 import type { Catalog } from '../../catalog/catalog'
 import { RunView } from '../../insight/run-view'
 import type { StoredContents } from '../../insight/stored-run'
@@ -18,6 +19,16 @@ export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents 
   }
 }
 
+/** Null once the runs are no longer apart. */
+function regroupingOf({ documents, runs }: Catalog, id: string): Regrouping | null {
+  const others = (documents.get(id, 'regrouping')?.runs ?? [])
+    .flatMap((other) => (other !== id && runs.get(other)) || [])
+    .filter(({ standing }) => standing === 'listed')
+  return others.length > 0
+    ? { runs: others.map(({ summary }) => ({ id: summary.id, name: summary.name })) }
+    : null
+}
+
 /** Use it inside one transaction, so that all its parts come from the same commit. */
 export function viewOf(catalog: Catalog, record: RunRecord): RunView {
   return new RunView({
@@ -26,6 +37,10 @@ export function viewOf(catalog: Catalog, record: RunRecord): RunView {
       const price = catalog.preferences.get('price')
       return typeof price === 'number' ? { price_per_gpu_hour: price } : {}
     },
+    launcher: () => (record.launcherId && catalog.runs.get(record.launcherId)) || null,
+    jobs: () => catalog.links.jobsOf(record.summary.id),
+    regrouping: () => regroupingOf(catalog, record.summary.id),
+    document: (id, kind) => catalog.documents.get(id, kind),
     chunksOf: (seriesId) => catalog.series.chunks(seriesId),
     rules: () => catalog.rules.ofRun(record.summary.id),
     jobSeenRunningAt: () => catalog.jobs.seenRunningAt(record.locator),

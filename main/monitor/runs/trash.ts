@@ -70,10 +70,22 @@ export class Trash {
     return record
   }
 
-  private remove({ summary, locator, choices }: RunRecord): void {
+  /** A sweep's command is not listed, so it goes with its last job, and they go with it. */
+  private remove(record: RunRecord): void {
+    const { runs, links } = this.catalog
+    const { summary, standing, launcherId } = record
+    const jobs = standing === 'launcher' ? links.jobsOf(summary.id) : []
+    for (const one of [...jobs.map((id) => runs.get(id)!), record]) this.removeOne(one)
+    const launcher = launcherId !== null && runs.get(launcherId)
+    const isLeftOver =
+      launcher && launcher.standing === 'launcher' && links.jobsOf(launcherId).length === 0
+    if (isLeftOver && !launcher.summary.canStop) this.removeOne(launcher)
+  }
+
+  private removeOne({ summary, locator, choices }: RunRecord): void {
     const { database, runs } = this.catalog
     for (const joined of (choices.joined ?? []).flatMap((id) => runs.get(id) ?? []))
-      this.remove(joined)
+      this.removeOne(joined)
     this.followers.drop(summary.id)
     database.write(() => runs.remove(summary.id))
     this.removeOwnCopy(locator)

@@ -3,7 +3,15 @@ import type { Split } from '@shared/model'
 import { splitOfWord } from '../../model/roles'
 
 export type FileKind =
-  'events' | 'mainMetrics' | 'metrics' | 'log' | 'config' | 'results' | 'status'
+  | 'events'
+  | 'mainMetrics'
+  | 'metrics'
+  | 'log'
+  | 'config'
+  | 'results'
+  | 'status'
+  | 'trialResults'
+  | 'experiment'
 
 /** The first that fits wins. Names are in lower case, without `.gz`. */
 const FILE_KINDS: [RegExp, FileKind | null][] = [
@@ -22,6 +30,8 @@ const FILE_KINDS: [RegExp, FileKind | null][] = [
   ],
   [/^(all|train|eval|test)_results\.json$/, 'results'],
   [/^status\.json$/, 'status'],
+  [/^result\.json$/, 'trialResults'],
+  [/^experiment_state-.*\.json$/, 'experiment'],
   [/\.(csv|tsv|jsonl|ndjson|log\.json)$/, 'metrics'],
   [/\.(log|out|err|txt|stdout|stderr)$|^(stdout|stderr|log)$|\.[oe]\d+$/, 'log'],
 ]
@@ -46,6 +56,11 @@ export const isCheckpoint = (name: string): boolean =>
 export const isNeverARun = (name: string): boolean =>
   name !== '.trainmeter' &&
   /^\.|^(node_modules|__pycache__|site-packages|venv|conda-meta)$/.test(name)
+
+export const isDatasetFolder = (name: string): boolean =>
+  /^(\w+[-_])?(data|datasets?|corpus|images|imgs|audio|videos|shards|cache|raw)([-_]\w+)?$/i.test(
+    name,
+  )
 
 /** Folders whose event files belong to the run around them. */
 export const isEventFolder = (name: string): boolean =>

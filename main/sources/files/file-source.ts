@@ -1,11 +1,13 @@
 import { DEFAULT_GRACE_SECONDS, LOCAL } from '@shared/model'
 import { readSmallFile, type Host } from '../../hosts/host'
 import type { ProcessIdentity } from '../../model/process-identity'
-import { NOTHING_OBSERVED, type Locator } from '../../model/run'
-import type { Stream, StreamSpec } from '../../model/stream'
+import { NOTHING_OBSERVED, type Locator, type Observation } from '../../model/run'
+import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
 import { enforceDeadline } from '../io/stop-request'
-import type { Source, SourceSnapshot } from '../source'
+import type { FoundRun, Source, SourceSnapshot } from '../source'
 import { Layouts } from './layout'
+import { WriterFinder } from './writer'
+import { WriterSampling } from './writer-sampling'
 
 /** dragonfarm's trainer ignores signals; this file asks it to save and stop. */
 const CANCEL_REQUEST = 'cancel.request'
@@ -21,21 +23,27 @@ const START_SLACK_MS = 5000
 /** A run that something else writes: one file and its companions, or a run's folder. */
 export class FileSource implements Source {
   private readonly layouts: Layouts
-  private listed = { streams: [] as StreamSpec[], expiresAt: 0 }
+  private readonly writers: WriterFinder
+  private readonly sampling: WriterSampling
+  private listed = { run: null as FoundRun | null, expiresAt: 0 }
 
   constructor(
     private readonly host: Host,
     private readonly locator: Locator,
+    private readonly staysOpen: () => boolean,
   ) {
     this.layouts = new Layouts(host)
+    this.writers = new WriterFinder(host)
+    this.sampling = new WriterSampling(host, locator.path)
   }
 
-  async look(known: Stream[]): Promise<SourceSnapshot> {
-    const streams = await this.streams()
+  async look(known: Stream[], previous: Observation): Promise<SourceSnapshot> {
+    const { streams = [], report } = (await this.run()) ?? {}
     const status = known.find(
       ({ digest: { claim } }) => claim?.state === 'running' && claim.pid !== null,
     )
-    if (!status) return { streams, observation: NOTHING_OBSERVED }
+    if (!status)
+      return this.byItsWriter(streams, known, { ...NOTHING_OBSERVED, ...report }, previous)
 
     const trainer = await this.trainer(status)
     const request = await this.host.stat(this.cancelPath())
@@ -69,6 +77,22 @@ export class FileSource implements Source {
     )
   }
 
+  private async byItsWriter(
+    streams: StreamSpec[],
+    known: Stream[],
+    observation: Observation,
+    previous: Observation,
+  ): Promise<SourceSnapshot> {
+    const all = new Map([...streams, ...known].map((stream) => [stream.path, stream]))
+    const written = [...all.values()].filter(({ lane }) => lane !== SYSTEM_LANE)
+    const writer = await this.writers.judge(written, previous.writer)
+    if (writer?.kind === 'alive' && this.staysOpen()) this.sampling.keepUp(writer.process)
+    return {
+      streams: [...streams, ...this.sampling.streams],
+      observation: { ...observation, writer },
+    }
+  }
+
   private cancelPath(): string {
     return this.host.paths.join(this.locator.path, CANCEL_REQUEST)
   }
@@ -81,11 +105,12 @@ export class FileSource implements Source {
     return isNewer ? null : process
   }
 
-  private async streams(): Promise<StreamSpec[]> {
+  private async run(): Promise<FoundRun | null> {
     const startedAt = performance.now()
-    if (startedAt < this.listed.expiresAt) return this.listed.streams
-    const { kind, path } = this.locator
-    const exists = (await this.host.stat(path)) !== null
+    if (startedAt < this.listed.expiresAt) return this.listed.run
+    const { kind, path, key } = this.locator
+    // A sweep's job has only its part of the file, which it was given when it was added.
+    const exists = !key && (await this.host.stat(path)) !== null
     const runs = !exists
       ? []
       : kind === 'file'
@@ -97,9 +122,9 @@ export class FileSource implements Source {
       Math.min(tookMs * RELIST_REST.factor, RELIST_REST.longestMs),
     )
     this.listed = {
-      streams: runs.find((run) => run?.locator.path === path)?.streams ?? [],
+      run: runs.find((run) => run?.locator.path === path) ?? null,
       expiresAt: performance.now() + restMs,
     }
-    return this.listed.streams
+    return this.listed.run
   }
 }

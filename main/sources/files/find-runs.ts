@@ -1,7 +1,10 @@
 import type { Host } from '../../hosts/host'
 import type { FoundRun } from '../source'
+import { withSweepsSplit } from '../sweep/sweep-jobs'
 import { expandGlob } from './glob'
-import { Layouts, type SniffCache } from './layout'
+import type { SniffCache } from './folder-reader'
+import { groupJobs } from './group-jobs'
+import { Layouts } from './layout'
 
 const MAX_DEPTH = 12
 
@@ -11,13 +14,9 @@ export interface SearchOptions {
   signal?: AbortSignal
 }
 
-/** Finds the runs under a folder, nearest first. */
-export async function findRuns(
-  host: Host,
-  root: string,
-  options: SearchOptions = {},
-): Promise<FoundRun[]> {
-  const layouts = new Layouts(host, options.cache)
+/** What each folder under the root holds by itself, nearest first. */
+async function walk(layouts: Layouts, root: string, options: SearchOptions): Promise<FoundRun[]> {
+  const { host } = layouts.reader
   const runs: FoundRun[] = []
   // Links such as wandb's latest-run lead to a folder twice, or in a circle.
   const depths = new Map([[root, 0]])
@@ -40,6 +39,23 @@ export async function findRuns(
   return runs
 }
 
+/** Finds the jobs under a folder. */
+export async function findRuns(
+  host: Host,
+  root: string,
+  options: SearchOptions = {},
+): Promise<FoundRun[]> {
+  const layouts = new Layouts(host, options.cache)
+  return groupJobs(layouts.reader, await walk(layouts, root, options))
+}
+
+/** One run, or several if it is a sweep's log. None if it is binary. */
+export async function findRunsInFile(host: Host, path: string): Promise<FoundRun[]> {
+  const layouts = new Layouts(host)
+  const run = await layouts.ofFile(path)
+  return run ? withSweepsSplit(layouts.reader, [run]) : []
+}
+
 /** The runs of a folder, or of every file and folder that a pattern matches. */
 export async function findRunsMatching(
   host: Host,
@@ -52,9 +68,9 @@ export async function findRunsMatching(
     options.signal?.throwIfAborted()
     const path = await host.resolve(match)
     const found = (await host.stat(path))?.isFolder
-      ? await findRuns(host, path, options)
+      ? await walk(layouts, path, options)
       : await layouts.ofFile(path)
     runs.push(...[found ?? []].flat())
   }
-  return runs
+  return groupJobs(layouts.reader, runs)
 }

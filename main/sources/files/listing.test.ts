@@ -1,6 +1,7 @@
 import { utimesSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { LocalHost } from '../../hosts/local/local-host'
+import { NOTHING_OBSERVED } from '../../model/run'
 import { range, stepLines, Workspace } from '../../testing/workspace'
 import { FileSource } from './file-source'
 import { findRuns } from './find-runs'
@@ -27,7 +28,7 @@ function setUp() {
 test('an unchanged large folder is listed once for its log and its rescans', async () => {
   const { list, names, source } = setUp()
   for (const _ of range(1, 10)) {
-    expect((await source.look([])).streams).toHaveLength(1)
+    expect((await source.look([], NOTHING_OBSERVED)).streams).toHaveLength(1)
     expect(await names()).toEqual(['first'])
     vi.advanceTimersByTime(3000)
   }
@@ -58,7 +59,7 @@ test('a folder that is slow to list and keeps changing is listed rarely', async 
   })
   for (const second of range(1, 40)) {
     workspace.write(`out/sample-${second}.png`, '')
-    await source.look([])
+    await source.look([], NOTHING_OBSERVED)
     vi.advanceTimersByTime(1000)
   }
   expect(list).toHaveBeenCalledTimes(2)

@@ -2,6 +2,7 @@
 // large folder is listed again only when its modification time has changed.
 import type { FolderEntry, Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
+import { isWeightsFile } from '../../model/checkpoint-names'
 import { groupBy } from '../../model/group-by'
 import { kindOfFile, stemOf, type FileKind } from './file-kinds'
 
@@ -12,17 +13,29 @@ const TIME_RESOLUTION_MS = 3000
 /** Even an unchanged time is not trusted for long: some mounts of cloud storage never update it. */
 const CACHED_MS = { recentlyChanged: 1000, unchanged: 60_000 }
 
+/** Past this many, a folder's text files and tables are taken for a dataset. */
+export const MAX_LOOSE_FILES = 2000
+
 const byName = (a: FolderEntry, b: FolderEntry) => (a.name < b.name ? -1 : 1)
 
 export class Listing {
   readonly subfolders: string[]
   readonly hasManifest: boolean
+  /** The names of the files that may be checkpoints. */
+  readonly weights: string[]
   private readonly byKind: Map<FileKind | null, FolderEntry[]>
   private byStem: Map<string, FolderEntry[]> | undefined
 
-  constructor(entries: FolderEntry[]) {
+  /** `count` is of all the folder's entries, whatever their kind. */
+  constructor(
+    entries: FolderEntry[],
+    readonly count = entries.length,
+  ) {
     this.subfolders = entries.flatMap(({ name, isFolder }) => (isFolder ? name : [])).sort()
     this.hasManifest = entries.some(({ name }) => name === RUN_FILES.manifest)
+    this.weights = entries.flatMap(({ name, isFolder }) =>
+      !isFolder && isWeightsFile(name) ? name : [],
+    )
     this.byKind = groupBy(entries, ({ name, isFolder }) => (isFolder ? null : kindOfFile(name)))
     this.byKind.delete(null)
     for (const files of this.byKind.values()) files.sort(byName)
@@ -31,6 +44,20 @@ export class Listing {
   /** In the order of their names. */
   files(...kinds: FileKind[]): FolderEntry[] {
     return kinds.flatMap((kind) => this.byKind.get(kind) ?? []).sort(byName)
+  }
+
+  /** Its subfolders, and the files that pass the test. A dataset's files are not put to it. */
+  async only(passes: (name: string) => Promise<boolean>): Promise<Listing> {
+    const all = [...this.byKind.values()].filter(({ length }) => length <= MAX_LOOSE_FILES).flat()
+    const verdicts = await Promise.all(all.map(({ name }) => passes(name)))
+    return new Listing(
+      [
+        ...this.subfolders.map((name) => ({ name, isFolder: true, isLink: false })),
+        ...(this.hasManifest ? [{ name: RUN_FILES.manifest, isFolder: false, isLink: false }] : []),
+        ...all.filter((_, index) => verdicts[index]),
+      ],
+      this.count,
+    )
   }
 
   /** For `job.out`, that would be `job.err`. */

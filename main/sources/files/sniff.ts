@@ -7,6 +7,7 @@ import { StreamReader, type ReadResult } from '../../formats/stream-reader'
 import type { Host } from '../../hosts/host'
 import { decodeWhole } from '../../model/encoding'
 import { NO_READER } from '../../model/stream'
+import { announcesSweep } from '../sweep/sweep-index'
 
 const SAMPLE_BYTES = 128 * 1024
 const FIRST_PIECE_BYTES = 8 * 1024
@@ -14,7 +15,7 @@ const HEAD_BYTES = 16 * 1024
 
 export const isGzip = (head: Buffer): boolean => head[0] === 0x1f && head[1] === 0x8b
 
-async function readStart(host: Host, path: string, length: number): Promise<Buffer> {
+export async function readStart(host: Host, path: string, length: number): Promise<Buffer> {
   const bytes = await host.read(path, 0, length)
   if (!isGzip(bytes)) return bytes
   try {
@@ -31,7 +32,7 @@ export async function formatOfFile(host: Host, path: string): Promise<Format | n
   return detectFormat(host.paths.basename(path), await readStart(host, path, HEAD_BYTES))
 }
 
-const SURROUNDINGS = {
+export const SURROUNDINGS = {
   split: null,
   marks: [],
   marksAreArrivals: true,
@@ -74,17 +75,27 @@ function showsTraining(format: Format, sample: Buffer): boolean {
   )
 }
 
+export const startsAsSweep = async (host: Host, path: string): Promise<boolean> =>
+  announcesSweep(await host.read(path, 0, SAMPLE_BYTES))
+
+export interface Contents {
+  holdsTraining: boolean
+  /** It is the one console log of a sweep's jobs. */
+  isSweep: boolean
+}
+
 /** Judges by the start of the file and, for a log, by its end. */
-export async function holdsTraining(
+export async function judgeContents(
   host: Host,
   path: string,
   format: Format,
   size: number,
-): Promise<boolean> {
-  if (showsTraining(format, decodeWhole(await readStart(host, path, SAMPLE_BYTES)))) return true
-  return (
-    format.isLog &&
-    size > SAMPLE_BYTES &&
-    showsTraining(format, await host.read(path, size - SAMPLE_BYTES, SAMPLE_BYTES))
-  )
+): Promise<Contents> {
+  const start = decodeWhole(await readStart(host, path, SAMPLE_BYTES))
+  const holdsTraining =
+    showsTraining(format, start) ||
+    (format.isLog &&
+      size > SAMPLE_BYTES &&
+      showsTraining(format, await host.read(path, size - SAMPLE_BYTES, SAMPLE_BYTES)))
+  return { holdsTraining, isSweep: format.isLog && announcesSweep(start) }
 }

@@ -5,7 +5,8 @@ export const file: DirectType = {
   location: 'file',
   files: 'host',
   mayResume: true,
-  open: async (host, locator) => new (await import('./file-source')).FileSource(host, locator),
+  open: async (host, locator, staysOpen) =>
+    new (await import('./file-source')).FileSource(host, locator, staysOpen),
 }
 
 export const folder: DirectType = { ...file, kind: 'folder', location: 'folder' }

@@ -1,6 +1,6 @@
 // How a cursor stands to its file, as far as the file's size and times tell.
 import type { FileInfo } from '../../hosts/host'
-import type { FileCursor } from '../../model/stream'
+import { SECTION_INODES, type FileCursor } from '../../model/stream'
 
 /** A file that was last written this soon after its creation was copied, not logged to. */
 const COPY_MS = 2000
@@ -24,16 +24,28 @@ export const isCaughtUp = (cursor: FileCursor, info: FileInfo | null): boolean =
     cursor.modifiedAt === info.modifiedAt &&
     cursor.size === info.size)
 
+/** Like `isCaughtUp`, for a look at the file itself, of which the cursor may count only a section. */
+export function mayHaveNews(cursor: FileCursor, info: FileInfo | null): boolean {
+  if (!info || cursor.inode === SECTION_INODES.closed) return false
+  return cursor.inode === SECTION_INODES.open
+    ? cursor.modifiedAt !== info.modifiedAt
+    : !isCaughtUp(cursor, info)
+}
+
+export const wasCopied = ({ createdAt, modifiedAt }: FileInfo): boolean =>
+  createdAt !== null && modifiedAt - createdAt < COPY_MS
+
 /** Notes that everything up to `info` has been taken. */
 export function caughtUp(cursor: FileCursor, info: FileInfo): FileCursor {
   const isFirstSight = cursor.modifiedAt === null
-  const wasCopied = info.createdAt !== null && info.modifiedAt - info.createdAt < COPY_MS
   return {
     ...cursor,
     inode: info.inode,
     size: info.size,
     modifiedAt: info.modifiedAt,
-    grows: isFirstSight ? info.size > 0 && !wasCopied : cursor.grows || info.size !== cursor.size,
+    grows: isFirstSight
+      ? info.size > 0 && !wasCopied(info)
+      : cursor.grows || info.size !== cursor.size,
     longestPauseMs: Math.max(
       cursor.longestPauseMs,
       isFirstSight ? 0 : info.modifiedAt - cursor.modifiedAt!,

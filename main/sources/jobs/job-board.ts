@@ -58,6 +58,10 @@ export class JobBoard implements JobAnswers {
     return this.jobs.at(locator)
   }
 
+  all(): KnownJob[] {
+    return this.jobs.all(this.name)
+  }
+
   knows(id: string): boolean {
     return this.jobs.all(this.name).some((job) => job.id === id)
   }

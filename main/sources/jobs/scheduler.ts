@@ -12,6 +12,7 @@ export interface ObservedJob<Details> {
 export interface JobAnswers {
   jobAt(locator: Locator): KnownJob | undefined
   knows(id: string): boolean
+  all(): KnownJob[]
   recall<Details>(locator: Locator, previous: Observation): ObservedJob<Details>
   /** Like `recall`, but first asks about a live job if that is due. */
   observe<Details>(locator: Locator, previous: Observation): Promise<ObservedJob<Details>>

@@ -1,87 +1,38 @@
 import { formatBytes } from '@shared/display'
-import { isObject, parseJson } from '../../formats/structured/json'
 import { HostUnreachable, readSmallFile, type Host } from '../../hosts/host'
-import {
-  RUN_FILES,
-  RUN_FOLDER_VERSION,
-  type Exit,
-  type Manifest,
-  type Processes,
-} from '../../hosts/run-folder'
+import { RUN_FILES, type Exit, type Manifest, type Processes } from '../../hosts/run-folder'
 import { NOTHING_OBSERVED, type Observation, type ProcessState } from '../../model/run'
-import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
+import type { Stream } from '../../model/stream'
 import { enforceDeadline } from '../io/stop-request'
-import type { FoundRun, Source, SourceSnapshot } from '../source'
+import type { JobEvidence } from '../outputs/job-evidence'
+import type { Source, SourceSnapshot } from '../source'
+import { CodeFiles } from './code-files'
+import { readJson, readManifest, streamsOfRunFolder } from './run-files'
 
 /** A wrapper that has not recorded its process by then has failed to start. */
 const STARTUP_MS = 60_000
-
-async function readJson<Content>(
-  host: Host,
-  folder: string,
-  name: string,
-): Promise<Content | null> {
-  const content = parseJson((await readSmallFile(host, host.paths.join(folder, name))) ?? '')
-  return isObject(content) ? (content as Content) : null
-}
-
-async function readManifest(host: Host, folder: string): Promise<Manifest | null> {
-  const manifest = await readJson<Manifest>(host, folder, RUN_FILES.manifest)
-  if (
-    typeof manifest?.stepwatch !== 'number' ||
-    typeof manifest.id !== 'string' ||
-    !Array.isArray(manifest.command)
-  )
-    return null
-  if (manifest.stepwatch > RUN_FOLDER_VERSION)
-    throw new Error(`A newer Stepwatch wrote the run folder ${folder}.`)
-  return manifest
-}
-
-const streamsOf = (host: Host, folder: string): StreamSpec[] => [
-  {
-    path: host.paths.join(folder, RUN_FILES.log),
-    format: 'text',
-    keepsText: true,
-    lane: 'log',
-    split: null,
-  },
-  {
-    path: host.paths.join(folder, RUN_FILES.samples),
-    format: 'samples',
-    keepsText: false,
-    lane: SYSTEM_LANE,
-    split: null,
-  },
-]
+/** A helper of the trainer, or a file server, may finish a file this long after the command's end. */
+const LAST_WRITE_MS = 2000
 
 function lossWarnings({ lostBytes }: Exit): string[] {
   if (lostBytes === null) return ['Some output could not be written to the log.']
   return lostBytes ? [`${formatBytes(lostBytes)} of output could not be written to the log.`] : []
 }
 
-/** Null if the folder is not one that a wrapper wrote. */
-export async function launchedRunIn(host: Host, folder: string): Promise<FoundRun | null> {
-  const manifest = await readManifest(host, folder)
-  if (!manifest) return null
-  const { id, name, tags, facts, startedAt } = manifest
-  return {
-    locator: { kind: 'launched', host: host.name, path: folder },
-    name,
-    streams: streamsOf(host, folder),
-    launched: { id, tags, facts, startedAt },
-  }
-}
-
 /** A run that Stepwatch started, followed through the folder that its wrapper writes. */
 export class LaunchedSource implements Source {
   private manifest: Manifest | null = null
   private processes: Processes | null = null
+  private readonly code: CodeFiles
+  /** When the manifest was written, by the clock of the files. Null if the wrapper notes no activity. */
+  private begunAt: number | null = null
 
   constructor(
     private readonly host: Host,
     private readonly folder: string,
-  ) {}
+  ) {
+    this.code = new CodeFiles(host, folder)
+  }
 
   async look(_known: Stream[], previous: Observation): Promise<SourceSnapshot> {
     const { host, folder } = this
@@ -107,7 +58,7 @@ export class LaunchedSource implements Source {
     if (keptStop && isChildAlive)
       await enforceDeadline(host, this.processes!.child!, keptStop.at, keptStop.graceSeconds)
 
-    const streams = streamsOf(host, folder)
+    const streams = streamsOfRunFolder(host, folder)
     const marks = new Map([[streams[0]!.path, this.path(RUN_FILES.marks)]])
     if (!this.manifest) {
       const process = previous.process?.kind === 'exited' ? previous.process : null
@@ -124,7 +75,10 @@ export class LaunchedSource implements Source {
         },
       }
     }
-    const { command, cwd, setup, hostname, env, git, startedAt } = this.manifest
+    const { command, cwd, setup, hostname, env, startedAt } = this.manifest
+    const hasNewCode = await this.code.update(Date.now() - startedAt, exit !== null)
+    const recorded = this.code.record?.git
+    const git = recorded ? { commit: recorded.commit, dirty: recorded.dirty } : this.manifest.git
     const observation: Observation = {
       ...NOTHING_OBSERVED,
       process: this.processState(exit, isWrapperAlive || isChildAlive),
@@ -135,7 +89,14 @@ export class LaunchedSource implements Source {
       launch: { command, cwd, setup, hostname, env, git },
       warnings: exit ? lossWarnings(exit) : [],
     }
-    return { streams, marks, observation }
+    const evidence = await this.evidence(this.manifest, observation.process)
+    return {
+      streams,
+      marks,
+      observation,
+      evidence,
+      code: hasNewCode ? this.code.record : undefined,
+    }
   }
 
   async stop(graceSeconds: number, _known: Stream[], keepInCatalog: () => void): Promise<void> {
@@ -153,6 +114,31 @@ export class LaunchedSource implements Source {
     // Ctrl-Z suspends the wrapper along with the command, and it must run to see the request.
     if (wrapper && isWrapperAlive) await this.host.resume?.(wrapper)
     if (child && isWrapperAlive === false) await this.host.signal(child, 'SIGTERM')
+  }
+
+  private async evidence(
+    manifest: Manifest,
+    process: ProcessState | null,
+  ): Promise<JobEvidence | undefined> {
+    const timeOf = async (name: string) =>
+      (await this.host.stat(this.path(name)))?.modifiedAt ?? null
+    if (this.begunAt === null && (await timeOf(RUN_FILES.activity)))
+      this.begunAt = await timeOf(RUN_FILES.manifest)
+    if (this.begunAt === null) return undefined
+    const hasEnded = process?.kind === 'exited' || process?.kind === 'vanished'
+    // A wrapper that was killed was last seen at its last sample.
+    const lastSigns = hasEnded ? [RUN_FILES.exit, RUN_FILES.samples, RUN_FILES.log] : []
+    const times = await Promise.all(lastSigns.map(timeOf))
+    return {
+      cwd: manifest.cwd,
+      command: manifest.command,
+      hostnames: [manifest.hostname],
+      startedAt: this.begunAt,
+      endedAt: hasEnded ? Math.max(...times.map(Number)) + LAST_WRITE_MS : null,
+      activityFile: this.path(RUN_FILES.activity),
+      watched: manifest.watch ?? [],
+      sweepLog: this.path(RUN_FILES.log),
+    }
   }
 
   /** While the command is alive there is no status to read, which saves a remote host the work. */

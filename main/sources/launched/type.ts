@@ -5,6 +5,7 @@ export const launched: DirectType = {
   location: 'folder',
   files: 'host',
   isWrapped: true,
+  sharesFiles: true,
   open: async (host, { path }) =>
     new (await import('./launched-source')).LaunchedSource(host, path),
 }

@@ -1,5 +1,6 @@
 // Keeps one step going in a running job, which samples every node into a file on the login host.
 import { messageOf } from '@shared/errors'
+import { startDetachedScript } from '../../hosts/detach'
 import { JOB_NODE_SCRIPT, JOB_STEP_SCRIPT } from '../../hosts/gpu/scripts'
 import { HostUnreachable, readSmallFile, type Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
@@ -19,9 +20,10 @@ const REST_MS = 60_000
  * by a reboot.
  */
 const MAX_MISSED_RENEWALS = 6
-const START_TIMEOUT_MS = 60_000
-const DETACH = `umask 077 && mkdir -p "$1" && rm -f "$1/ended" || exit
-"$(command -v setsid || command -v nohup)" sh -c "$0" stepwatch-step "$@" </dev/null >/dev/null 2>&1 &`
+
+export async function samplingFolderOf(host: Host, { locator }: SlurmJob): Promise<string> {
+  return host.paths.join(await host.dataFolder(), 'jobs', locator.path.replace(/[^\w.-]/g, '-'))
+}
 
 export class JobSampling {
   /** Why the job is not sampled. */
@@ -37,9 +39,12 @@ export class JobSampling {
 
   constructor(private readonly host: () => Host) {}
 
-  /** Returns at once, so that the job's log never waits for it. */
-  keepUp(job: SlurmJob): void {
-    const isWanted = job.state === 'RUNNING' && Number(job.facts.gpus) > 0
+  /**
+   * Returns at once, so that the job's log never waits for it. A job without GPUs is sampled only if
+   * its pids are needed to tell its files from another job's.
+   */
+  keepUp(job: SlurmJob, needsPids: boolean): void {
+    const isWanted = job.state === 'RUNNING' && (Number(job.facts.gpus) > 0 || needsPids)
     if (!isWanted) this.hasStarted = false
     if (!isWanted || performance.now() < this.dueAt || this.failures >= MAX_FAILURES) return
     this.dueAt = Infinity
@@ -60,8 +65,7 @@ export class JobSampling {
       if (objection) return this.giveUp(objection)
       this.isKnownSafe = true
     }
-    const name = job.locator.path.replace(/[^\w.-]/g, '-')
-    const folder = host.paths.join(await host.dataFolder(), 'jobs', name)
+    const folder = await samplingFolderOf(host, job)
     const file = (entry: string) => host.paths.join(folder, entry)
     const [samples, ended, wanted] = await Promise.all(
       [RUN_FILES.samples, 'ended', 'wanted'].map((entry) => host.stat(file(entry))),
@@ -109,15 +113,9 @@ export class JobSampling {
     const words = [...script, number, String(count), details.workDir ?? '']
     const request = this.inheritsGpus ? undefined : details.gpuRequest
     const step = onEachNode(number, count, request, ['env', '-u', 'SLURM_JOB_ID', ...words])
-    const { status, stderr } = await host.execute({
-      name: 'sh',
-      words: ['-c', DETACH, JOB_STEP_SCRIPT, folder, ...step],
-      env: {},
-      // If Stepwatch itself runs in an allocation, these variables would change the step.
-      unsetPrefixes: ['SRUN_', 'SLURM_GPU', 'SLURM_GRES', 'SLURM_TRES_', 'SLURM_NTASKS'],
-      timeoutMs: START_TIMEOUT_MS,
-    })
-    if (status !== 0) throw new Error(stderr.trim() || `${folder} cannot be written.`)
+    // If Stepwatch itself runs in an allocation, these variables would change the step.
+    const unset = ['SRUN_', 'SLURM_GPU', 'SLURM_GRES', 'SLURM_TRES_', 'SLURM_NTASKS']
+    await startDetachedScript(host, JOB_STEP_SCRIPT, [folder, ...step], unset)
     this.hasStarted = true
     this.missedRenewals = 0
   }

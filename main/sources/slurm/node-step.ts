@@ -5,16 +5,26 @@ const REFUSAL =
   /^srun: error: .*(?:permission denied|not permitted|step limit reached|disabled|not allowed).*$/im
 
 /** Of a list such as `gpu[01-04,07],big1`. */
-export function countNodes(list: string): number {
-  const countRanges = (ranges: string) =>
-    ranges.split(',').reduce((sum, range) => {
-      const [first = 0, last = first] = range.split('-').map(Number)
-      return sum + last - first + 1
-    }, 0)
-  const countNames = (pattern: string) =>
-    [...pattern.matchAll(/\[(.*?)\]/g)].reduce((all, [, ranges]) => all * countRanges(ranges!), 1)
-  return list.split(/,(?![^[]*\])/).reduce((sum, pattern) => sum + countNames(pattern), 0)
+export function nodesOf(list: string): string[] {
+  const numbersIn = (range: string) => {
+    const [first = '', last = first] = range.split('-')
+    const count = Number(last) - Number(first) + 1
+    return Array.from({ length: count }, (_, at) =>
+      String(Number(first) + at).padStart(first.length, '0'),
+    )
+  }
+  const namesOf = (pattern: string): string[] => {
+    const [, before, ranges, after] = /^(.*?)\[(.*?)\](.*)$/.exec(pattern) ?? []
+    if (ranges === undefined) return [pattern]
+    return ranges
+      .split(',')
+      .flatMap(numbersIn)
+      .flatMap((number) => namesOf(before + number + after))
+  }
+  return list.split(/,(?![^[]*\])/).flatMap(namesOf)
 }
+
+export const countNodes = (list: string): number => nodesOf(list).length
 
 /**
  * Why a step would harm the job, going by `srun --version`, or null. Before 22.05, even one with

@@ -3,8 +3,10 @@ import type { Files, Host } from '../../hosts/host'
 import type { Locator, Observation } from '../../model/run'
 import type { Stream, StreamSpec } from '../../model/stream'
 import { isErrorLog } from '../files/file-kinds'
+import { repositoryOf } from '../files/repository'
 import type { JobAnswers } from '../jobs/scheduler'
 import type { Source, SourceSnapshot } from '../source'
+import { evidenceOfJob } from './job-evidence'
 import { JobSampling } from './job-sampling'
 import { LogFinder } from './log-finder'
 import type { SlurmDetails, SlurmJob } from './slurm-job'
@@ -34,6 +36,8 @@ export class SlurmSource implements Source {
   private timeoutMs = FIRST_TIMEOUT_MS
   private soughtAt = -Infinity
   private takenOverAt = Infinity
+  private projectFolder: string | undefined
+  private hasRivalFiles = false
 
   constructor(
     private readonly host: () => Host,
@@ -70,7 +74,11 @@ export class SlurmSource implements Source {
     this.takenOverAt = job.endedAt !== null && hasRead ? job.endedAt + TAKEN_OVER_MS : Infinity
 
     const paths = [...job.details.logs, ...(await this.seek(job))]
-    if (this.keepsFollowing()) this.sampling.keepUp(job)
+    const evidence = await evidenceOfJob(this.host(), board, job, observation.startedAt)
+    if (this.keepsFollowing())
+      this.sampling.keepUp(job, evidence?.isAloneOnNodes === false && this.hasRivalFiles)
+    const { workDir } = job.details
+    if (workDir) this.projectFolder ??= (await repositoryOf(this.host(), workDir)) ?? workDir
     const logs = paths.map((path): StreamSpec => ({
       path,
       format: 'text',
@@ -82,9 +90,15 @@ export class SlurmSource implements Source {
     return {
       observation: { ...observation, gpuNote: this.sampling.note ?? previous.gpuNote },
       streams: [...logs, ...this.sampling.streams],
+      evidence,
+      projectFolder: this.projectFolder,
       rerun: { restarts: job.restarts, startedAt: job.startedAt },
       mayHaveMore: mayChange(job) || Date.now() - (job.details.endSeenAt ?? 0) < LATE_LOG_MS,
     }
+  }
+
+  noteUnclaimedFiles(): void {
+    this.hasRivalFiles = true
   }
 
   /** Slurm's own KillWait is the grace period. */

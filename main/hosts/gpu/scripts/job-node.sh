@@ -10,4 +10,5 @@ trap exit HUP INT TERM PIPE
 
 while read -r _; do
   sw_sample $(grep -l -s -z -x "SLURM_JOB_ID=$1" /proc/[0-9]*/environ | cut -d / -f 3) </dev/null
+  sw_activity "$sw_gpus/activity" </dev/null
 done

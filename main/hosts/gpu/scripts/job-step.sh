@@ -1,5 +1,5 @@
-# Keeps the srun command in its arguments going, apart from the caller, and gathers its samples in
-# the folder $1. Closing srun's input ends the step, so no signal ever goes near the job.
+# Keeps the srun command in its arguments going, apart from the caller, and gathers its samples and
+# activity in the folder $1. Closing srun's input ends the step, so no signal ever goes near the job.
 
 cd "$1" || exit
 shift
@@ -19,7 +19,10 @@ beat() {
 
 rm -f ended
 beat | {
-  "$@" 2>errors | while read -r _ line; do printf '%s\n' "$line" >>samples.jsonl; done
+  "$@" 2>errors | while read -r _ line; do
+    case $line in '{'*) file=samples.jsonl ;; *) file=activity ;; esac
+    printf '%s\n' "$line" >>$file
+  done
   true >ended
 }
 [ "$(readlink lock)" = "$me" ] && rm -f lock

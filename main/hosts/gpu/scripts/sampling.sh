@@ -77,3 +77,25 @@ sw_sample() {
     sw_df=$!
   fi
 }
+
+# Prints the pids, working folders and written files of the last sample's processes, unless the file
+# $1 has them already, and adds them to it.
+sw_activity() {
+  sw_noted=$1
+  set -- $(echo "$sw_members" | cut -d ' ' -f 1 | sort -n)
+  [ $# -gt 0 ] || return 0
+  {
+    printf 'host %s\n' "$(uname -n)"
+    printf 'pid %s\n' "$@"
+    LC_ALL=C QUOTING_STYLE=literal ls -l $(printf '/proc/%s/cwd /proc/%s/fd/\n' $(printf '%s\n' "$@" | head -n 32 | sed p))
+  } | awk -v noted="$sw_noted" '
+    BEGIN { while ((getline line <noted) > 0) { seen[line] = 1; count++ }; close(noted) }
+    {
+      path = substr($0, index($0, " -> ") + 4)
+      if ($0 ~ /^l.*\/cwd -> \//) line = "cwd " path
+      else if ($0 ~ /^l.w.* -> \// && path ~ /tfevents|\.(log|out|err|txt|csv|tsv|jsonl?|ndjson|wandb|db|sqlite3?)$/) line = "open " path
+      else if ($1 == "pid" || $1 == "host") line = $0
+      else next
+      if (!(line in seen) && count++ < 20000) { seen[line] = 1; print line; print line >>noted }
+    }'
+}

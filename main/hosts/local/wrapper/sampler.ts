@@ -46,6 +46,7 @@ function diskSampler(folder: string): () => object {
 export function startSampling(
   roots: () => number[],
   { folder, cwd, home }: { folder: string; cwd: string; home: string },
+  onProcesses: (pids: number[]) => void,
 ): () => void {
   const sampleGpus = gpuSampler(home)
   const sampleDisk = diskSampler(cwd)
@@ -56,6 +57,7 @@ export function startSampling(
   async function sample(): Promise<void> {
     const tree = await treeOf(roots())
     if (tree.length === 0) return
+    onProcesses(tree.map(({ pid }) => pid))
     const sum = (pick: (process: (typeof tree)[number]) => number) =>
       tree.reduce((total, one) => total + pick(one), 0)
     const now = {

@@ -10,7 +10,9 @@ import { RUN_FILES, type Processes } from '../../run-folder'
 import { callersDescriptors } from '../descriptors'
 import { carrying, identify, signalTree } from '../processes'
 import { cleanStdio } from '../spawn-clean'
+import { ActivityLog } from './activity'
 import { openChannel, type Channel, type TerminalSize } from './channels'
+import { CodeRecorder } from './code-recorder'
 import { limitOpenFiles, startCommand, type CommandEnd, type StartedCommand } from './command'
 import { reserveExitFile } from './exit-file'
 import { LogWriter } from './log-writer'
@@ -29,6 +31,7 @@ export interface WrappedRun {
   openFiles: number | null
   /** Stepwatch's folder, through which runs share the GPU sampler. */
   home: string
+  recordsCode: boolean
   /** Null if no run folder could be made. */
   folder: string | null
 }
@@ -130,6 +133,21 @@ function note(folder: string | null, name: string, text: string): void {
   }
 }
 
+/** Records the samples, the activity and the code. The returned function ends that. */
+function observe(job: WrappedRun & { folder: string }, pid: number, roots: () => number[]) {
+  const activity = new ActivityLog(job.folder)
+  activity.note([pid])
+  const code = new CodeRecorder(job, pid)
+  const stopSampling = startSampling(roots, job, (pids) => {
+    activity.note(pids)
+    code.noteProcesses(pids)
+  })
+  return () => {
+    stopSampling()
+    return code.finish()
+  }
+}
+
 export async function wrap(
   job: WrappedRun,
   { mode: wanted, onStart, onWarning, onOutputError }: WrapOptions,
@@ -182,7 +200,7 @@ export async function wrap(
     child: pid === undefined ? null : identify(pid),
   }
   note(folder, RUN_FILES.processes, JSON.stringify(processes))
-  const stopSampling = folder && pid ? startSampling(knownRoots, { ...job, folder }) : undefined
+  const stopObserving = folder && pid ? observe({ ...job, folder }, pid, knownRoots) : undefined
   const stopper = folder && pid ? new Stopper(folder, roots) : undefined
   if (pid) onStart()
 
@@ -192,13 +210,14 @@ export async function wrap(
   if (mode === 'detached' && outcome.status === 0) await outliveLauncher(relays, stopper)
   const time = Date.now()
   await stopper?.finish()
-  stopSampling?.()
+  const recorded = stopObserving?.()
   if (outcome.problem) log?.write(Buffer.from(`stepwatch: ${outcome.problem}\n`))
   await Promise.all(relays.map((relay) => relay.drain()))
   // A detached wrapper stays for as long as anything prints.
   const leaving = mode === 'foreground' ? relays : []
   await Promise.all(leaving.map((relay) => relay.stop()))
   await log?.flush()
+  await recorded
   writeExit?.({ ...outcome, time, lostBytes: log?.lostBytes ?? 0 })
   await Promise.all(leaving.map((relay) => relay.handOver(join(folder!, RUN_FILES.log))))
   if (!pid) onStart()

@@ -56,9 +56,18 @@ sw_load() {
   df -Pk "$HOME" | awk 'NR == 2 { print "disk", $2, $4 }'
 }
 
-sw_git() (
-  cd "$1" && git rev-parse HEAD && git --no-optional-locks status --porcelain --untracked-files=no | head -n 1
-)
+# When process $1 started, in seconds since 1970. Linux only.
+sw_start_time() {
+  sw_ticks=$(sw_started "$1")
+  [ -z "$sw_ticks" ] || awk -v ticks="$sw_ticks" '$1 == "btime" { printf "%.0f", $2 + ticks / 100 }' /proc/stat
+}
+
+# A line of a pid and a path for each file that one of the user's processes holds open for writing.
+sw_writers() {
+  LC_ALL=C QUOTING_STYLE=literal ls -l /proc/[0-9]*/fd | awk '
+    /^\/proc\// { split($0, names, "/"); pid = names[3] }
+    /^l.w.* -> \// && !/ -> \/(dev|proc|memfd:)/ { print pid, substr($0, index($0, " -> ") + 4) }'
+}
 
 # Starts the script $1 under the user's login shell, and prints the folder that its results go to.
 # Any shell takes -l and a line on stdin, while csh refuses -l with -c.

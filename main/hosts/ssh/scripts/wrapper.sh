@@ -1,8 +1,9 @@
 # Runs one command, and writes its run folder (the first argument) without any help from Stepwatch.
+# The second argument says how much of the diff to record; with 0, no packages are recorded either.
 # The command and the set-up line come in the environment, so that no secret is written to disk.
 # STEPWATCH_SETUP names the variables that hold the set-up, a line each.
 
-folder=$1
+folder=$1 diff_bytes=$2
 command=$STEPWATCH_COMMAND
 setup=$STEPWATCH_SETUP
 unset STEPWATCH_COMMAND STEPWATCH_SETUP
@@ -68,10 +69,35 @@ stop() {
   done
 }
 
+# Runs a function apart from the command. Its file appears whole.
+record() {
+  name=$1
+  shift
+  "$@" >"$folder/$name.part" && mv -f "$folder/$name.part" "$folder/$name"
+}
+
+# The set-up line has chosen the PATH. A shell script may start its Python later, so that is looked for too.
+record_environment() {
+  eval "set -- $1 $command"
+  for _ in 1 2 3 4 5 6 7 8 9 10; do [ -s "$folder/begun" ] || [ -z "$(sw_started "$child")" ] || sleep 0.1 || sleep 1; done
+  [ ! -s "$folder/begun" ] || PATH=$(cat "$folder/begun"):$PATH
+  record environment.txt sw_record_environment "$1" "$2"
+}
+
+note_activity() {
+  sw_activity "$folder/activity" >/dev/null
+  [ "$diff_bytes" != 0 ] && [ -z "$python" ] && [ -z "$(sw_started "$recorder")" ] && [ -e "$folder/begun" ] || return 0
+  python=$(grep -l -E '^(python|pt_)' /dev/null $(echo "$sw_members" | sed 's|^\([0-9]*\).*|/proc/\1/comm|') | cut -d / -f 3 | sort -n | head -n 1)
+  [ -z "$python" ] || record_environment "$python" &
+}
+
 watch() {
   # Caught, since the GPU sampler would inherit ignored signals.
   on_signals :
   sw_last_at=$(now) sw_last_cpu=0 sw_disk=$PWD sw_gpus=$(sw_gpu_folder "${folder%/runs/*}") ticks=0
+  sleep 0.2
+  sw_members=$(sw_tree "$child")
+  note_activity
   while [ -n "$(sw_started "$child")" ]; do
     if [ -s "$folder/stop.request" ]; then
       stop
@@ -80,14 +106,17 @@ watch() {
     sleep 1
     mark
     ticks=$((ticks + 1))
-    if [ $ticks -lt 60 ] || [ $((ticks % 5)) = 0 ]; then sw_sample "$child" >>"$folder/samples.jsonl"; fi
+    if [ $ticks -lt 60 ] || [ $((ticks % 5)) = 0 ]; then
+      sw_sample "$child" >>"$folder/samples.jsonl"
+      note_activity
+    fi
   done
 }
 
 # Any login shell can pass this on. What its start-up files and the set-up line print stays apart.
 begin='exec sh -c '\''eval "$STEPWATCH_BEGIN"'\'
 export STEPWATCH_LOG="$folder/pipe" STEPWATCH_BEGUN="$folder/begun"
-export STEPWATCH_BEGIN=': >"$STEPWATCH_BEGUN"; exec >"$STEPWATCH_LOG" 2>&1; unset STEPWATCH_BEGIN STEPWATCH_BEGUN STEPWATCH_LOG '"$setup; exec $command"
+export STEPWATCH_BEGIN='printf %s "$PATH" >"$STEPWATCH_BEGUN"; exec >"$STEPWATCH_LOG" 2>&1; unset STEPWATCH_BEGIN STEPWATCH_BEGUN STEPWATCH_LOG '"$setup; exec $command"
 # Under eval, a line's comment or its last ; or & cannot reach what follows it.
 steps=
 for name in $setup; do steps="${steps}eval \"\$$name\" && "; done
@@ -116,6 +145,13 @@ set +m
 # Ignored from here on, since a caught signal would cut `wait` short.
 on_signals ''
 printf '{"wrapper":%s,"child":%s}' "$(identity $$)" "$(identity $child)" >"$folder/processes.json"
+echo "pid $child" >"$folder/activity"
+{
+  record code.txt sw_record_git "$diff_bytes" &
+  [ "$diff_bytes" = 0 ] || record_environment "$child"
+  wait
+} 3>&- &
+recorder=$!
 watch 3>&- &
 watcher=$!
 # The folder may be moved, or replaced by a copy, so the status is written both by path and through
@@ -137,9 +173,9 @@ fi
 exec 3>&-
 if [ -s "$folder/stop.request" ]; then wait "$watcher"; else kill -s KILL "$watcher"; fi
 
-# A child that outlives the command keeps the relay going, and is not waited for.
+# A child that outlives the command keeps the relay going, and is not waited for. Nor is a slow record.
 for _ in 1 2 3 4 5 6 7 8 9 10; do
-  [ -n "$(sw_started "$relay")" ] || break
+  [ -n "$(sw_started "$relay")$(sw_started "$recorder")" ] || break
   sleep 0.2 || sleep 1
 done
 read -r lost <"$folder/lost"

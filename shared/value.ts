@@ -1,0 +1,2 @@
+export type NonFinite = 'NaN' | 'Infinity' | '-Infinity'
+export type Value = number | NonFinite
