@@ -7,7 +7,7 @@ export const EVIDENCE_WORDS: Record<FileEvidence, string> = {
   open: 'The job held it open',
   pid: "Its name has the job's pid",
   node: "Made on the job's node while it ran",
-  named: 'Named in the command or its output',
+  named: 'Named in the command, script or output',
   values: 'It holds the values that the job logged',
   beside: "It lies with the job's other files",
 }

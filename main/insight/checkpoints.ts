@@ -152,7 +152,12 @@ export function checkpointsOf(view: RunView): Checkpoint[] {
     const point =
       (step === null ? null : (find(stepOf, step) ?? find(stepOf, step - 1))) ??
       (epoch === null || step !== null ? null : find(epochOf, epoch))
-    return { ...entry, point, step: step ?? point?.step ?? null, epoch: point?.epoch ?? epoch }
+    return {
+      ...entry,
+      point,
+      step: step ?? point?.step ?? null,
+      epoch: point?.epoch ?? (step === null ? epoch : null),
+    }
   })
 
   const existing = all.filter(({ file }) => file?.exists)
@@ -161,10 +166,14 @@ export function checkpointsOf(view: RunView): Checkpoint[] {
   const direction =
     metric && metric.role !== 'train_loss' ? directionOf(metric.key, metric.role, {}) : 'neither'
   const sign = { higher: 1, lower: -1, neither: NaN }[direction]
-  const best =
-    mostOf(all, ({ calledBest }) => calledBest || NaN) ??
-    isNamed(NAMED_BEST) ??
-    mostOf(usable, ({ point }) => sign * (point?.value ?? NaN))
+  const scoreOf = (one: (typeof all)[number] | undefined) => sign * (one?.point?.value ?? NaN)
+  const [stated, byMetric] = [
+    mostOf(all, ({ calledBest }) => calledBest || NaN),
+    mostOf(usable, scoreOf),
+  ]
+  // A trainer deletes its best checkpoint for a better one, whose line may have been lost.
+  const isOvertaken = stated?.file?.exists === false && scoreOf(byMetric) > scoreOf(stated)
+  const best = (isOvertaken ? undefined : stated) ?? isNamed(NAMED_BEST) ?? byMetric
   const latest =
     isNamed(NAMED_LATEST) ??
     mostOf(usable, ({ step }) => step ?? NaN) ??

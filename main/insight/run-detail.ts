@@ -13,7 +13,7 @@ export function detailOf(view: RunView, now: number): RunDetail {
     ...overview,
     fileList: filesOf(view),
     candidateFiles: (view.stored.document(overview.id, 'candidates') ?? []).filter(
-      (path) => !overview.files.includes(path),
+      (path) => !view.stored.isRead(path),
     ),
     checkpoints: checkpointsOf(view),
     hasCode: view.code() !== null,

@@ -4,6 +4,7 @@ import { splitGpuKey } from '@shared/gpu-series'
 import { overrunOf } from '@shared/jobs'
 import {
   isLive,
+  toValue,
   type Axis,
   type Curve,
   type Launch,
@@ -14,7 +15,7 @@ import {
   type SeriesSummary,
   type Value,
 } from '@shared/model'
-import { isDate } from '../model/points'
+import { isDate, VALUE } from '../model/points'
 import type { RunRecord } from '../model/run'
 import { SYSTEM_LANE, type Stream } from '../model/stream'
 import { factsOfRun, type Facts } from './efficiency/facts'
@@ -344,7 +345,11 @@ export class RunView {
   }
 
   private results(): RunDetail['results'] {
-    return Object.assign({}, ...this.streams.map(({ digest }) => digest.results))
+    const closing = this.streamAttempts().flatMap((one) => one.closing)
+    const logged = Object.fromEntries(
+      closing.map(({ key, outline }) => [key, toValue(outline[VALUE]!)]),
+    )
+    return Object.assign(logged, ...this.streams.map(({ digest }) => digest.results))
   }
 
   private find(key: string): Metric | undefined {

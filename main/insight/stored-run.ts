@@ -24,6 +24,8 @@ export interface StoredRun extends StoredContents {
   /** The launched run that started it as one of several jobs, and the ids of those that it started. */
   launcher(): RunRecord | null
   jobs(): string[]
+  /** Whether any run reads this file of its host. */
+  isRead(path: string): boolean
   regrouping(): Regrouping | null
   /** Of the run itself, of one that was joined to it, or of its launcher. */
   document<Kind extends keyof RunDocuments>(

@@ -45,8 +45,8 @@ export interface Source {
    * is for a request that cannot be left with the run.
    */
   stop(graceSeconds: number, known: Stream[], keepInCatalog: () => void): Promise<void>
-  /** A search has found files that may be this job's or another's. Its activity would tell. */
-  noteUnclaimedFiles?(): void
+  /** A search has found event files that may be this job's or another's. Its pids would tell. */
+  askForPids?(): void
   /** For a stream that is not copied byte by byte, such as a store's rows. */
   copierOf?(stream: Stream): Copier | undefined
   /** Ends whatever it keeps open between two looks. */

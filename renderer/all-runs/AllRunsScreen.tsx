@@ -128,7 +128,10 @@ export function AllRunsScreen() {
     <div className="screen">
       <header className="row">
         <h1>All runs</h1>
-        <span className="muted run-count">{table && plural(shown.size, 'run')}</span>
+        <span className="muted run-count">
+          {table && plural(shown.size, 'run')}
+          {project && ` in ${project}`}
+        </span>
         <input
           ref={input}
           className="field code grow"

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type FormEvent } from 'react'
 import type { Replies } from '@shared/contract'
-import { formatCount, plural } from '@shared/display'
+import { formatCount, plural, fullName } from '@shared/display'
 import type { LogMatches } from '@shared/run-table'
 import { request } from '../api/bridge'
 import { useRuns } from '../api/runs'
@@ -116,7 +116,7 @@ export function LogSearchTab({ runs }: { runs: string[] }) {
         <section key={log} className="card log-matches">
           <div className="row">
             <span className="dot" style={{ background: paletteColor(byId.get(run)?.color ?? 0) }} />
-            <strong className="clip name">{byId.get(run)?.name}</strong>
+            <strong className="clip name">{fullName(byId.get(run) ?? { name: '' })}</strong>
             <span className="muted">{plural(count, 'line')}</span>
           </div>
           {lines.map(({ row, text: line }) => (

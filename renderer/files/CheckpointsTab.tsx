@@ -49,7 +49,7 @@ export function CheckpointsTab({ run }: { run: RunDetail }) {
                 </td>
                 <td className="marks">
                   {one.best && <span className="badge succeeded">Best</span>}
-                  {one.latest && <span className="badge running">Latest</span>}
+                  {one.latest && <span className="badge latest">Latest</span>}
                   {one.exists === false && <span className="badge">Gone</span>}
                 </td>
                 <td className="numeric">{describePlace(one) || formatValue(null)}</td>

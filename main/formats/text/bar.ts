@@ -38,6 +38,8 @@ const WIDE_BLANK = ' '.repeat(40)
 const MOST_DONE_WHILE_BLANK = 1 / 40
 /** Rich leaves the cursor at the end of its frame, where a logger's line then lands. */
 const GLUED_TO_RICH = /(?<=\.\d{1,9})(?:[A-Z][a-z]+ |[A-Z]{4}|\[)|`/
+/** A frame without a postfix is padded to the width of the others. */
+const AFTER_PADDING = /(?<=^ {20,400})(?:[A-Z][a-z]+ |\[)/
 /** With `verbose=2` they close the line. */
 const KERAS_TIMES = /(?: - \d{1,9}\w{1,2}\/(?:epoch|step|sample)){1,2}\s*$/
 const GLUED_TO_KERAS = /(?<=\d)[A-Z][a-z]{2}/
@@ -111,8 +113,12 @@ function readLoggedTqdm(line: string): Bar | null {
 }
 
 /** Parts the end of a Rich frame from what another writer glued to it. */
-export function splitRichPostfix(text: string): Pick<Bar, 'postfix' | 'rest'> {
-  const end = GLUED_TO_RICH.exec(text)?.index ?? text.length
+export function splitRichPostfix(
+  text: string,
+  followsFrame = false,
+): Pick<Bar, 'postfix' | 'rest'> {
+  const end =
+    ((followsFrame && AFTER_PADDING.exec(text)) || GLUED_TO_RICH.exec(text))?.index ?? text.length
   return { postfix: text.slice(0, end).trim(), rest: text.slice(end) }
 }
 
@@ -138,7 +144,7 @@ function readRich(line: string): Bar | null {
     elapsedSeconds: seconds(elapsed),
     secondsLeft: seconds(left),
     speed: speed && !speed.startsWith('?') ? speed : null,
-    ...splitRichPostfix(line.slice(frame.length)),
+    ...splitRichPostfix(line.slice(frame.length), true),
   }
 }
 

@@ -26,6 +26,8 @@ export interface StreamAttempt {
   /** The step from which the restart replaces earlier points; NaN if there is none. */
   restartStep: number
   fromZero: boolean
+  /** What a closing `evaluate()` logged at the last step again. These are results, and no part of a curve. */
+  closing: StoredSeries[]
 }
 
 const isEvaluation = (series: StoredSeries) => series.split === 'eval' || series.split === 'test'
@@ -45,6 +47,20 @@ function resumeIn(series: StoredSeries[], earlierKeys: Set<string>): Restart | n
   if (!continued) return null
   const first = (column: number) => known(continued.outline[FIRST + column])
   return { step: first(STEP), epoch: first(EPOCH), index: first(INDEX), time: first(TIME) }
+}
+
+/** The trainer may have loaded its best weights for it, so its value is not that of the last step. */
+function repeatsLastStep(series: StoredSeries, clock: Clock, earlier: StreamAttempt[]): boolean {
+  if (!isEvaluation(series) || series.outline[COUNT] !== 1) return false
+  const before = earlier.findLast(({ seriesByKey }) => seriesByKey.has(series.key))
+  const last = before?.seriesByKey.get(series.key)![0]!.outline
+  const trained = before?.series.some((one) => !isEvaluation(one))
+  if (!last || !trained || last[COUNT] === 1) return false
+  // Lightning numbers an evaluation during training by the step before.
+  const stepsOn = stepAt(clock, series.outline, FIRST) - stepAt(before.clock, last, LAST)
+  const interval =
+    (stepAt(before.clock, last, LAST) - stepAt(before.clock, last, FIRST)) / (last[COUNT]! - 1)
+  return stepsOn === 0 || (stepsOn === 1 && interval > 1)
 }
 
 /** A run that logs every 100 steps shows a restart from zero at step 100. */
@@ -85,12 +101,16 @@ export function attemptsOfLane(
     const { restarts } = stream.digest
     const seriesByAttempt = groupBy(seriesOf(stream), ({ attempt }) => attempt)
     for (const [number, stated] of [null, ...restarts].entries()) {
-      const series = seriesByAttempt.get(number) ?? []
+      const all = seriesByAttempt.get(number) ?? []
       const isGone = splitOff.some((one) => one.stream === stream.id && one.attempt === number)
-      if (isGone || (series.length === 0 && !stated)) continue
+      if (isGone || (all.length === 0 && !stated)) continue
       const clock = clockOfAttempt(stream.digest, number)
       const previous = streamAttempts.at(-1)
-      const restart = previous ? (stated ?? resumeIn(series, earlierKeys)) : null
+      const restart = previous ? (stated ?? resumeIn(all, earlierKeys)) : null
+      const closing = restart
+        ? []
+        : all.filter((one) => repeatsLastStep(one, clock, streamAttempts))
+      const series = all.filter((one) => !closing.includes(one))
       const restartStep = restart ? stepOfPosition(clock, restart) : NaN
       streamAttempts.push({
         stream,
@@ -102,6 +122,7 @@ export function attemptsOfLane(
         restart,
         restartStep,
         fromZero: previous !== undefined && startsOver(previous, restartStep, series, clock),
+        closing,
       })
       for (const { key } of series) earlierKeys.add(key)
     }

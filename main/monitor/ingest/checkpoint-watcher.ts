@@ -71,7 +71,11 @@ export class CheckpointWatcher {
     const previous = catalog.documents.get(runId, 'checkpoints')
     const printed = printedIn(streams)
     const search = { ...(places ?? placesOf(host, record, streams)), printed }
-    const files = (this.files = await findCheckpoints(host, search, previous ?? []))
+    const files = (this.files = await findCheckpoints(
+      host,
+      search,
+      previous ?? this.ofEarlierAttempts(record),
+    ))
     const at = performance.now()
     this.last = { at, tookMs: at - begunAt, news: this.newsOf(streams) }
     const isSame = previous
@@ -82,6 +86,11 @@ export class CheckpointWatcher {
       if (catalog.runs.get(runId) && catalog.documents.save(runId, 'checkpoints', files))
         catalog.runs.touch(runId)
     }
+  }
+
+  /** A resume deletes and writes over the checkpoints that it took up from. */
+  private ofEarlierAttempts({ choices: { joined = [] } }: RunRecord): CheckpointFile[] {
+    return joined.slice(-1).flatMap((id) => this.catalog.documents.get(id, 'checkpoints') ?? [])
   }
 
   private newsOf(streams: Stream[]): string {

@@ -88,7 +88,7 @@ export class Follower {
       this.loadStreams()
       hasRead = true
     }
-    if (this.outputs.hasUnclaimedFiles) this.source.noteUnclaimedFiles?.()
+    if (this.outputs.needsPids) this.source.askForPids?.()
     hasRead = (await this.readAll((stream) => !!stream.evidence, snapshot, warnings)) || hasRead
     if (hasRead) this.dropOlderSnapshots()
     if (!mayConclude()) return

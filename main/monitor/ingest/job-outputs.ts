@@ -5,6 +5,7 @@ import type { Lease } from '../../catalog/leases'
 import type { Host } from '../../hosts/host'
 import { traitsOf } from '../../model/format-traits'
 import type { Stream } from '../../model/stream'
+import { originOfEventFile } from '../../sources/files/event-names'
 import type { SourceSnapshot } from '../../sources/source'
 import { joinContinuations } from '../runs/resuming'
 import { CheckpointWatcher } from './checkpoint-watcher'
@@ -30,8 +31,9 @@ export class JobOutputs {
     this.checkpoints = new CheckpointWatcher(catalog, host, lease.runId)
   }
 
-  get hasUnclaimedFiles(): boolean {
-    return (this.found.outputs?.candidates.length ?? 0) > 0
+  get needsPids(): boolean {
+    const { candidates = [] } = this.found.outputs ?? {}
+    return candidates.some((path) => originOfEventFile(this.host.paths.basename(path))?.pid)
   }
 
   /** Call it once the source's own streams are read. Returns whether the run has other streams now. */

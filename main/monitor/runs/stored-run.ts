@@ -38,6 +38,7 @@ export function viewOf(catalog: Catalog, record: RunRecord): RunView {
       return typeof price === 'number' ? { price_per_gpu_hour: price } : {}
     },
     launcher: () => (record.launcherId && catalog.runs.get(record.launcherId)) || null,
+    isRead: (path) => catalog.runs.idAt(record.locator.host, path) !== undefined,
     jobs: () => catalog.links.jobsOf(record.summary.id),
     regrouping: () => regroupingOf(catalog, record.summary.id),
     document: (id, kind) => catalog.documents.get(id, kind),

@@ -13,6 +13,8 @@ export interface Clues {
   named: string[]
   /** The words of its command, one of which may be its folder's name. */
   words: string[]
+  /** Absolute paths that its script spells out. Every job of that script does, so only a whole path counts. */
+  inScript(): Promise<string[]>
   loggerVersion: string | undefined
   /** Of its console logs. */
   curves(): Promise<SampledCurve[]>
@@ -43,6 +45,11 @@ export class Attribution {
       locator.kind === 'folder' &&
       this.clues.words.includes(this.reader.host.paths.basename(locator.path))
     this.take(sole(this.runs.filter(isNamed)), 'named')
+    const inScript = this.others().length > 0 ? await this.clues.inScript() : []
+    this.take(
+      this.others().filter(({ locator }) => inScript.includes(locator.path)),
+      'named',
+    )
     await this.takeByValues()
     this.takeByLogger()
 

@@ -11,7 +11,7 @@ import type { FoundRun } from '../source'
 import { sweepJobsOf } from '../sweep/launched-sweep'
 import { Attribution } from './attribution'
 import { FileJudge } from './file-judge'
-import { namedPaths, readActivity, type JobEvidence } from './job-evidence'
+import { namedPaths, pathsInScript, readActivity, type JobEvidence } from './job-evidence'
 import { OutputSearch } from './output-search'
 
 const MAX_CANDIDATES = 10
@@ -154,6 +154,7 @@ export async function findOutputs(
   const clues = {
     named: paths,
     words,
+    inScript: () => pathsInScript(host, job),
     loggerVersion: logs.map(({ digest }) => digest.loggerVersion).find(Boolean),
     curves: async () =>
       (await Promise.all(logs.map((log) => reader.sample(log)))).flatMap(
@@ -173,6 +174,7 @@ export async function findOutputs(
     kept.flatMap((run) => withSplitOfFolder(host, run, kept)),
     job.startedAt,
   )
+  const mayList = await Promise.all(paths.map((path) => search.mayList(path)))
   const isUnclaimed = (path: string) => !streams.some((one) => one.path === path)
   const strays = others.flatMap((run) => run.streams).filter((one) => !traitsOf(one).holdsNoCurves)
   return {
@@ -185,7 +187,6 @@ export async function findOutputs(
       .filter((path) => !ofJobs.has(path))
       .slice(0, MAX_CANDIDATES),
     ownFolders: kept.flatMap(({ locator }) => (locator.kind === 'folder' ? locator.path : [])),
-    namedFolders:
-      jobs.length > 0 ? [] : named.flatMap(({ path, folder }) => (path === folder ? path : [])),
+    namedFolders: jobs.length > 0 ? [] : paths.filter((_, at) => mayList[at]),
   }
 }

@@ -28,6 +28,9 @@ export interface Activity {
 }
 
 const MAX_NAMED_PATHS = 100
+const MAX_SCRIPT_BYTES = 256 * 1024
+const SCRIPT = /^[^-=][^=]*\.(py|sh|[cm]?js|R|jl|lua)$/
+const PATH_OR_IMPORT = /["']([\w./-]{3,200})["']|^\s*(?:from|import) (\w+)/gm
 
 /** Its lines are `host NAME`, `pid NUMBER`, `cwd PATH` and `open PATH`. */
 export async function readActivity(host: Host, path: string | null): Promise<Activity> {
@@ -40,6 +43,18 @@ export async function readActivity(host: Host, path: string | null): Promise<Act
     cwds: new Set(valuesOf('cwd')),
     open: new Set(valuesOf('open')),
   }
+}
+
+/**
+ * The texts in the script that may be paths, and the tools that it imports, since those write to a
+ * folder of their name. A script that opens its file for each row gives no other sign.
+ */
+export async function pathsInScript(host: Host, { cwd, command }: JobEvidence): Promise<string[]> {
+  const script = command.flatMap((word) => word.split(/\s+/)).find((word) => SCRIPT.test(word))
+  const text =
+    script && (await readSmallFile(host, host.paths.resolve(cwd, script), 0, MAX_SCRIPT_BYTES))
+  const found = [...(text ?? '').matchAll(PATH_OR_IMPORT)].map(([, path, tool]) => (path ?? tool)!)
+  return [...new Set(found)].map((path) => host.paths.resolve(cwd, path))
 }
 
 /** The words of its command that may be paths, and the paths that its logs print. */

@@ -79,7 +79,8 @@ export class OutputSearch {
     return this.infos.get(path)!
   }
 
-  private async mayList(path: string): Promise<boolean> {
+  /** False for what may be a dataset. */
+  async mayList(path: string): Promise<boolean> {
     if (this.scope.sure.includes(path)) return true
     const info = await this.infoOf(path)
     const name = this.host.paths.basename(path)

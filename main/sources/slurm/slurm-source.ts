@@ -37,7 +37,7 @@ export class SlurmSource implements Source {
   private soughtAt = -Infinity
   private takenOverAt = Infinity
   private projectFolder: string | undefined
-  private hasRivalFiles = false
+  private needsPids = false
 
   constructor(
     private readonly host: () => Host,
@@ -75,8 +75,7 @@ export class SlurmSource implements Source {
 
     const paths = [...job.details.logs, ...(await this.seek(job))]
     const evidence = await evidenceOfJob(this.host(), board, job, observation.startedAt)
-    if (this.keepsFollowing())
-      this.sampling.keepUp(job, evidence?.isAloneOnNodes === false && this.hasRivalFiles)
+    if (this.keepsFollowing()) this.sampling.keepUp(job, this.needsPids)
     const { workDir } = job.details
     if (workDir) this.projectFolder ??= (await repositoryOf(this.host(), workDir)) ?? workDir
     const logs = paths.map((path): StreamSpec => ({
@@ -97,8 +96,8 @@ export class SlurmSource implements Source {
     }
   }
 
-  noteUnclaimedFiles(): void {
-    this.hasRivalFiles = true
+  askForPids(): void {
+    this.needsPids = true
   }
 
   /** Slurm's own KillWait is the grace period. */

@@ -17,6 +17,8 @@ root=${root:-$2}
 parent=$(sw_tree "$root" | awk -v pid="$root" '$1 == pid { print $2 }')
 if tr '\0' '\n' <"/proc/$parent/cmdline" | head -n 4 | grep -q -E '(^|/)(torchrun|accelerate|deepspeed)$|^(torch\.distributed|deepspeed)\.'; then root=$parent; fi
 
+# The trainer's PATH leads to the driver's tools, where a login shell's may not.
+PATH=$PATH:$(tr '\0' '\n' <"/proc/$root/environ" | sed -n 's/^PATH=//p' | head -n 1)
 started=$(sw_started "$root")
 sw_gpus=$(sw_gpu_folder "$3") sw_disk=$(readlink "/proc/$root/cwd")
 count=0 idle=0
