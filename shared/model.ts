@@ -242,6 +242,8 @@ export interface RunDetail extends RunSummary {
   regrouping: Regrouping | null
   /** The ids of the jobs that its command started, if it started several. */
   jobs: string[]
+  /** The commands of the attempts before its last launch, and whether their code was another. */
+  earlierLaunches: { command: string[]; commit: string | null; hasOtherCode: boolean }[]
   /** Whether `runs.code` has anything to show. */
   hasCode: boolean
   /** What the wrapper says went wrong, which the log cannot show. */
@@ -259,6 +261,7 @@ export type RunOverview = Omit<
   | 'fileList'
   | 'candidateFiles'
   | 'checkpoints'
+  | 'earlierLaunches'
   | 'hasCode'
 >
 

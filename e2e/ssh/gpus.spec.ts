@@ -66,6 +66,7 @@ test("a driver's failures each give a plain line, and the run goes on being samp
   gpus,
 }) => {
   await connectBox(stepwatch, box, 'builtin', gpus.sshOptions)
+  gpus.install(CARDS.mig)
   const ask = apiOf((await stepwatch.serve()).url)
   const { id } = await stepwatch.detach(gpus.trainer(0), '--host', 'box', '--cwd', stepwatch.folder)
   const run = () => ask('runs.get', { run: id })
@@ -76,7 +77,6 @@ test("a driver's failures each give a plain line, and the run goes on being samp
   const says = (text) =>
     expect.poll(notes, { timeout: 30_000 }).toEqual(Array(2).fill(expect.stringContaining(text)))
 
-  gpus.install(CARDS.mig)
   await says('With MIG on')
   expect(lastSamples(await run())).not.toHaveProperty(['gpu/0/busy'])
   gpus.install({ name: 'Tesla K80' })

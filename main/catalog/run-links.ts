@@ -38,6 +38,16 @@ export class RunLinks {
     })
   }
 
+  /** Whether another job ran in that working folder at that time. */
+  hadCompany(id: string, where: { host: string; cwd: string; from: number; to: number }): boolean {
+    const sql = `SELECT id FROM runs
+      WHERE host = :host AND id != :id AND launcher_id IS NOT :id
+        AND observation ->> '$.launch.cwd' = :cwd
+        AND status ->> 'startedAt' < :to AND coalesce(status ->> 'endedAt', :to) > :from
+      LIMIT 1`
+    return this.ids(sql, { id, ...where }).length > 0
+  }
+
   /** Hands on what `fromId` wrote and started. */
   move(fromId: string, toId: string): void {
     this.database.run(

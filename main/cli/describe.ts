@@ -159,6 +159,10 @@ export function runReport(run: RunDetail): string {
     ['Job', run.job && joined([run.job.id, run.job.state, run.job.nodes])],
     ['Warning', run.job?.overrunSeconds != null && describeOverrun(run.job.overrunSeconds)],
     ['Command', launch && formatCommand(launch.command)],
+    ...run.earlierLaunches.map(({ command, hasOtherCode }): [string, string] => [
+      'Earlier',
+      formatCommand(command) + (hasOtherCode ? ' (with other code)' : ''),
+    ]),
     ['Set-up', launch?.setup ?? null],
     [
       'Folder',

@@ -16,6 +16,7 @@ const EXAMPLES: Record<string, string[]> = {
   run: [
     'run -- python train.py --lr 3e-4',
     'run --detach --name gpt2 --tag baseline --fact params=124M -- python train.py',
+    'run --resume gpt2 -- python train.py --resume out/last.pt',
     "run --host gpu-box --cwd gpt --setup 'conda activate gpt' -- python train.py",
   ],
   add: [
@@ -32,6 +33,7 @@ const EXAMPLES: Record<string, string[]> = {
   compare: ['compare gpt2 gpt2-wide', 'compare gpt2 gpt2-wide --metric eval_loss --at 5000'],
   export: [
     'export last --format csv -o run.csv',
+    'export gpt2 --format patch | git apply',
     'export gpt2 gpt2-wide --format bundle -o runs.zip',
   ],
   wait: ['wait last && python evaluate.py', 'wait gpt2 --timeout 3600'],

@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs'
+import { rmSync, utimesSync } from 'node:fs'
 import { basename } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { exported } from '../testing/exporting'
+import { beginJob, csv, events } from '../testing/jobs'
 import { read, Workspace } from '../testing/workspace'
 
 const brief = ({ checkpoints }) =>
@@ -30,6 +31,16 @@ test.each([
     'the step before its line',
     (step) => `[INFO] saved out/m${step / 100}.pt.`,
     (step) => `m${step / 100}.pt`,
+  ],
+  [
+    'the spaces in its path',
+    (step) => `Saving checkpoint to /My Drive/run 1 step_${step}.pt`,
+    (step) => `run 1 step_${step}.pt`,
+  ],
+  [
+    'no words after its path',
+    (step) => `Saved model to out/m${step}.pt and best.txt`,
+    (step) => `m${step}.pt`,
   ],
   [
     'its parts as itself',
@@ -88,4 +99,51 @@ test('sizes come from the disk, without opening the weights, and outlast the fil
     run.project,
     [{ bytes: 120, exists: null }, { bytes: 7 }],
   ])
+})
+
+test("Lightning's names give epochs, which its event file turns into steps", async () => {
+  const workspace = new Workspace()
+  const epochs = events(0, 29, (step) => Math.floor(step / 10), 'epoch')
+  const losses = [9, 19, 29].map((step) =>
+    events(step, step, () => (step === 19 ? 0.25 : 0.5), 'val_loss'),
+  )
+  workspace.write('v/events.out.tfevents.1.a.1.0', Buffer.concat([epochs, ...losses]))
+  for (const epoch of [1, 2]) workspace.write(`v/checkpoints/epoch=0${epoch}.ckpt`, 'x')
+  expect(brief(await workspace.add(workspace.path('v')))).toEqual([
+    'epoch=01.ckpt 19 0.25 best',
+    'epoch=02.ckpt 29 0.5 latest',
+  ])
+})
+
+test.each([
+  ['is alone there', false, ['step_200.pt 200 0.5 best latest']],
+  ['has company', true, []],
+])(
+  'a job that %s, and the checkpoints/ of its working folder',
+  async (_how, hasCompany, expected) => {
+    const workspace = new Workspace()
+    const job = beginJob(workspace, 'job', { startedAt: Date.now() - 1000 })
+    workspace.write('work/checkpoints/step_200.pt', 'x')
+    if (hasCompany) await beginJob(workspace, 'other', { startedAt: Date.now() - 1000 }).end()
+    expect(brief(await job.end(steps(() => '')))).toEqual(expected)
+  },
+)
+
+test('a checkpoint whose files a later job wrote over is gone', async () => {
+  const workspace = new Workspace()
+  const job = beginJob(workspace, 'job', { open: ['out/metrics.csv'] })
+  workspace.write('work/out/metrics.csv', csv(1, 9))
+  const weights = workspace.write('work/out/checkpoint-9/model.safetensors', 'x')
+  const { id, checkpoints } = await job.end()
+  expect(checkpoints).toMatchObject([{ exists: true }])
+  utimesSync(weights, new Date(), new Date(Date.now() + 1000))
+  await workspace.ask('runs.checkCheckpoints', { run: id })
+  expect((await workspace.run(id)).checkpoints).toMatchObject([{ exists: false }])
+})
+
+test('a line that lands in the padding of a Rich frame is read', async () => {
+  const frame = `Epoch 0/2 ━━━━━━━━━━ 10/10 0:00:01 • 0:00:00 9.50it/s${' '.repeat(24)}`
+  const line =
+    "Epoch 0, global step 10: 'val_loss' reached 0.5 (best 0.5), saving model to 'a/b.ckpt' as top 1"
+  expect(brief(await read(`${frame}${line}\n`))).toEqual(['b.ckpt 10 best latest'])
 })

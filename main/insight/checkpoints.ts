@@ -28,6 +28,7 @@ interface Entry {
 }
 
 const NAMED_BEST = /(^|[^a-z])best([^a-z]|$)/i
+const NAMED_BY_LIGHTNING = /epoch=\d+.*\.ckpt$/
 const NAMED_LATEST = /(^|[^a-z])(last|latest|final)([^a-z]|$)/i
 
 function placeOf(path: string, named?: NamedCheckpoint, stream?: Stream) {
@@ -137,6 +138,19 @@ const stepOf = ({ clock }: Part, points: Float64Array, at: number) =>
   clock.kind === 'epochs' ? NaN : stepAt(clock, points, at)
 const epochOf = (_part: Part, points: Float64Array, at: number) => points[at + EPOCH]!
 
+/** An event file's points have no epochs, but Lightning logs `epoch` as a series, counted as in its checkpoints' names. */
+function lastStepsOfEpochs({ metrics, stored }: RunView): Map<number, number> {
+  const steps = new Map<number, number>()
+  for (const part of metrics.find(({ key }) => key === 'epoch')?.parts ?? []) {
+    for (const chunk of chunksOfPart(part, stored.chunksOf, 'current')) {
+      const points = chunk.points()
+      for (let at = 0; at < points.length; at += STRIDE)
+        steps.set(points[at + VALUE]!, stepOf(part, points, at))
+    }
+  }
+  return steps
+}
+
 const mostOf = <Item>(items: Item[], score: (item: Item) => number): Item | undefined =>
   items.filter((item) => score(item) > -Infinity).sort((a, b) => score(b) - score(a))[0]
 
@@ -146,8 +160,12 @@ export function checkpointsOf(view: RunView): Checkpoint[] {
   if (entries.length === 0) return []
   const metric = judgingMetric(view)
   const find = pointFinder(metric, view.stored.chunksOf)
+  const needsStep = ({ path, step }: Entry) =>
+    step === null && NAMED_BY_LIGHTNING.test(lastNameOf(path))
+  const endsOfEpochs = entries.some(needsStep) ? lastStepsOfEpochs(view) : null
   const all = entries.map((entry) => {
-    const { step, epoch } = entry
+    const { epoch } = entry
+    const step = needsStep(entry) ? known(endsOfEpochs!.get(epoch!)) : entry.step
     // A logger that counts from 0 has the last value before a checkpoint one step earlier.
     const point =
       (step === null ? null : (find(stepOf, step) ?? find(stepOf, step - 1))) ??
@@ -156,7 +174,7 @@ export function checkpointsOf(view: RunView): Checkpoint[] {
       ...entry,
       point,
       step: step ?? point?.step ?? null,
-      epoch: point?.epoch ?? (step === null ? epoch : null),
+      epoch: point?.epoch ?? (entry.step === null ? epoch : null),
     }
   })
 

@@ -1,5 +1,6 @@
 import type { RunDetail } from '@shared/model'
 import { checkpointsOf } from './checkpoints'
+import { earlierLaunchesOf } from './earlier-launches'
 import { efficiencyInBrief } from './efficiency/efficiency'
 import { findingsOf } from './findings/findings'
 import { filesOf } from './run-files'
@@ -16,6 +17,7 @@ export function detailOf(view: RunView, now: number): RunDetail {
       (path) => !view.stored.isRead(path),
     ),
     checkpoints: checkpointsOf(view),
+    earlierLaunches: earlierLaunchesOf(view),
     hasCode: view.code() !== null,
     wrapperProblem: process?.kind === 'exited' ? process.problem : null,
     efficiency: efficiencyInBrief(view, overview, now),

@@ -3,7 +3,6 @@ import type { Figure } from '@shared/efficiency'
 import { splitGpuKey } from '@shared/gpu-series'
 import { overrunOf } from '@shared/jobs'
 import {
-  isLive,
   toValue,
   type Axis,
   type Curve,
@@ -15,6 +14,7 @@ import {
   type SeriesSummary,
   type Value,
 } from '@shared/model'
+import { lastNameOf } from '../model/checkpoint-names'
 import { isDate, VALUE } from '../model/points'
 import type { RunRecord } from '../model/run'
 import { SYSTEM_LANE, type Stream } from '../model/stream'
@@ -32,6 +32,7 @@ import { putBefore, putBeside, ranDuring, type RunContents } from './series/join
 import { placeOfStep, stepOfPlace } from './series/log-steps'
 import type { Metric } from './series/metric'
 import { resolveMetrics, summarize, type RunMetrics } from './series/metrics'
+import { withRanksOfFiles } from './series/rank-files'
 import { resumeMarks } from './series/resume-marks'
 import {
   plannedLength,
@@ -44,9 +45,7 @@ import { shareEpochLength, type Planned } from './status/progress'
 import { assess } from './status/run-status'
 import { withEarlier, type StoredContents, type StoredRun } from './stored-run'
 import { profileOf, type Profile } from './table/profile'
-
-const ONLY_THE_END =
-  "The log has only the last values. If a Rich bar printed them, set TTY_COMPATIBLE=1 and TTY_INTERACTIVE=1 in the job for a curve, or add the logger's folder."
+import { warningsOf } from './warnings'
 
 interface WorkScale {
   work: Work
@@ -56,7 +55,6 @@ interface WorkScale {
 }
 
 const earliest = (times: (number | null)[]) => times.filter(isDate).sort((a, b) => a - b)[0] ?? null
-const fileName = (path: string) => path.split(/[\\/]/).at(-1)!
 
 /** Everything that can be said about a run from what the catalog holds of it. */
 export class RunView {
@@ -86,7 +84,13 @@ export class RunView {
       shareEpochLength(written, plannedLength(settings))
       const startedAt =
         record.observation.startedAt ?? earliest(written.map((stream) => stream.digest.firstTime))
-      return { record, streams: current, series, written, settings, startedAt }
+      return {
+        record,
+        ...withRanksOfFiles({ streams: current, series }),
+        written,
+        settings,
+        startedAt,
+      }
     })
     this.streams = runs.at(-1)!.written
     this.everyStream = runs.toReversed().flatMap(({ written }) => written)
@@ -150,7 +154,7 @@ export class RunView {
   }
 
   filesOf(key: string): string[] {
-    return [...new Set(this.metric(key).parts.map(({ stream }) => fileName(stream.path)))]
+    return [...new Set(this.metric(key).parts.map(({ stream }) => lastNameOf(stream.path)))]
   }
 
   status(now: number): RunStatus {
@@ -162,19 +166,11 @@ export class RunView {
     const { summary, observation } = this.stored.record
     const { job } = observation
     const digests = this.streams.map((stream) => stream.digest)
-    const warnings = this.streams.flatMap(({ path, digest }) =>
-      Object.values(digest.warnings).map((warning) => `${fileName(path)}: ${warning}`),
-    )
     const logs = this.everyStream.filter(
       (stream) => stream.keepsText && (stream.length > 0 || stream.lane.startsWith('log')),
     )
     logs.sort((a, b) => Number(b.lane.startsWith('log')) - Number(a.lane.startsWith('log')))
     const series = this.summarize([...this.resolved.metrics, ...this.resolved.means])
-    const showsOnlyItsEnd =
-      !!job &&
-      series.length > 0 &&
-      series.every(({ count, lastStep }) => count === 1 && (lastStep ?? 0) > 10) &&
-      !isLive(summary.state)
     return {
       ...summary,
       attemptList: this.attempts().map((streamAttempts) => ({
@@ -213,13 +209,8 @@ export class RunView {
           digests.flatMap((digest) => digest.links).map((link) => [link.url, link]),
         ).values(),
       ],
-      warnings: [
-        ...observation.warnings,
-        ...warnings,
-        ...this.resolved.warnings,
-        ...(showsOnlyItsEnd ? [ONLY_THE_END] : []),
-      ],
-      logs: logs.map(({ id, path, length }) => ({ id, name: fileName(path), bytes: length })),
+      warnings: warningsOf(this.stored.record, this.streams, this.resolved, series),
+      logs: logs.map(({ id, path, length }) => ({ id, name: lastNameOf(path), bytes: length })),
       files: [...new Set(this.everyStream.map((stream) => stream.path))],
     }
   }

@@ -123,6 +123,8 @@ export interface Digest {
   paths?: string[]
   /** Lightning's `v_num`, which names its logger's folder. */
   loggerVersion?: string
+  /** The keys that a progress bar showed between steps, whenever it happened to be drawn. */
+  barKeys?: string[]
   /** Of a stream of samples: why GPU readings are missing. */
   gpuNote?: string
   clock: Clock

@@ -21,6 +21,7 @@ function aboutRun({
   id,
   job,
   launch,
+  earlierLaunches,
   project,
   startedAt,
   exitStatus,
@@ -29,6 +30,13 @@ function aboutRun({
 }: RunDetail): Pair[] {
   return [
     ['Command', launch && <code>{formatCommand(launch.command)}</code>],
+    ...earlierLaunches.map(({ command, hasOtherCode }, index): Pair => [
+      'Earlier command',
+      <span key={index}>
+        <code>{formatCommand(command)}</code>
+        {hasOtherCode && <span className="muted"> with other code</span>}
+      </span>,
+    ]),
     ['Set-up', launch?.setup && <code>{launch.setup}</code>],
     ['Folder', launch?.cwd],
     ['Host', launch?.hostname],

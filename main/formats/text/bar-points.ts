@@ -6,6 +6,7 @@ import type { Bar } from './bar'
 import type { BarState, Frame, MainBar } from './bar-state'
 
 const MAX_WAITING = 10_000
+const MAX_BAR_KEYS = 50
 
 export class BarPoints {
   constructor(
@@ -96,7 +97,11 @@ export class BarPoints {
       isCounted: !byEpoch,
       atSamePosition: 'replace',
     })
-    if (!byEpoch) this.markCounted(readings)
+    if (byEpoch) return
+    this.markCounted(readings)
+    const barKeys = (placer.recorder.digest.barKeys ??= [])
+    for (const { key } of readings)
+      if (barKeys.length < MAX_BAR_KEYS && !barKeys.includes(key)) barKeys.push(key)
   }
 
   private markCounted(readings: Reading[]): void {

@@ -17,6 +17,8 @@ const WORD = /'([^']+)'|"([^"]+)"|[^\s'"()[\]{}<>]+/g
 const IS_PATH = /^(?!\w+:\/\/)(?=.*[a-z]).*(?:[\\/]|\.[a-z]\w{0,10}$)/i
 /** `Saving checkpoint to out` */
 const AFTER_PREPOSITION = /\b(?:to|at|in|into|as|under):?\s+$/i
+const PATH_TO_THE_END =
+  /\b(?:to|at|in|into|as):? (([^\s'",]{0,200}[\\/][^\s'",\\/]{1,80})(?: (?!(?:and|as|to|at|in|with|from) )[^\s'",:]{1,200}){1,4})$/
 const SETTING_NAME = /^-{0,2}[a-z_.]*(?:dir|path|folder|file)=/i
 const IS_MODEL = /checkpoint|ckpt|\bmodel\b|weights|snapshot/i
 /** Lightning's `as top 3` is only among the best. */
@@ -31,7 +33,17 @@ interface NamedPath {
   rest: string
 }
 
+/** Spaces part words, unless only all of the line's end makes a checkpoint's path, as under `My Drive`. */
+function pathWithSpaces(line: string): NamedPath | null {
+  const found = PATH_TO_THE_END.exec(line)
+  const path = found?.[1]
+  if (!path || checkpointIn(found[2]!) || checkpointIn(path) !== path) return null
+  return redactText(path) === path ? { path, rest: line.slice(0, found.index) } : null
+}
+
 function pathsIn(line: string): NamedPath[] {
+  const whole = pathWithSpaces(line.trimEnd())
+  if (whole) return [whole]
   return [...line.matchAll(WORD)].flatMap(({ 0: word, 1: single, 2: double, index }) => {
     const path = (single ?? double ?? word).replace(SETTING_NAME, '').replace(/[.,;:!…]+$/, '')
     const [before, after] = [line.slice(0, index), line.slice(index + word.length)]

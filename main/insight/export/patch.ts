@@ -1,11 +1,12 @@
 // A run's uncommitted changes, as `git apply` takes them. It passes over the lines before the first file.
-import type { CodeRecord } from '@shared/code'
 import { UsageError } from '@shared/errors'
+import { earlierLaunchesOf } from '../earlier-launches'
+import type { RunView } from '../run-view'
 
 const oneLine = (text: string) => text.replace(/[\r\n]+/g, ' ')
 
-export function patchOf(name: string, code: CodeRecord | null): string {
-  const git = code?.git
+export function patchOf(name: string, view: RunView): string {
+  const git = view.code()?.git
   if (!git)
     throw new UsageError(
       `No code was recorded for ${name}: Stepwatch did not start it in a git repository.`,
@@ -16,6 +17,8 @@ export function patchOf(name: string, code: CodeRecord | null): string {
     )
   const notes = [
     `The changes of ${oneLine(name)} against commit ${git.commit}.`,
+    earlierLaunchesOf(view).some(({ hasOtherCode }) => hasOtherCode) &&
+      'They are those of its last attempt. An earlier one ran other code: split it off to get that.',
     git.diff === '' && !git.isCut && 'There were none.',
     git.isCut &&
       'Some changed files are missing: notebooks, files of secrets, or those beyond the limit.',

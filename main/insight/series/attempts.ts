@@ -31,6 +31,7 @@ export interface StreamAttempt {
 }
 
 const isEvaluation = (series: StoredSeries) => series.split === 'eval' || series.split === 'test'
+const isTraining = (one: StoredSeries) => !isEvaluation(one) && metricName(one.key) !== 'epoch'
 const densest = (series: StoredSeries[]) =>
   series.reduce<StoredSeries | undefined>(
     (best, next) => (best && best.outline[COUNT]! >= next.outline[COUNT]! ? best : next),
@@ -42,7 +43,6 @@ const densest = (series: StoredSeries[]) =>
  * though it may log its epoch as training does.
  */
 function resumeIn(series: StoredSeries[], earlierKeys: Set<string>): Restart | null {
-  const isTraining = (one: StoredSeries) => !isEvaluation(one) && metricName(one.key) !== 'epoch'
   const continued = densest(series.filter((one) => earlierKeys.has(one.key) && isTraining(one)))
   if (!continued) return null
   const first = (column: number) => known(continued.outline[FIRST + column])
@@ -111,6 +111,8 @@ export function attemptsOfLane(
         ? []
         : all.filter((one) => repeatsLastStep(one, clock, streamAttempts))
       const series = all.filter((one) => !closing.includes(one))
+      // A closing evaluation's file shows nothing of how often training logs.
+      const trained = streamAttempts.findLast((one) => one.series.some(isTraining)) ?? previous
       const restartStep = restart ? stepOfPosition(clock, restart) : NaN
       streamAttempts.push({
         stream,
@@ -121,7 +123,7 @@ export function attemptsOfLane(
         attempt: (previous?.attempt ?? 1) + (restart ? 1 : 0),
         restart,
         restartStep,
-        fromZero: previous !== undefined && startsOver(previous, restartStep, series, clock),
+        fromZero: trained !== undefined && startsOver(trained, restartStep, series, clock),
         closing,
       })
       for (const { key } of series) earlierKeys.add(key)

@@ -64,8 +64,9 @@ function onlyCountsUp(metric: Metric, chunksOf: ChunksOf): boolean {
   const { outline } = longestPart(metric)
   const [first, last, lowest, highest] = valuesOf(outline)
   const about = aboutKey(metric.key)
+  const isTimeSoFar = /^total$/i.test(metric.key) && /^m?s$/.test(longestPart(metric).unit ?? '')
   // A time that is summed up grows many times over, and memory that grows is a finding.
-  const isTally = about.isTally || (about.isTime && last! > 3 * first!)
+  const isTally = about.isTally || (about.isTime && last! > 3 * first!) || isTimeSoFar
   if (about.isMemory || outline[COUNT]! <= LEAST_POINTS || first !== lowest) return false
   if (!isTally && !(last === highest && Number.isInteger(first) && Number.isInteger(last)))
     return false

@@ -1,5 +1,6 @@
 // Makes one curve of two copies of a metric, with every step that either has.
 import type { Clock } from '../../model/digest'
+import { traitsOf } from '../../model/format-traits'
 import { COUNT, FIRST, LAST, outlineOf } from '../../model/outline'
 import { OFFSET, pointAt, PointBuffer, STEP, STRIDE, VALUE, type Point } from '../../model/points'
 import { CHUNK_LENGTH, type Chunk } from '../../model/series'
@@ -30,8 +31,11 @@ function hasStepsOf(part: Part, other: Part, upTo: number): boolean {
   return interval(part) === 1 || (lead === 0 && (isAlone || interval(part) === interval(other)))
 }
 
+/** A bar's value is rounded, may be smoothed, and is often the step before's. It fills no gap in a logger's curve. */
+const isFromBar = ({ stream, series }: Part) => !!stream.digest.barKeys?.includes(series.key)
+
 /** Whether one value may be the other, rounded. */
-function agree(a: number, b: number): boolean {
+export function agree(a: number, b: number): boolean {
   const digitsOf = (value: number) => value.toExponential().replace(/e.*|\D/g, '').length
   const digits = Math.max(3, Math.min(digitsOf(a), digitsOf(b), FLOAT32_DIGITS))
   return a.toPrecision(digits) === b.toPrecision(digits)
@@ -182,6 +186,7 @@ export function withPointsOf(parts: Part[], others: Part[], isMorePrecise: boole
     }))
   const addsNothing = (other: Part) =>
     firstStep(other) > end ||
+    (!isMorePrecise && isFromBar(other) && !parts.some((part) => traitsOf(part.stream).isLog)) ||
     (!isMorePrecise && !other.merged && parts.some((part) => hasStepsOf(part, other, end)))
   if (others.every(addsNothing)) return [...parts, ...tails]
 

@@ -22,6 +22,7 @@ import { inferRoles } from './inferred-roles'
 import { areComparable, mergeByAttempt, withPointsOf } from './merge-parts'
 import type { Metric } from './metric'
 import { currentOutline, type ChunksOf, type Part } from './parts'
+import { hidePrintedCopies } from './printed-copies'
 import { meansOfRanks } from './rank-means'
 import { pointCount, repeatsValues } from './rank-duplicates'
 
@@ -75,6 +76,22 @@ function foldRanks([lead, ...others]: Metric[], chunksOf: ChunksOf): Metric[] {
     lead!.foldedRanks.push(rank!)
   }
   return [lead!, ...others.filter((other) => !repeats.includes(other))]
+}
+
+/** The same for ranks that have a file each. */
+function foldRanksOfFiles(metrics: Metric[], chunksOf: ChunksOf): Metric[] {
+  const ranked = metrics.filter(({ rank }) => rank !== null)
+  const folded = new Set<Metric>()
+  for (const family of groupBy(ranked, ({ key, split }) => `${split} ${key}`).values()) {
+    const isOnePerLane = new Set(family.map(({ lane }) => lane)).size === family.length
+    if (!isOnePerLane) continue
+    const kept = foldRanks(
+      family.sort((a, b) => a.rank! - b.rank!),
+      chunksOf,
+    )
+    for (const one of family) if (!kept.includes(one)) folded.add(one)
+  }
+  return metrics.filter((one) => !folded.has(one))
 }
 
 function aboutFoldedRanks(metrics: Metric[]): string[] {
@@ -176,12 +193,14 @@ export function resolveMetrics(
   for (const [lane, own] of groupBy(streams, (stream) => stream.lane))
     streamAttempts.set(lane, attemptsOfLane(own, seriesOf, leftOut))
   const all = [...streamAttempts].flatMap(([lane, own]) => metricsOfLane(lane, own, chunksOf))
-  const metrics = mergeLanes(
+  const merged = mergeLanes(
     all.filter((metric) => metric.lane !== SYSTEM_LANE),
     (lane) => streamAttempts.get(lane)!.at(-1)!.attempt,
   )
+  const metrics = foldRanksOfFiles(merged, chunksOf)
   makeKeysUnique(metrics)
   inferRoles(metrics)
+  hidePrintedCopies(metrics)
   const chosen = choices.series.flatMap((choice) => {
     const metric = metrics.find(({ key }) => key === choice.key)
     return metric ? [{ ...choice, metric }] : []
@@ -199,7 +218,10 @@ export function resolveMetrics(
     means,
     system: all.filter((metric) => metric.lane === SYSTEM_LANE),
     streamAttempts,
-    warnings: [...aboutFoldedRanks(all), ...(ofEarlierJobs.length > 0 ? [EARLIER_ROWS] : [])],
+    warnings: [
+      ...aboutFoldedRanks([...all, ...metrics]),
+      ...(ofEarlierJobs.length > 0 ? [EARLIER_ROWS] : []),
+    ],
   }
 }
 

@@ -63,6 +63,7 @@ const digest = z.looseObject({
     .array(z.looseObject({ path: text, ...position, isBest: z.boolean().optional() }))
     .optional(),
   monitored: text.optional(),
+  barKeys: z.array(text).optional(),
   taught: z.array(text).optional(),
   dateOrder: z.enum(['monthFirst', 'dayFirst', 'yearFirst']).optional(),
   firstTime: maybeNumber,

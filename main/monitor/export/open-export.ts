@@ -93,7 +93,7 @@ const asPassports = (textOf: (passports: Passport[]) => string): Writer =>
 const writePatch: Writer = (catalog, [record, ...others]) => {
   if (others.length > 0)
     throw new UsageError('A patch is of one run. To see how two differ, compare them.')
-  return inPieces([patchOf(maskText(record!.summary.name), viewOf(catalog, record!).code())])
+  return inPieces([patchOf(maskText(record!.summary.name), viewOf(catalog, record!))])
 }
 
 const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {

@@ -71,6 +71,9 @@ export class CheckpointWatcher {
     const previous = catalog.documents.get(runId, 'checkpoints')
     const printed = printedIn(streams)
     const search = { ...(places ?? placesOf(host, record, streams)), printed }
+    // The last look was after the command's exit, so whatever has changed since is another job's.
+    if (previous?.length && record.observation.process?.kind === 'exited')
+      search.to = Math.max(...previous.map(({ modifiedAt }) => modifiedAt ?? 0))
     const files = (this.files = await findCheckpoints(
       host,
       search,

@@ -117,12 +117,10 @@ export class Follower {
     warnings: string[],
   ): Promise<boolean> {
     const followers = [...this.streams.values()].filter(({ stream }) => isMeant(stream))
-    const endedAt = snapshot.evidence?.endedAt ?? Infinity
-    // After a job's end, what is written to a file that it was found to write is another job's.
-    const isLimited = ({ evidence }: Stream) =>
-      evidence && evidence !== 'user' && evidence !== 'pid'
     await Promise.all(
-      followers.map((one) => one.measure(isLimited(one.stream) ? endedAt : Infinity)),
+      followers.map((one) =>
+        one.measure((at) => this.outputs.isOwnWrite(one.stream, at, snapshot)),
+      ),
     )
     // A rerun truncates all its logs or none, so one that has not grown gives away the others.
     const reopened = followers.filter(

@@ -7,6 +7,7 @@ import { findOutputs, type Outputs } from '../../sources/outputs/find-outputs'
 import type { JobEvidence } from '../../sources/outputs/job-evidence'
 import { RECENT_MS, recentViewOf } from '../../sources/outputs/recent-view'
 import { takeFromPlainRuns } from '../runs/merging'
+import { isBetterProven, isProvenOthers, takeFromRivals } from './file-claims'
 import type { Registrar } from './registrar'
 
 /** A job opens its files early, so the pause grows with its age, and with what a search costs. */
@@ -56,22 +57,41 @@ export class FoundFiles {
     return answer
   }
 
-  /** Returns whether the run's streams changed. It must run inside a transaction. */
-  apply({ streams: found, disowned, jobs, isSweep, candidates }: Outputs): boolean {
+  /**
+   * Returns whether the run's streams changed. It must run inside a transaction. Once a job `isSettled`,
+   * the disk may show a later job's doings, so only the user adds to its files.
+   */
+  apply({ streams, disowned, jobs, isSweep, candidates }: Outputs, isSettled: boolean): boolean {
     const { catalog, runId } = this
-    const { runs, streams, documents } = catalog
-    const { choices, standing } = runs.get(runId)!
+    const { runs, documents } = catalog
+    const record = runs.get(runId)!
+    const { choices, standing } = record
     const isWanted = (path: string) => !choices.unwatched?.includes(path)
-    const known = streams.ofRun(runId)
+    const known = catalog.streams.ofRun(runId)
+    const stated = streams.filter(({ evidence }) => !isSettled || evidence === 'user')
+    const found = stated.filter((spec) => !isProvenOthers(catalog, record, spec))
+    const isDisowned = ({ path }: Stream) =>
+      !isSettled &&
+      (disowned.includes(path) || stated.some((one) => one.path === path && !found.includes(one)))
     const isRevocable = ({ evidence, isKept }: Stream) => evidence && evidence !== 'user' && !isKept
-    const lost = known.filter((stream) => isRevocable(stream) && disowned.includes(stream.path))
+    const lost = known.filter((stream) => isRevocable(stream) && isDisowned(stream))
     const fresh = found.filter(
       ({ path }) => isWanted(path) && !known.some((one) => one.path === path),
     )
 
-    for (const { id } of lost) streams.remove(id)
+    for (const { id } of lost) catalog.streams.remove(id)
     takeFromPlainRuns(catalog, runId, fresh)
-    for (const spec of fresh) streams.add(runId, spec)
+    for (const spec of fresh) {
+      takeFromRivals(catalog, record, spec)
+      catalog.streams.add(runId, spec)
+    }
+    for (const stream of known) {
+      const spec = found.find(({ path }) => path === stream.path)
+      if (!spec || !isBetterProven(spec, stream)) continue
+      takeFromRivals(catalog, record, spec)
+      catalog.streams.place(stream.id, { ...stream, evidence: spec.evidence })
+    }
+    if (isSettled) return fresh.length > 0
     this.registrar.registerJobs(runId, jobs)
     if (isSweep && standing === 'listed') runs.setStanding(runId, 'launcher')
     const offered = candidates.filter(isWanted)

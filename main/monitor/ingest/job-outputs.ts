@@ -5,10 +5,11 @@ import type { Lease } from '../../catalog/leases'
 import type { Host } from '../../hosts/host'
 import { traitsOf } from '../../model/format-traits'
 import type { Stream } from '../../model/stream'
-import { originOfEventFile } from '../../sources/files/event-names'
+import { originOfEventFile } from '../../model/event-names'
 import type { SourceSnapshot } from '../../sources/source'
 import { joinContinuations } from '../runs/resuming'
 import { CheckpointWatcher } from './checkpoint-watcher'
+import { isWriteOfJob } from './file-claims'
 import { FoundFiles } from './found-files'
 import type { Registrar } from './registrar'
 
@@ -36,6 +37,21 @@ export class JobOutputs {
     return candidates.some((path) => originOfEventFile(this.host.paths.basename(path))?.pid)
   }
 
+  /** Whether what was written to the file at that time is this run's, and not a later job's. */
+  isOwnWrite(stream: Stream, modifiedAt: number, { evidence }: SourceSnapshot): boolean {
+    if (stream.evidence === 'user' || stream.evidence === 'pid') return true
+    if (stream.evidence)
+      return modifiedAt <= (evidence?.endedAt ?? Infinity) && !(stream.length > 0 && this.isSettled)
+    if (evidence || stream.length === 0 || traitsOf(stream).isLog) return true
+    const record = this.catalog.runs.get(this.lease.runId)!
+    return !isWriteOfJob(this.catalog, record, stream, modifiedAt)
+  }
+
+  /** Its command had exited when its files were last read, so they were read whole. */
+  private get isSettled(): boolean {
+    return this.catalog.runs.get(this.lease.runId)?.observation.process?.kind === 'exited'
+  }
+
   /** Call it once the source's own streams are read. Returns whether the run has other streams now. */
   async findFiles(
     { evidence, code, projectFolder }: SourceSnapshot,
@@ -53,7 +69,11 @@ export class JobOutputs {
     const logs = streams.filter((stream) => !stream.evidence && traitsOf(stream).isLog)
     const outputs = evidence && (await this.found.next(evidence, logs))
     let hasChanged = false
-    if (outputs) catalog.leases.commit(lease, () => void (hasChanged = this.found.apply(outputs)))
+    if (outputs)
+      catalog.leases.commit(
+        lease,
+        () => void (hasChanged = this.found.apply(outputs, this.isSettled)),
+      )
     return hasChanged
   }
 
@@ -64,10 +84,20 @@ export class JobOutputs {
     isLast: boolean,
   ): Promise<void> {
     if (!isLast && !this.checkpoints.isDue(streams)) return
-    const { ownFolders = [], namedFolders = [] } = this.found.outputs ?? {}
+    const { ownFolders = [], namedFolders = [], sharedFolders = [] } = this.found.outputs ?? {}
+    // Nothing but the time says whose a checkpoint in a shared folder is.
+    const isAlone =
+      evidence &&
+      sharedFolders.length > 0 &&
+      !this.catalog.links.hadCompany(this.lease.runId, {
+        host: this.host.name,
+        cwd: evidence.cwd,
+        from: evidence.startedAt,
+        to: evidence.endedAt ?? Date.now(),
+      })
     const places = evidence && {
       cwd: evidence.cwd,
-      folders: [...new Set([...ownFolders, ...namedFolders])],
+      folders: [...new Set([...ownFolders, ...namedFolders, ...(isAlone ? sharedFolders : [])])],
       from: evidence.startedAt,
       to: evidence.endedAt ?? Infinity,
     }

@@ -2,7 +2,6 @@ import { appendFileSync, rmSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { SeriesStore } from '../../catalog/series'
 import { formatById } from '../../formats/registry'
-import { text } from '../../formats/text/text'
 import { LocalHost } from '../../hosts/local/local-host'
 import { scalar } from '../../testing/event-files'
 import { range, stepLines, Workspace } from '../../testing/workspace'
@@ -135,14 +134,15 @@ test('a split follows its attempt when a new reading numbers the attempts otherw
   const path = workspace.write('a.log', missed + lines(2) + lines(3))
   // The older reader misses the first attempt.
   const format = formatById('text')
-  vi.spyOn(format, 'read').mockImplementationOnce(
+  const read = format.read.bind(format)
+  vi.spyOn(format, 'read').mockImplementation(
     (state, bytes, offset, recorder) =>
-      missed.length +
-      text.read(state, bytes.subarray(missed.length), offset + missed.length, recorder),
+      missed.length + read(state, bytes.subarray(missed.length), offset + missed.length, recorder),
   )
   onTestFinished(() => void vi.restoreAllMocks())
   const { id, attempts } = await workspace.add(path)
   expect(attempts).toBe(2)
+  vi.restoreAllMocks()
   const [copy] = await workspace.ask('runs.split', { run: id, attempt: 1 })
   ageReader(workspace)
   const values = (run) => [...new Set(run.points('loss').map(([, value]) => value))]

@@ -62,10 +62,12 @@ export class StreamFollower {
     return formatById(this.stream.format)
   }
 
-  /** Fixes how far this round will read. A file that was changed after `until` is left alone. */
-  async measure(until: number): Promise<void> {
+  /** Fixes how far this round will read. A file that another job has changed is left alone. */
+  async measure(isOwnWrite: (modifiedAt: number) => boolean): Promise<void> {
     const info = await this.host.stat(this.stream.path)
-    this.info = info && info.modifiedAt <= until ? info : null
+    const isOwn =
+      info && (info.modifiedAt === this.stream.file.modifiedAt || isOwnWrite(info.modifiedAt))
+    this.info = isOwn ? info : null
   }
 
   /** The bytes that this round has still to read, and all that there are. */

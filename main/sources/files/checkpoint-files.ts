@@ -28,6 +28,8 @@ export interface CheckpointSearch {
   to: number
 }
 
+type Contents = Pick<FileInfo, 'size' | 'modifiedAt'>
+
 class CheckpointFinder {
   constructor(
     private readonly host: Host,
@@ -72,7 +74,7 @@ class CheckpointFinder {
   }
 
   /** Null for a folder without weights of its own, such as one that only collects checkpoints. */
-  async bytesOf(path: string, depth = 0): Promise<number | null> {
+  async contentsOf(path: string, depth = 0): Promise<Contents | null> {
     const { join, basename } = this.host.paths
     const entries = await this.host.list(path).catch(unlessUnreachable([]))
     const isOne =
@@ -80,13 +82,16 @@ class CheckpointFinder {
       isCheckpointFolder(basename(path)) ||
       entries.some(({ name }) => isWeightsFile(name))
     if (!isOne || entries.length > MAX_FILES_OF_ONE) return null
-    const sizes = await Promise.all(
+    const inner = await Promise.all(
       entries.map(async ({ name, isFolder, isLink }) => {
-        if (!isFolder) return (await this.stat(join(path, name)))?.size
-        return depth < 2 && !isLink ? this.bytesOf(join(path, name), depth + 1) : 0
+        if (!isFolder) return this.stat(join(path, name))
+        return depth < 2 && !isLink ? this.contentsOf(join(path, name), depth + 1) : null
       }),
     )
-    return sizes.reduce<number>((sum, size) => sum + (size ?? 0), 0)
+    return {
+      size: inner.reduce((sum, one) => sum + (one?.size ?? 0), 0),
+      modifiedAt: Math.max(0, ...inner.map((one) => one?.modifiedAt ?? 0)),
+    }
   }
 
   async look(
@@ -98,16 +103,24 @@ class CheckpointFinder {
     const info = await this.stat(path)
     const gone = { bytes: null, modifiedAt: null, ...before, path, printed, exists: false }
     const isKnown = printed.length > 0 || before !== undefined
-    if (!info || info.modifiedAt > to) return isKnown ? gone : null
-    if (info.modifiedAt < from && !isKnown) return null
-    const { modifiedAt } = info
-    const isSettled = before?.modifiedAt === modifiedAt && before.isSettled
-    const bytes = !info.isFolder ? info.size : isSettled ? before.bytes : await this.bytesOf(path)
-    if (bytes === null) return null
+    if (!info) return isKnown ? gone : null
+    // A later job may write over the files of a folder, which leaves the folder's own time as it was.
+    if (
+      to === Infinity &&
+      before?.exists &&
+      before.isSettled &&
+      info.modifiedAt <= before.modifiedAt!
+    )
+      return { ...before, printed }
+    const contents = info.isFolder ? await this.contentsOf(path) : info
+    if (!contents) return null
+    const modifiedAt = Math.max(info.modifiedAt, contents.modifiedAt)
+    if (modifiedAt > to) return isKnown ? gone : null
+    if (modifiedAt < from && !isKnown) return null
     return {
       path,
       printed,
-      bytes,
+      bytes: contents.size,
       modifiedAt,
       exists: true,
       isSettled: Date.now() - modifiedAt > SETTLING_MS,

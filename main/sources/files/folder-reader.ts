@@ -7,7 +7,7 @@ import type { StreamSpec } from '../../model/stream'
 import { kindOfFile, splitOfFolder, type FileKind } from './file-kinds'
 import { sampleOf, type FileSample } from './file-sample'
 import { Listing, listingOf } from './listing'
-import { formatOfFile, judgeContents, startsAsSweep, type Contents } from './sniff'
+import { formatOfFile, judgeContents, type Contents } from './sniff'
 
 interface Sniffed {
   size: number
@@ -103,9 +103,7 @@ export class FolderReader {
   /** Whether it is the one console log of a sweep's jobs. */
   async isSweep(log: StreamSpec): Promise<boolean> {
     if (!traitsOf(log).isLog) return false
-    const { contents } = this.sniffed(log.path, log.format)
-    if (contents?.holdsTraining) return contents.isSweep
-    return startsAsSweep(this.host, log.path).catch(unlessUnreachable(false))
+    return (await this.contentsOf(log)).isSweep
   }
 
   private async contentsOf({ path, format }: StreamSpec): Promise<Contents> {

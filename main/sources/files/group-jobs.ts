@@ -9,6 +9,7 @@ import type { FoundRun } from '../source'
 import { withSweepsSplit } from '../sweep/sweep-jobs'
 import { agreementOf, type SampledCurve } from './agreement'
 import type { FolderReader } from './folder-reader'
+import { withRanksJoined } from './rank-runs'
 
 const MAX_SAMPLED_FILES = 8
 /** Files of one job are written at the same time, give or take a flush and two clocks. */
@@ -168,6 +169,9 @@ export async function withPartsJoined(reader: FolderReader, runs: FoundRun[]): P
 
 /** The runs that one search has found, as jobs. */
 export async function groupJobs(reader: FolderReader, runs: FoundRun[]): Promise<FoundRun[]> {
-  const jobs = await withPartsJoined(reader, await withSweepsSplit(reader, runs))
+  const jobs = await withPartsJoined(
+    reader,
+    withRanksJoined(reader.host, await withSweepsSplit(reader, runs)),
+  )
   return jobs.filter(({ hints }) => !hints?.isBare)
 }

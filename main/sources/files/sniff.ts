@@ -75,9 +75,6 @@ function showsTraining(format: Format, sample: Buffer): boolean {
   )
 }
 
-export const startsAsSweep = async (host: Host, path: string): Promise<boolean> =>
-  announcesSweep(await host.read(path, 0, SAMPLE_BYTES))
-
 export interface Contents {
   holdsTraining: boolean
   /** It is the one console log of a sweep's jobs. */
@@ -91,6 +88,10 @@ export async function judgeContents(
   format: Format,
   size: number,
 ): Promise<Contents> {
+  // A sweep announces itself before its first job trains.
+  const head = format.isLog && decodeWhole(await readStart(host, path, FIRST_PIECE_BYTES))
+  if (head && showsTraining(format, head))
+    return { holdsTraining: true, isSweep: announcesSweep(head) }
   const start = decodeWhole(await readStart(host, path, SAMPLE_BYTES))
   const holdsTraining =
     showsTraining(format, start) ||

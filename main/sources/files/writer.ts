@@ -5,7 +5,7 @@ import { traitsOf } from '../../model/format-traits'
 import type { ProcessIdentity } from '../../model/process-identity'
 import type { Writer } from '../../model/run'
 import type { StreamSpec } from '../../model/stream'
-import { isSameHost, originOfEventFile } from './event-names'
+import { isSameHost, originOfEventFile } from '../../model/event-names'
 
 /** A notebook's kernel may hold a file for weeks after its training. */
 const LONGEST_SILENCE_MS = 24 * 3_600_000

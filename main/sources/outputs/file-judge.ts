@@ -1,7 +1,7 @@
 // Says of one file whether a job wrote it, where the file itself can tell.
 import type { FileEvidence } from '@shared/run-files'
 import { unlessUnreachable, type Host } from '../../hosts/host'
-import { isSameHost, originOfEventFile } from '../files/event-names'
+import { isSameHost, originOfEventFile } from '../../model/event-names'
 import { kindOfFile } from '../files/file-kinds'
 import type { Activity, JobEvidence } from './job-evidence'
 

@@ -236,6 +236,7 @@ test('a resume keeps the id and the labels, and the newest command and ending', 
     state: 'succeeded',
     attempts: 3,
     launch: { command: ['python', 'train.py', '--resume'] },
+    earlierLaunches: [{ command: ['python', 'train.py'] }, { hasOtherCode: false }],
   })
   expect([listed(workspace), run.points('loss').length, (await workspace.run('ccc')).id]).toEqual([
     ['gpt'],

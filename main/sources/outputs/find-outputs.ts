@@ -1,12 +1,14 @@
 // Finds the files that a job writes, with nothing but a host's `list`, `stat` and `read`.
-// docs/runs.md gives the rules in words.
+// docs/run-files.md gives the rules in words.
 import { unlessUnreachable, type Host } from '../../hosts/host'
+import { holdsCheckpoints } from '../../model/checkpoint-names'
 import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { splitOf, splitOfWord, wordsOf } from '../../model/roles'
 import type { Stream, StreamSpec } from '../../model/stream'
 import type { FolderReader, SniffCache } from '../files/folder-reader'
 import { portraitOf, withPartsJoined } from '../files/group-jobs'
+import { withRanksJoined } from '../files/rank-runs'
 import type { FoundRun } from '../source'
 import { sweepJobsOf } from '../sweep/launched-sweep'
 import { Attribution } from './attribution'
@@ -29,6 +31,8 @@ export interface Outputs {
   /** The folders that it writes to, and that may hold its checkpoints. */
   ownFolders: string[]
   namedFolders: string[]
+  /** Such as `checkpoints/` in its working folder. Empty if another job's files were seen. */
+  sharedFolders: string[]
 }
 
 /** The real paths of those that exist. Of a checkpoint that has been deleted, its folder will do. */
@@ -55,7 +59,7 @@ const withoutSplitWords = (path: string) =>
 /** Two folders of the same format that both train from the same step are two jobs, not two attempts. */
 async function separateJobs(reader: FolderReader, own: FoundRun[]): Promise<FoundRun[]> {
   if (own.filter(({ locator }) => locator.kind === 'folder').length < 2) return []
-  const folders = (await withPartsJoined(reader, own)).filter(
+  const folders = (await withPartsJoined(reader, withRanksJoined(reader.host, own))).filter(
     ({ locator }) => locator.kind === 'folder',
   )
   const portraits = await Promise.all(folders.map((run) => portraitOf(reader, run)))
@@ -177,6 +181,7 @@ export async function findOutputs(
   const mayList = await Promise.all(paths.map((path) => search.mayList(path)))
   const isUnclaimed = (path: string) => !streams.some((one) => one.path === path)
   const strays = others.flatMap((run) => run.streams).filter((one) => !traitsOf(one).holdsNoCurves)
+  const { subfolders } = await reader.list(cwd)
   return {
     streams,
     disowned: [...ofJobs, ...strays.map(({ path }) => path)].filter(isUnclaimed),
@@ -188,5 +193,9 @@ export async function findOutputs(
       .slice(0, MAX_CANDIDATES),
     ownFolders: kept.flatMap(({ locator }) => (locator.kind === 'folder' ? locator.path : [])),
     namedFolders: jobs.length > 0 ? [] : paths.filter((_, at) => mayList[at]),
+    sharedFolders:
+      jobs.length + strays.length > 0
+        ? []
+        : subfolders.filter(holdsCheckpoints).map((name) => host.paths.join(cwd, name)),
   }
 }
