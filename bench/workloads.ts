@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { maskedCrc } from '../main/formats/tensorboard/crc32c'
+import { maskedCrc } from '../main/formats/binary/crc32'
 
 export const TAGS = ['loss', ...Array.from({ length: 9 }, (_, index) => `metric_${index + 1}`)]
 export const SPIKE = 1000

@@ -2,6 +2,7 @@
 // progress as any trainer would, and knows nothing of Stepwatch.
 //
 //   stepwatch run -- node examples/demo.cjs --lr 0.01 --epochs 30
+const { mkdirSync, writeFileSync } = require('node:fs')
 const { setTimeout: pause } = require('node:timers/promises')
 const { parseArgs } = require('node:util')
 
@@ -12,6 +13,7 @@ const { values: flags } = parseArgs({
     epochs: { type: 'string', default: '30' },
     hidden: { type: 'string', default: '48' },
     seed: { type: 'string', default: '1' },
+    samples: { type: 'string' },
     // Real steps take time; this network's would be over before anyone could watch.
     'step-ms': { type: 'string', default: '60' },
   },
@@ -21,6 +23,12 @@ const CLASSES = 3
 const BATCH_SIZE = 32
 const STEPS_PER_EPOCH = 40
 const WARMUP_STEPS = 40
+/** For each channel, its shade in the colour of each class. */
+const BLUE_GREEN_RED = [
+  [178, 0, 115],
+  [114, 159, 158],
+  [0, 230, 0],
+]
 
 let seed = Number(flags.seed)
 const random = () => (seed = (seed * 1664525 + 1013904223) % 2 ** 32) / 2 ** 32
@@ -102,12 +110,41 @@ function update(step, lr) {
   return norm
 }
 
+/** Saves what the network calls each point of the plane, as a BMP. @param {string} path */
+function drawPlane(path) {
+  const [size, headerBytes] = [96, 54]
+  const picture = Buffer.alloc(headerBytes + 3 * size * size)
+  picture.write('BM')
+  const fields = {
+    2: picture.length,
+    10: headerBytes,
+    14: 40,
+    18: size,
+    22: size,
+    26: 1 + (24 << 16),
+  }
+  for (const [at, value] of Object.entries(fields)) picture.writeUInt32LE(value, Number(at))
+  for (let pixel = 0; pixel < size * size; pixel++) {
+    const input = [pixel % size, Math.floor(pixel / size)].map((at) => (4.4 * at) / size - 2.2)
+    const odds = apply(outputLayer, apply(hiddenLayer, input).map(Math.tanh)).map(Math.exp)
+    BLUE_GREEN_RED.forEach((shades, channel) => {
+      const mixed = sum(shades.map((shade, label) => shade * (odds[label] ?? 0))) / sum(odds)
+      picture[headerBytes + 3 * pixel + channel] = mixed
+    })
+  }
+  writeFileSync(path, picture)
+}
+
 async function train() {
   const validation = Array.from({ length: 400 }, drawExample)
   const total = EPOCHS * STEPS_PER_EPOCH
   console.log(
     `hidden_units: ${HIDDEN}\nbatch_size: ${BATCH_SIZE}\nnumber of parameters: ${weights.length}`,
   )
+  if (flags.samples) {
+    mkdirSync(String(flags.samples), { recursive: true })
+    console.log(`Writing samples to ${flags.samples}/`)
+  }
 
   for (let step = 1; step <= total; step++) {
     const lr =
@@ -121,6 +158,7 @@ async function train() {
 
     if (step % STEPS_PER_EPOCH === 0) {
       const held = pass(validation, false)
+      if (flags.samples) drawPlane(`${flags.samples}/plane_step_${step}.bmp`)
       console.log(
         `\x1b[36m${position} | val loss ${held.loss.toFixed(4)} | val acc ${held.accuracy.toFixed(3)}\x1b[0m`,
       )

@@ -4,6 +4,7 @@ import type { LogPlace } from '@shared/model'
 
 export const TABS = [
   'charts',
+  'media',
   'efficiency',
   'log',
   'system',

@@ -4,6 +4,8 @@ import type { Alert, WebhookInfo } from './alerts'
 import type { AppSettings } from './app-settings'
 import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
 import type { CodeComparison, CodeRecord } from './code'
+import type { MediaContents, MediaItem, MediaSummary } from './media'
+import type { FoundStore } from './run-files'
 import type { CommandId } from './commands'
 import type { Comparison } from './comparison'
 import type { Efficiency } from './efficiency'
@@ -36,9 +38,14 @@ export interface Replies {
   'runs.list': { runs: RunSummary[]; removed: string[]; revision: number }
   'runs.get': RunDetail
   /** `isEmpty` means that its files held no bytes. */
-  'runs.overviews': (RunOverview & { isEmpty: boolean })[]
+  'runs.overviews': (RunOverview & { isEmpty: boolean; isOfStore: boolean })[]
   'runs.labels': Record<string, string>
   'runs.code': CodeRecord | null
+  'media.keys': MediaSummary[][]
+  'media.list': MediaItem[]
+  'media.read': MediaContents[]
+  'media.setBudget': null
+  'folders.findStores': FoundStore[]
   'runs.compareCode': CodeComparison
   'runs.codeChange': string | null
   'runs.checkCheckpoints': null

@@ -1,6 +1,7 @@
 // What the API returns. Everything here survives JSON: times are milliseconds since 1970, unknown
 // is null, and a value that is not finite is a string.
 
+import type { MediaSummary } from './media'
 import type { FigureId } from './efficiency'
 import type { HostGpus } from './gpus'
 import type { Checkpoint, Regrouping, RunFile } from './run-files'
@@ -211,7 +212,7 @@ export interface AttemptInfo {
   joinedFrom: string | null
 }
 
-export interface RunDetail extends RunSummary {
+export interface RunOverview extends RunSummary {
   attemptList: AttemptInfo[]
   job: JobInfo | null
   series: SeriesSummary[]
@@ -233,17 +234,26 @@ export interface RunDetail extends RunSummary {
   warnings: string[]
   logs: LogInfo[]
   files: string[]
-  /** The same files, with what came from each. */
+  regrouping: Regrouping | null
+  /** The ids of the jobs that its command started, if it started several. */
+  jobs: string[]
+}
+
+/** An overview, with what takes a closer look at the run. */
+export interface RunDetail extends RunOverview {
+  /** Its files, with what came from each. */
   fileList: RunFile[]
   /** Written near it while it ran, with nothing to show that it wrote them. */
   candidateFiles: string[]
   /** In the order of their steps. */
   checkpoints: Checkpoint[]
-  regrouping: Regrouping | null
-  /** The ids of the jobs that its command started, if it started several. */
-  jobs: string[]
   /** The commands of the attempts before its last launch, and whether their code was another. */
   earlierLaunches: { command: string[]; commit: string | null; hasOtherCode: boolean }[]
+  media: MediaSummary[]
+  /** In bytes. */
+  mediaBudget: number
+  /** Say which media are left out, and why. */
+  mediaNotes: string[]
   /** Whether `runs.code` has anything to show. */
   hasCode: boolean
   /** What the wrapper says went wrong, which the log cannot show. */
@@ -252,18 +262,6 @@ export interface RunDetail extends RunSummary {
   efficiency: Record<FigureId, number | null> & { cautions: string[] }
   findings: Finding[]
 }
-
-export type RunOverview = Omit<
-  RunDetail,
-  | 'efficiency'
-  | 'findings'
-  | 'wrapperProblem'
-  | 'fileList'
-  | 'candidateFiles'
-  | 'checkpoints'
-  | 'earlierLaunches'
-  | 'hasCode'
->
 
 /** One episode of trouble in a run. */
 export interface Finding {

@@ -5,6 +5,7 @@ import { THEMES } from './app-settings'
 import { DIRECTIONS, MAX_COMPARED } from './comparison'
 import { EXPORT_FORMATS } from './export'
 import { RULE_SIDES } from './findings'
+import { MEDIA_KINDS } from './media'
 import { FACT_KEYS, PLAIN_AXES, ROLES } from './model'
 import { CORRECTED_USES } from './reading'
 import { RUN_FIELDS } from './run-table'
@@ -51,6 +52,11 @@ const queries = {
   /** By id, what tells each run from others of its name. A run without a namesake has none. */
   'runs.labels': nothing,
   'runs.code': z.object({ run }),
+  /** For each run, what it has. */
+  'media.keys': z.object({ runs: runs.max(MAX_COMPARED) }),
+  'media.list': z.object({ run, key: text, kind: z.enum(MEDIA_KINDS) }),
+  /** Those that the catalog no longer has are left out. */
+  'media.read': z.object({ hashes: z.array(z.string().length(64)).max(500) }),
   'runs.efficiency': z.object({ run }),
   /** Without `runs`, all that the filter lets through. */
   'runs.table': z.object({
@@ -131,6 +137,8 @@ const otherReads = {
   /** Without `run`, in the newest runs. */
   'rules.match': z.object({ metric: text.trim().min(1), run: run.optional() }),
   'folders.list': z.object({ host: host.optional(), path: text.optional() }),
+  /** The trackers' stores in the usual places of this machine. */
+  'folders.findStores': nothing,
   'folders.watched': nothing,
   /** `measures` takes a fresh reading of each connected host's load. */
   'hosts.list': z.object({ measures: z.boolean().optional() }),
@@ -214,6 +222,8 @@ const changes = {
   'trash.remove': z.object({ runs }),
   /** Saves which way is better for a metric. */
   'metrics.direct': z.object({ metric: word, direction: z.enum(DIRECTIONS) }),
+  /** Media that no longer fit are thinned, and those that fit now are fetched again. */
+  'media.setBudget': z.object({ run, bytes: count }),
   'uploads.append': z.object({
     upload,
     name: word,

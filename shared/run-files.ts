@@ -39,3 +39,10 @@ export interface Checkpoint {
 export interface Regrouping {
   runs: { id: string; name: string }[]
 }
+
+/** A folder or a database in which another tracker keeps runs. */
+export interface FoundStore {
+  path: string
+  tool: string
+  modifiedAt: number
+}

@@ -3,6 +3,7 @@ import { Database, explainCatalogError } from './database'
 import { Jobs } from './jobs'
 import { Leases } from './leases'
 import { Logs } from './logs'
+import { MediaStore } from './media'
 import { Preferences } from './preferences'
 import { Rules } from './rules'
 import { Documents } from './run-documents'
@@ -20,6 +21,7 @@ export class Catalog {
   readonly streams: Streams
   readonly series: SeriesStore
   readonly logs: Logs
+  readonly media: MediaStore
   readonly hosts: SavedHosts
   readonly jobs: Jobs
   readonly alerts: Alerts
@@ -34,6 +36,7 @@ export class Catalog {
     this.streams = new Streams(database)
     this.series = new SeriesStore(database)
     this.logs = new Logs(database)
+    this.media = new MediaStore(database)
     this.hosts = new SavedHosts(database)
     this.jobs = new Jobs(database)
     this.alerts = new Alerts(database)

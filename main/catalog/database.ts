@@ -18,6 +18,8 @@ export const IN_MEMORY = ':memory:'
 export const PAGE_SIZE = 2048
 const CHECKPOINT_BYTES = 32 * 1024 ** 2
 
+const SHRINKING = { leastFreeBytes: 1024 ** 2, leastFreeShare: 0.2, mostUsedBytes: 512 * 1024 ** 2 }
+
 /** How many times over a write may use up its timeout while other processes go on committing. */
 const MOST_WAITS = 10
 
@@ -130,6 +132,26 @@ export class Database {
   nextCount(counter: 'revision' | 'runs' | 'leases'): number {
     const sql = 'UPDATE counters SET value = value + 1 WHERE name = ? RETURNING value'
     return this.get<{ value: number }>(sql, counter)!.value
+  }
+
+  /**
+   * Gives the disk back the room of what was deleted, once that is much of the file. Less is used again
+   * by the next writes, and so is that of a catalog too large to write anew while others wait.
+   */
+  shrink(): void {
+    const [pageBytes, pages, free] = ['page_size', 'page_count', 'freelist_count'].map(
+      (name) => this.connection.pragma(name, { simple: true }) as number,
+    ) as [number, number, number]
+    const isWorthIt =
+      free * pageBytes >= SHRINKING.leastFreeBytes && free >= pages * SHRINKING.leastFreeShare
+    if (!isWorthIt || (pages - free) * pageBytes > SHRINKING.mostUsedBytes || this.trouble) return
+    try {
+      this.connection.exec('VACUUM')
+      this.connection.pragma('wal_checkpoint(TRUNCATE)')
+    } catch (error) {
+      // A busy catalog or a full disk leaves it as it was.
+      if (!isCatalogError(error)) throw error
+    }
   }
 
   requireWhole(): void {

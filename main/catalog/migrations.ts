@@ -253,5 +253,38 @@ export const MIGRATIONS: string[] = [
     PRIMARY KEY (path, run_id)
   ) WITHOUT ROWID;
   CREATE INDEX output_folders_by_run ON output_folders (run_id);
+
+  -- A found medium came by its stream's folder, and outlasts a new reading of the stream.
+  CREATE TABLE media (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    stream_id INTEGER NOT NULL REFERENCES streams ON DELETE CASCADE,
+    is_draft INTEGER NOT NULL,
+    is_found INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    attempt INTEGER NOT NULL,
+    step REAL NOT NULL,
+    by_epoch INTEGER NOT NULL,
+    time REAL NOT NULL,
+    item INTEGER NOT NULL,
+    caption TEXT,
+    origin TEXT NOT NULL,
+    path TEXT,
+    bytes INTEGER,
+    hash TEXT,
+    state TEXT NOT NULL,
+    UNIQUE (stream_id, is_draft, key, kind, step, time, item, origin)
+  );
+  CREATE INDEX wanted_media ON media (stream_id) WHERE state = 'wanted';
+  CREATE INDEX kept_media ON media (hash) WHERE state = 'kept';
+  CREATE TABLE media_contents (hash TEXT PRIMARY KEY, type TEXT NOT NULL, bytes BLOB NOT NULL);
+  CREATE TRIGGER media_deleted AFTER DELETE ON media WHEN old.state = 'kept' BEGIN
+    DELETE FROM media_contents WHERE hash = old.hash
+      AND NOT EXISTS (SELECT 1 FROM media WHERE hash = old.hash AND state = 'kept');
+  END;
+  CREATE TRIGGER media_changed AFTER UPDATE OF state, hash ON media WHEN old.state = 'kept' BEGIN
+    DELETE FROM media_contents WHERE hash = old.hash
+      AND NOT EXISTS (SELECT 1 FROM media WHERE hash = old.hash AND state = 'kept');
+  END;
   `,
 ]

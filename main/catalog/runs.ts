@@ -291,6 +291,12 @@ export class Runs {
     if (this.ids(sql, id).length > 0) this.update(id, { project_folder: folder })
   }
 
+  /** One that the user has named stays. */
+  noteProject(id: string, project: string): void {
+    const sql = 'SELECT id FROM runs WHERE id = ? AND project IS NULL'
+    if (this.ids(sql, id).length > 0) this.update(id, { project })
+  }
+
   /** Has clients fetch the run again. With `addedAt`, it also moves in their lists. */
   touch(id: string, addedAt = this.get(id)!.summary.addedAt): void {
     this.update(id, { added_at: addedAt })

@@ -30,8 +30,15 @@ const CURRENT_VERSION = `CASE format ${[...FORMAT_TRAITS].map(([id, { version }]
 const unpacked = (stored: Buffer | string | null) =>
   Buffer.isBuffer(stored) ? inflateRawSync(stored).toString() : stored
 
-const detailsOf = ({ naming, order, evidence, isKept, predatesRun }: StreamDetails) =>
-  JSON.stringify({ naming, order, evidence, isKept, predatesRun })
+const detailsOf = ({
+  naming,
+  order,
+  evidence,
+  isKept,
+  predatesRun,
+  isCopyOfConsole,
+}: StreamDetails) =>
+  JSON.stringify({ naming, order, evidence, isKept, predatesRun, isCopyOfConsole })
 
 const nameOf = ({ path }: Stream) => path.split(/[\\/]/).at(-1)!
 

@@ -130,9 +130,9 @@ async function review(ask: Ask, { ids, pipedId }: Added): Promise<RunOverview[]>
     warn(
       `${plural(apart, 'run')} of the catalog are parts of fewer jobs. To make one run of each job, add --regroup.`,
     )
-  for (const { id, warnings, series, source, launch, job, isEmpty } of runs) {
+  for (const { id, warnings, series, source, launch, job, isEmpty, isOfStore } of runs) {
     for (const warning of warnings) warn(warning)
-    if (series.length > 0 || launch || job) continue
+    if (series.length > 0 || launch || job || isOfStore) continue
     if (id === pipedId)
       warn(isEmpty ? 'Standard input is empty.' : 'No metrics were found in standard input.')
     else warn(isEmpty ? `${source.path} is empty.` : `No metrics were found in ${source.path}.`)

@@ -15,12 +15,14 @@ import {
   formatWithUnit,
   fullName,
   STATE_WORDS,
+  plural,
 } from '@shared/display'
 import { leadingSeries } from '@shared/leading-series'
 import type { FigureId, FigureUnit } from '@shared/efficiency'
 import { describeSource, formatFact } from '@shared/facts'
 import { formatQuantity } from '@shared/figure-words'
 import { findingTitle } from '@shared/findings'
+import { MEDIA_WORDS, type MediaSummary } from '@shared/media'
 import type { RunDetail, RunState, RunSummary } from '@shared/model'
 import { describeContents, describePlace } from '@shared/run-file-words'
 import { colors, harmless, table } from './terminal'
@@ -235,6 +237,7 @@ export function runReport(run: RunDetail): string {
         describeSource(fact),
       ]),
     ),
+    ...section('Media', mediaRows(run.media.slice(0, SHOWN_SETTINGS))),
     ...section('Checkpoints', checkpointRows(run)),
     ...section(
       'Files',
@@ -249,3 +252,11 @@ export function runReport(run: RunDetail): string {
     ),
   ].join('\n')
 }
+
+export const mediaRows = (media: MediaSummary[]): string[][] =>
+  media.map(({ key, kind, count, firstStep, lastStep, byEpoch, bytes }) => [
+    key,
+    plural(count, MEDIA_WORDS[kind]),
+    `${byEpoch ? 'epoch' : 'step'} ${[...new Set([firstStep, lastStep])].map(formatCount).join(' to ')}`,
+    formatBytes(bytes),
+  ])

@@ -21,6 +21,7 @@ const EXAMPLES: Record<string, string[]> = {
   ],
   add: [
     'add train.log lightning_logs/',
+    'add wandb/ mlruns/ mlflow.db',
     'add gpu-box:runs/ --follow',
     'add slurm:cluster/4812',
     'add - < train.log',
@@ -29,6 +30,7 @@ const EXAMPLES: Record<string, string[]> = {
   ls: ['ls', "ls gpt2 state:failed 'lr<1e-3'", 'ls --watch'],
   show: ['show last', 'show gpt2 --json'],
   series: ['series last loss', 'series gpt2 eval_loss --x time --points 200 --json'],
+  media: ['media last', 'media gpt2 val/sample -o samples/', 'media gpt2 --budget 1024'],
   logs: ['logs last -n 200', 'logs gpt2 -f'],
   compare: ['compare gpt2 gpt2-wide', 'compare gpt2 gpt2-wide --metric eval_loss --at 5000'],
   export: [

@@ -125,6 +125,19 @@ function defineCommands(
       finish(await (await queries()).seriesCommand(run, key, options)),
     )
 
+  command('media', "list or save a run's images, histograms, text, tables and audio")
+    .argument('<run>', RUN)
+    .argument('[key]', 'only those logged under this key')
+    .option('-o, --output <folder>', 'write them to this folder, named by key and step')
+    .option(
+      '--budget <MiB>',
+      'change how much of them the catalog keeps for this run',
+      wholeNumber(0),
+    )
+    .action(async (run, key, options) =>
+      finish(await (await import('./media-command')).mediaCommand(run, key, options)),
+    )
+
   command('logs', "print the end of a run's log")
     .argument('<run>', RUN)
     .option('-n, --lines <count>', 'how many lines', wholeNumber(0), 50)

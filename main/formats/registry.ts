@@ -10,10 +10,13 @@ import { trainmeter } from './structured/trainmeter'
 import { samples } from './system/samples'
 import { events } from './tensorboard/events'
 import { jsonLines, text } from './text/text'
+import { storeRecords } from './trackers/store-records'
+import { wandb } from './trackers/wandb'
 
 /** A file gets the first that recognizes it. Their traits are in `model/format-traits.ts`. */
 const READERS: Record<FormatId, FormatReader<any>> = {
   events,
+  wandb,
   trainmeter,
   jsonl: jsonLines,
   history,
@@ -22,6 +25,7 @@ const READERS: Record<FormatId, FormatReader<any>> = {
   config,
   results,
   status: statusFile,
+  store: storeRecords,
   samples,
 }
 

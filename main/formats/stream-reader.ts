@@ -1,4 +1,5 @@
 import type { Digest } from '../model/digest'
+import type { LoggedMedium } from '../model/media'
 import type { PointBuffer } from '../model/points'
 import type { SeriesUpdate } from '../model/series'
 import type { SavedReader } from '../model/stream'
@@ -7,15 +8,14 @@ import { aboutAmbiguousDate } from './evidence/date-order'
 import { Evidence } from './evidence/evidence'
 import { Verdicts, type Findings } from './evidence/verdicts'
 import type { Format } from './format'
+import { guarded, Recorder } from './placement/recorder'
 import {
   emptyRecorderState,
-  guarded,
-  Recorder,
   reopenRecorder,
   resumedRecorderState,
   type HeldPoint,
   type RecorderState,
-} from './placement/recorder'
+} from './placement/recorder-state'
 import type { ReadContext } from './read-context'
 
 interface State {
@@ -27,6 +27,7 @@ interface State {
 
 export interface ReadResult {
   updates: SeriesUpdate[]
+  media: LoggedMedium[]
   digest: Digest
   saved: SavedReader
 }
@@ -136,6 +137,7 @@ export class StreamReader {
     noteDateOrder(ending)
     return {
       updates: recorder.updates(ending),
+      media: recorder.media,
       digest: ending.digest,
       saved: {
         state: serialize(this.state),

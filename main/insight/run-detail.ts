@@ -1,3 +1,4 @@
+import { DEFAULT_MEDIA_BUDGET } from '@shared/media'
 import type { RunDetail } from '@shared/model'
 import { checkpointsOf } from './checkpoints'
 import { earlierLaunchesOf } from './earlier-launches'
@@ -5,13 +6,21 @@ import { efficiencyInBrief } from './efficiency/efficiency'
 import { findingsOf } from './findings/findings'
 import { filesOf } from './run-files'
 import type { RunView } from './run-view'
+import { notesOnMedia } from './warnings'
 
 /** A run's overview, with what takes a closer look at its curves. */
 export function detailOf(view: RunView, now: number): RunDetail {
   const overview = view.overview(now)
   const { process } = view.stored.record.observation
+  const media = view.stored.media()
+  const { mediaBudget = DEFAULT_MEDIA_BUDGET } = view.stored.record.choices
+  const mediaNotes = notesOnMedia(media, mediaBudget)
   return {
     ...overview,
+    warnings: [...overview.warnings, ...mediaNotes],
+    media,
+    mediaBudget,
+    mediaNotes,
     fileList: filesOf(view),
     candidateFiles: (view.stored.document(overview.id, 'candidates') ?? []).filter(
       (path) => !view.stored.isRead(path),

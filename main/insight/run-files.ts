@@ -5,6 +5,7 @@ import { COUNT } from '../model/outline'
 import { metricIdentity } from '../model/roles'
 import { SYSTEM_LANE } from '../model/stream'
 import type { RunView } from './run-view'
+import { isTrackersSample } from './series/tracker-series'
 import { withEarlier } from './stored-run'
 
 export function filesOf(view: RunView): RunFile[] {
@@ -12,8 +13,9 @@ export function filesOf(view: RunView): RunFile[] {
   return withEarlier(view.stored).flatMap(({ record, source, streams, series }) => {
     const seriesOf = groupBy(series, ({ streamId }) => streamId)
     const written = streams.filter(({ lane }) => lane !== SYSTEM_LANE)
-    return written.map(({ id, path, format, length, digest, evidence }): RunFile => {
-      const own = seriesOf.get(id) ?? []
+    return written.map((stream): RunFile => {
+      const { id, path, format, length, digest, evidence } = stream
+      const own = (seriesOf.get(id) ?? []).filter((one) => !isTrackersSample(stream, one))
       // A run cannot lose its only file, or the one by which it is known.
       const isSource = path === record.locator.path || (!source.mayResume && !evidence)
       return {

@@ -34,6 +34,7 @@ import type { Metric } from './series/metric'
 import { resolveMetrics, summarize, type RunMetrics } from './series/metrics'
 import { withRanksOfFiles } from './series/rank-files'
 import { resumeMarks } from './series/resume-marks'
+import { withoutPrintedCurves } from './series/tracker-console'
 import {
   plannedLength,
   settingsOfEnvironment,
@@ -72,7 +73,8 @@ export class RunView {
   private knownScale: WorkScale | undefined
 
   constructor(readonly stored: StoredRun) {
-    const runs = withEarlier(stored).map(({ record, streams, series }) => {
+    const runs = withEarlier(stored).map(({ record, ...contents }) => {
+      const { streams, series } = withoutPrintedCurves(contents)
       const current = withoutOlderHistories(streams)
       const written = current.filter((stream) => stream.lane !== SYSTEM_LANE)
       const { launch, job } = record.observation
@@ -167,7 +169,9 @@ export class RunView {
     const { job } = observation
     const digests = this.streams.map((stream) => stream.digest)
     const logs = this.everyStream.filter(
-      (stream) => stream.keepsText && (stream.length > 0 || stream.lane.startsWith('log')),
+      (stream) =>
+        stream.keepsText &&
+        (stream.length > 0 || (stream.lane.startsWith('log') && !stream.isCopyOfConsole)),
     )
     logs.sort((a, b) => Number(b.lane.startsWith('log')) - Number(a.lane.startsWith('log')))
     const series = this.summarize([...this.resolved.metrics, ...this.resolved.means])
@@ -189,7 +193,7 @@ export class RunView {
       series,
       // A stored headline may be older than the rules that choose it.
       headline: this.headline(),
-      system: this.summarize(this.resolved.system),
+      system: this.summarize(this.resolved.shownSystem),
       gpuNote:
         observation.gpuNote ??
         this.stored.streams.findLast(({ lane }) => lane === SYSTEM_LANE)?.digest.gpuNote ??
@@ -345,8 +349,8 @@ export class RunView {
 
   private find(key: string): Metric | undefined {
     const hasKey = (metric: Metric) => metric.key === key
-    const { metrics, means, system } = this.resolved
-    return metrics.find(hasKey) ?? means.find(hasKey) ?? system.find(hasKey)
+    const { metrics, means, shownSystem } = this.resolved
+    return metrics.find(hasKey) ?? means.find(hasKey) ?? shownSystem.find(hasKey)
   }
 
   private request(axis: Axis) {

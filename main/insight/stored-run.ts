@@ -1,5 +1,6 @@
 // What insight is given of a run. The monitor fills it from the catalog.
 import type { ThresholdRule } from '@shared/findings'
+import type { MediaSummary } from '@shared/media'
 import type { FactValues } from '@shared/model'
 import type { Regrouping } from '@shared/run-files'
 import type { RunDocuments } from '../model/documents'
@@ -26,6 +27,7 @@ export interface StoredRun extends StoredContents {
   jobs(): string[]
   /** Whether any run reads this file of its host. */
   isRead(path: string): boolean
+  media(): MediaSummary[]
   regrouping(): Regrouping | null
   /** Of the run itself, of one that was joined to it, or of its launcher. */
   document<Kind extends keyof RunDocuments>(

@@ -114,7 +114,18 @@ export interface NamedCheckpoint extends Position {
   isBest?: boolean
 }
 
+/** What a tracker's store calls a run. */
+export interface StoreLabels {
+  name?: string
+  project?: string
+  notes?: string
+  tags?: string[]
+}
+
 export interface Digest {
+  labels?: StoreLabels
+  /** Where a store keeps the run's pictures, relative to the stream's folder. The first that exists counts. */
+  pictureFolders?: string[]
   /** Each path once, the last named last. */
   checkpoints?: NamedCheckpoint[]
   /** The metric by which its trainer ranks them. */

@@ -1,5 +1,6 @@
 // What is kept of a run beside its streams. Each changes rarely, and is too large for the run's row.
 import type { CodeRecord } from '@shared/code'
+import type { StoreLabels } from './digest'
 
 /** A checkpoint as last seen on its disk. */
 export interface CheckpointFile {
@@ -19,6 +20,8 @@ export interface RunDocuments {
   checkpoints: CheckpointFile[]
   /** Files that were written near the run while it ran, with nothing to show that it wrote them. */
   candidates: string[]
+  /** As last taken from its tracker's store. */
+  storeLabels: StoreLabels
   /** The runs that a search of this folder has shown to be one job. */
   regrouping: { folder: string; runs: string[] }
 }

@@ -31,6 +31,10 @@ export interface FormatTraits {
   precision: number
   /** How long its writers buffer records before they reach the file. */
   flushDelayMs: number
+  /** They write only whole blocks, however long that takes, so its silence is no stall. */
+  flushesByBlock: boolean
+  /** A tracker's own record of a run. It has samples of the system too, and may count its steps its own way. */
+  isTracker: boolean
 }
 
 const DEFAULTS: FormatTraits = {
@@ -46,6 +50,8 @@ const DEFAULTS: FormatTraits = {
   isSnapshot: false,
   precision: 17,
   flushDelayMs: 0,
+  flushesByBlock: false,
+  isTracker: false,
 }
 
 const DECLARED = {
@@ -53,7 +59,7 @@ const DECLARED = {
   jsonl: { version: 7, keepsText: true },
   table: { version: 6 },
   events: {
-    version: 5,
+    version: 6,
     isBinary: true,
     provesTraining: true,
     spansFiles: true,
@@ -65,6 +71,15 @@ const DECLARED = {
   results: { version: 5, rewriteHolds: 'document', holdsNoCurves: true },
   status: { version: 5, rewriteHolds: 'document', holdsNoCurves: true },
   trainmeter: { version: 6, provesTraining: true },
+  wandb: {
+    version: 1,
+    isBinary: true,
+    provesTraining: true,
+    isTracker: true,
+    flushDelayMs: 600_000,
+    flushesByBlock: true,
+  },
+  store: { version: 1, provesTraining: true, isTracker: true },
   samples: { version: 5, rewriteHolds: 'news' },
 } satisfies Record<string, Partial<FormatTraits> & { version: number }>
 

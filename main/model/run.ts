@@ -70,6 +70,8 @@ export interface Choices {
   /** Files and folders that the user added to it, and files that the user took out. */
   watched?: string[]
   unwatched?: string[]
+  /** The bytes of media that it may keep. */
+  mediaBudget?: number
   /** An earlier run was taken out of it, so none is joined to it unasked. */
   wasUnjoined?: boolean
 }

@@ -23,6 +23,8 @@ export interface StreamDetails {
   evidence?: FileEvidence
   /** It came by another way than the job's own search, which therefore never takes it away. */
   isKept?: boolean
+  /** A tracker's record of what the job printed, which a job that has its own log does without. */
+  isCopyOfConsole?: boolean
   /** The file is older than the run, so it may begin with an earlier job's rows. */
   predatesRun?: boolean
 }
@@ -36,7 +38,7 @@ export interface StreamSpec extends StreamDetails {
   lane: string
   /** The split that the file's place implies, as for `validation/events.out.tfevents…`. */
   split: Split | null
-  /** Which job of a sweep's one console log. The stream holds only that job's part of the file. */
+  /** Which job of a sweep's one console log, or which run of a database. The stream holds only that part. */
   section?: string
 }
 
@@ -72,14 +74,17 @@ export interface FileCursor {
   longestPauseMs: number
   /** How much of the wrapper's marks file has been copied; null where marks are arrival times. */
   marksOffset: number | null
-  /** For a store that is read by rows instead of bytes: the last row taken. */
-  row?: number
+  /** For a tracker's store: how far each of its tables or files has been taken. */
+  places?: Record<string, number>
   /** Set once the file's times have shown the zone of its stamps. */
   zone?: Zone
 }
 
 /** A cursor's `inode` for one job's part of a sweep's log, which is closed once the next job begins. */
 export const SECTION_INODES = { open: 'open section', closed: 'closed section' } as const
+
+/** How the `inode` of a run in a tracker's store begins. It is closed once the store says that it has ended. */
+export const STORE_INODES = { open: 'open store', closed: 'closed store' } as const
 
 export const UNREAD_FILE: FileCursor = {
   generation: 0,
@@ -131,3 +136,7 @@ export interface Mark {
 }
 
 export const SYSTEM_LANE = 'system'
+
+/** A tracker's console may turn up as a file of its own after it was found inside the tracker's. */
+export const repeatsConsole = (spec: StreamSpec, known: StreamSpec[]): boolean =>
+  !!spec.isCopyOfConsole && known.some((one) => one.isCopyOfConsole && one.order === spec.order)

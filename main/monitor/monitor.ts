@@ -16,6 +16,7 @@ import { editingHandlers } from './handlers/editing'
 import { fileHandlers } from './handlers/files'
 import { folderHandlers } from './handlers/folders'
 import { followingHandlers } from './handlers/following'
+import { mediaHandlers } from './handlers/media'
 import { patternHandlers } from './handlers/patterns'
 import { preferenceHandlers } from './handlers/preferences'
 import { queryHandlers } from './handlers/queries'
@@ -94,6 +95,7 @@ export class Monitor {
       ...followingHandlers(this.parts),
       ...fileHandlers(this.parts),
       ...codeHandlers(this.parts),
+      ...mediaHandlers(this.parts),
       ...folderHandlers(this.parts),
       ...catalogHandlers(this.parts),
       ...editingHandlers(catalog, (id) => this.catchUp(id)),

@@ -61,6 +61,10 @@ export interface LayoutHints {
   twin?: string
   /** Those of a Hydra job, as a sweep's console log prints them. */
   overrides?: string
+  /** Equal for the folders of one job's attempts. */
+  attemptOf?: string
+  /** Of a run in a store that many jobs write to: the module that a script imports for it, and the run's start. */
+  store?: { tool: string; startedAt: number | null }
   /** It has settings, but shows no training by itself. */
   isBare?: boolean
 }

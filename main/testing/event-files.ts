@@ -1,5 +1,5 @@
 // Writes the protobuf messages and records of an event file.
-import { maskedCrc } from '../formats/tensorboard/crc32c'
+import { maskedCrc } from '../formats/binary/crc32'
 
 function varint(value) {
   const bytes = []

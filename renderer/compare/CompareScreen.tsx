@@ -9,6 +9,8 @@ import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
 import type { PickedPoint } from '../charts/lines'
 import { CodeComparison } from '../code/CodeComparison'
+import { CompareMedia } from '../media/CompareMedia'
+import { createStepLink } from '../media/step-link'
 import { openScreen, useRoute } from '../route'
 import { EmptyState } from '../ui/EmptyState'
 import { distinctColors } from '../ui/palette'
@@ -25,6 +27,7 @@ const TAB_LABELS: Record<CompareTab, string> = {
   overlay: 'Overlay',
   panes: 'Side by side',
   difference: 'Difference',
+  media: 'Media',
   logs: 'Logs',
   scatter: 'Scatter',
   code: 'Code',
@@ -75,24 +78,32 @@ function Verdict({ comparison: { verdict, winner, contenders } }: { comparison: 
 }
 
 function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummary[] }) {
-  const tab = useCompareChoices((choices) => choices.tab)
+  const ids = runs.map(({ id }) => id)
+  const media = useRequest('media.keys', { runs: ids }, { runs: ids }).data ?? []
+  const hasMedia = media.some((own) => own.length > 0)
+  const labels = Object.fromEntries(
+    Object.entries(TAB_LABELS).filter(([one]) => hasMedia || one !== 'media'),
+  )
+  const tab = useCompareChoices((choices) => (choices.tab in labels ? choices.tab : 'overlay'))
+  const [stepLink] = useState(createStepLink)
   const { axis, axes, at } = comparison
   const { link } = useMemo(() => ({ axis, link: createChartLink() }), [axis])
   const [pickedStep, setPickedStep] = useState<number | null>(null)
   const onPick = useCallback(
-    ({ x }: PickedPoint) => {
+    ({ x, place }: PickedPoint) => {
       if (axis !== 'step') return
       setPickedStep(Math.round(x))
-      changeCompareChoices({ tab: 'logs' })
+      stepLink.setState({ step: x })
+      changeCompareChoices({ tab: place || !hasMedia ? 'logs' : 'media' })
     },
-    [axis],
+    [axis, hasMedia, stepLink],
   )
-  const hasCharts = tab !== 'logs' && tab !== 'scatter' && tab !== 'code'
+  const hasCharts = tab === 'overlay' || tab === 'panes' || tab === 'difference'
   return (
     <>
       <div className="tab-bar">
         <Tabs
-          labels={TAB_LABELS}
+          labels={labels as typeof TAB_LABELS}
           selected={tab}
           onSelect={(next) => changeCompareChoices({ tab: next })}
         />
@@ -105,8 +116,9 @@ function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummar
         {tab === 'logs' && (
           <LockedLogs runs={runs} firstStep={pickedStep ?? (axis === 'step' ? (at ?? 0) : 0)} />
         )}
+        {tab === 'media' && <CompareMedia runs={runs} media={media} link={stepLink} />}
         {tab === 'code' && <CodeComparison runs={runs} />}
-        {tab === 'scatter' && <Scatter runs={runs.map(({ id }) => id)} />}
+        {tab === 'scatter' && <Scatter runs={ids} />}
       </div>
     </>
   )

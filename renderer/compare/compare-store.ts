@@ -2,7 +2,7 @@ import type { Column } from '@shared/run-table'
 import { savedStore } from '../api/saved-store'
 import { openScreen } from '../route'
 
-export type CompareTab = 'overlay' | 'panes' | 'difference' | 'logs' | 'scatter' | 'code'
+export type CompareTab = 'overlay' | 'panes' | 'difference' | 'media' | 'logs' | 'scatter' | 'code'
 
 interface CompareChoices {
   /** The last comparison, which the sidebar leads back to. */

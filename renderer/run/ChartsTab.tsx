@@ -22,6 +22,7 @@ interface Props {
   axis: Axis
   link: ChartLink
   onShowInLog(place: LogPlace | null): void
+  onPick(point: PickedPoint): void
 }
 
 function stepExtent({ series }: RunDetail): Range | null {
@@ -64,7 +65,7 @@ function NoCharts({ run }: { run: RunDetail }) {
   )
 }
 
-export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
+export function ChartsTab({ run, axis, link, onShowInLog, onPick }: Props) {
   const pinned = useChartSettings((settings) => settings.pinned)
   const [filter, setFilter] = useState('')
   const [folded, setFolded] = useState<string[]>([])
@@ -92,10 +93,9 @@ export function ChartsTab({ run, axis, link, onShowInLog }: Props) {
     axis,
     link,
     extent: axis === 'step' ? stepExtent(run) : null,
-    onPick({ place }: PickedPoint) {
-      if (!place) return
-      setEnlargedId(null)
-      onShowInLog(place)
+    onPick(point: PickedPoint) {
+      if (point.place || run.media.length > 0) setEnlargedId(null)
+      onPick(point)
     },
   }
   const tail = run.logs[0] && (

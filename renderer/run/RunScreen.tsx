@@ -1,16 +1,19 @@
 import './run.css'
-import { useMemo } from 'react'
+import { useMemo, useState } from 'react'
 import type { Axis, LogPlace, RunDetail } from '@shared/model'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
+import type { PickedPoint } from '../charts/lines'
 import { CodeTab } from '../code/CodeTab'
 import { EfficiencyTab } from '../efficiency/EfficiencyTab'
 import { CheckpointsTab } from '../files/CheckpointsTab'
 import { FilesTab } from '../files/FilesTab'
 import { LogTab } from '../log/LogTab'
+import { MediaTab } from '../media/MediaTab'
+import { createStepLink } from '../media/step-link'
 import { openLog, openRun, useRoute, type Tab } from '../route'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { Tabs } from '../ui/Tabs'
@@ -23,6 +26,7 @@ import { Tiles } from './Tiles'
 
 const TAB_LABELS: Record<Tab, string> = {
   charts: 'Charts',
+  media: 'Media',
   efficiency: 'Efficiency',
   log: 'Log',
   system: 'System',
@@ -38,10 +42,11 @@ const LEAST_ZOOM_STEPS = 10
 /** A stall is found from silence, which pushes no event. */
 const STALL_CHECK_MS = 15_000
 
-/** Only runs that have checkpoints or a record of their code get those tabs. */
-function tabsOf({ checkpoints, hasCode }: RunDetail): Record<Tab, string> {
+/** Only runs that have media, checkpoints or a record of their code get those tabs. */
+function tabsOf({ media, checkpoints, hasCode }: RunDetail): Record<Tab, string> {
   const isEmpty: Partial<Record<string, boolean>> = {
     checkpoints: checkpoints.length === 0,
+    media: media.length === 0,
     code: !hasCode,
   }
   return Object.fromEntries(Object.entries(TAB_LABELS).filter(([tab]) => !isEmpty[tab])) as Record<
@@ -60,6 +65,13 @@ function Run({ run }: { run: RunDetail }) {
   // A zoom on one axis means nothing on another.
   const { link } = useMemo(() => ({ axis, link: createChartLink() }), [axis])
 
+  const [stepLink] = useState(createStepLink)
+  // A point leads to its line of the log or, if it has none, to the media of its step.
+  const showPoint = ({ x, place }: PickedPoint) => {
+    if (axis === 'step') stepLink.setState({ step: x })
+    if (place) openLog(run.id, place)
+    else if (axis === 'step' && 'media' in labels) openRun(run.id, { tab: 'media' })
+  }
   const showInLog = (place: LogPlace | null) => openLog(run.id, place)
   const zoomTo = (step: number, showsReplaced: boolean) => {
     const reach = Math.max(LEAST_ZOOM_STEPS, ZOOM_SHARE * (run.step ?? step))
@@ -91,10 +103,11 @@ function Run({ run }: { run: RunDetail }) {
         data-scrolls
         data-hidden={tab !== 'charts' || undefined}
       >
-        <ChartsTab run={run} axis={axis} link={link} onShowInLog={showInLog} />
+        <ChartsTab run={run} axis={axis} link={link} onShowInLog={showInLog} onPick={showPoint} />
       </div>
       {tab !== 'charts' && (
         <div className="tab-panel" role="tabpanel" aria-label={TAB_LABELS[tab]} data-scrolls>
+          {tab === 'media' && <MediaTab run={run} link={stepLink} />}
           {tab === 'efficiency' && <EfficiencyTab run={run} axis={axis} link={link} />}
           {tab === 'log' && <LogTab run={run} jump={jump} />}
           {tab === 'system' && <SystemTab run={run} />}

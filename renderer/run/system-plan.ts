@@ -10,6 +10,8 @@ const TITLES = new Map([
     .map(([measure, { title }]) => [`gpu/${measure}`, title] as const),
   ['cpu', 'CPU (100% is one core)'],
   ['memory', 'Memory'],
+  ['cpu_share', 'CPU (100% is all cores)'],
+  ['memory_share', "The machine's memory"],
   ['disk_free', 'Free disk space'],
 ])
 

@@ -3,6 +3,7 @@ import { openAddRun, showRun } from '../add-run/add-run-store'
 import { request } from '../api/bridge'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
+import { FoundStores } from './FoundStores'
 
 export function Welcome() {
   const demo = useAction(async () => showRun(await request('runs.startDemo', {})))
@@ -26,7 +27,8 @@ export function Welcome() {
         <section className="card">
           <h2>Open a log or a folder</h2>
           <p className="muted">
-            Logs, CSV, JSON lines or TensorBoard files. You can also drop them here.
+            Logs, tables, and the files of TensorBoard, W&amp;B or MLflow. You can also drop them
+            here.
           </p>
           <button className="button" onClick={() => openAddRun('files')}>
             Open…
@@ -41,6 +43,7 @@ export function Welcome() {
         </section>
       </div>
       <FormError error={demo.error} />
+      <FoundStores />
       <section>
         <h2 className="caption">From a terminal</h2>
         <pre className="card">

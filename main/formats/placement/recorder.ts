@@ -2,10 +2,11 @@
 import { formatCount, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import { toValue, type FactKey, type Setting, type Split } from '@shared/model'
-import { emptyDigest, type Digest } from '../../model/digest'
+import type { Digest } from '../../model/digest'
+import type { LoggedMedium } from '../../model/media'
 import { copyOf, isDate, NO_POINTS, overwrite, PointBuffer, type Point } from '../../model/points'
 import { redactSetting } from '../../model/secrets/redaction'
-import { seriesIdentity, type SeriesLabel, type SeriesUpdate } from '../../model/series'
+import { seriesIdentity, type SeriesUpdate } from '../../model/series'
 import { SETTINGS_NOT_READ } from '../../model/settings/names'
 import { shorten } from '../../model/shorten'
 import { known } from '../../model/steps'
@@ -13,6 +14,7 @@ import type { Evidence } from '../evidence/evidence'
 import type { Verdicts } from '../evidence/verdicts'
 import {
   MAX_ATTEMPTS,
+  MAX_CAPTION_LENGTH,
   MAX_KEY_LENGTH,
   MAX_SERIES,
   MAX_SETTING_LENGTH,
@@ -20,58 +22,7 @@ import {
 } from '../limits'
 import type { ReadContext } from '../read-context'
 import { advance, type OpenSeries } from './open-series'
-
-export interface RecorderState {
-  digest: Digest
-  tracks: Map<string, OpenSeries>
-  /** The file was rewritten, and nothing new has come yet. */
-  isReplaying: boolean
-  /** The names of what a log said before it was written over, and has not said again. */
-  outdated: { settings: string[]; facts: FactKey[] } | null
-  /** Values of counted lines that a later line for the same step replaced. */
-  replaced?: number
-}
-
-export const emptyRecorderState = (): RecorderState => ({
-  digest: emptyDigest(),
-  tracks: new Map(),
-  isReplaying: false,
-  outdated: null,
-})
-
-/** A series' newest point, which the catalog holds only provisionally. */
-export interface HeldPoint extends SeriesLabel {
-  point: Point
-}
-
-/** Rebuilds the state from what an older reader has stored. */
-export function resumedRecorderState(digest: Digest, held: HeldPoint[]): RecorderState {
-  const state = { ...emptyRecorderState(), digest }
-  for (const { key, rank, split, unit, byEpoch, point } of held) {
-    const series = {
-      key,
-      rank,
-      split,
-      unit,
-      byEpoch,
-      isCounted: !byEpoch,
-      held: point,
-      lastGap: 0,
-      valuesInPlace: 0,
-    }
-    state.tracks.set(trackIdentity(key, rank), { ...series, ifAlone: 'curve' })
-  }
-  return state
-}
-
-/** The file was written anew: with its old rows again, or else with a preamble of its own. */
-export function reopenRecorder(state: RecorderState, holdsOldRows: boolean): void {
-  const { settings, facts } = state.digest
-  state.isReplaying = holdsOldRows
-  for (const track of state.tracks.values()) delete track.isAddedColumn
-  if (!holdsOldRows)
-    state.outdated = { settings: Object.keys(settings), facts: Object.keys(facts) as FactKey[] }
-}
+import { trackIdentity, type RecorderState } from './recorder-state'
 
 /** Returns whether the list held the name. */
 function takeOut<Name>(names: Name[] | undefined, name: Name): boolean {
@@ -85,15 +36,14 @@ const MAX_SPARE = 32
 const SHORTEST_SILENCE_MS = 30_000
 const MAX_SILENCES = 64
 
-const trackIdentity = (key: string, rank: number | null) =>
-  rank === null ? key : `${key}\0${rank}`
-
 export class Recorder {
   readonly digest: Digest
   /** Set while an unfinished line is read: a number that was cut short must not look like a restart. */
   isGuessing = false
   /** How often a line has given a result. */
   resultCount = 0
+  /** Their contents may be parts of the bytes that are read. */
+  readonly media: LoggedMedium[] = []
   private readonly sizes = new Map<object, number>()
   private readonly buffers = new Map<OpenSeries, { attempt: number; buffer: PointBuffer }>()
 
@@ -286,6 +236,15 @@ export class Recorder {
     if (name.length > MAX_KEY_LENGTH || !(Object.hasOwn(results, name) || this.hasRoom(results)))
       return this.warn('results', `Some results were not read: ${OVER_THE_LIMITS}`)
     results[name] = toValue(value)
+  }
+
+  medium(
+    { step, time }: Point,
+    logged: Pick<LoggedMedium, 'key' | 'kind' | 'item' | 'source'> & { caption: string },
+  ): void {
+    const key = shorten(logged.key.trim(), MAX_KEY_LENGTH)
+    const caption = shorten(logged.caption, MAX_CAPTION_LENGTH) || null
+    this.media.push({ ...logged, key, caption, attempt: this.attempt, step, time: known(time) })
   }
 
   /** One warning is kept per topic. */

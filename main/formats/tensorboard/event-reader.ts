@@ -1,18 +1,16 @@
 // Reads one Event message at a time into the recorder.
 import { plural } from '@shared/display'
 import type { Point } from '../../model/points'
-import { splitOf } from '../../model/roles'
 import { MAX_KEY_LENGTH } from '../limits'
-import { aboutName, isClosingKey, isTallyKey } from '../placement/field-names'
-import { isHeldOut, underSplit } from '../placement/record'
-import type { OpenSeries } from '../placement/open-series'
 import type { Recorder } from '../placement/recorder'
+import { TaggedScalars, type ScalarTag } from '../placement/tagged-scalars'
 import { recordSettings } from '../structured/config'
 import { parseJson } from '../structured/json'
 import { CAUSE } from '../text/ending-rules'
+import { readOldMedium, readTensorMedium, type EventMedia } from './media'
 import { readMetadata } from './messages'
 import { readTensor } from './tensors'
-import type { Wire } from './wire'
+import type { Wire } from '../binary/wire'
 
 export interface EventState {
   /** The plugin of each tag that is not a scalar; only a tag's first value names it. */
@@ -21,14 +19,9 @@ export interface EventState {
   sawSessionStart: boolean
 }
 
-interface Tag {
-  name: string
+interface Tag extends ScalarTag {
   /** Of the name. One that is too long to keep has none that could match. */
   bytes: number[]
-  key: string
-  /** A `tally` is a result, and also a curve if it comes more than once. */
-  kind: 'curve' | 'epoch' | 'result' | 'tally' | 'ignored'
-  track: OpenSeries | null
   /** The tag that came after this one last time, and most likely will again. */
   next: Tag | null
 }
@@ -41,18 +34,8 @@ const FIRST_KEY = 0x0a
 const FLOAT_KEY = 0x15
 
 const SESSION_START = 1
-const SKIPPED_FIELDS = new Map([
-  [4, 'image'],
-  [5, 'histogram'],
-  [6, 'audio clip'],
-])
-const SKIPPED_PLUGINS = new Map([
-  ['images', 'image'],
-  ['histograms', 'histogram'],
-  ['audio', 'audio clip'],
-  ['text', 'text'],
-  ['pr_curves', 'PR curve'],
-])
+/** PyTorch adds it to the tag of a text, and TensorFlow 1 the others to that of a batch. */
+const ADDED_TO_TAG = /\/text_summary$|\/(?:image|audio)\/(\d+)$/
 const SETTINGS_AS_TEXT = /^(args|model_config|config|hyperparameters)\/text_summary$/
 const MAX_TAGS = 20_000
 
@@ -66,23 +49,17 @@ function isAt(wanted: number[], bytes: Buffer, start: number, end: number): bool
 export class EventReader {
   private readonly tags = new Map<string, Tag>()
   private lastTag: Tag | null = null
-  private attempt: number
+  private readonly scalars: TaggedScalars
   /** Of the event that is being read. */
-  private readonly point: Point = {
-    value: NaN,
-    step: NaN,
-    epoch: NaN,
-    index: NaN,
-    time: NaN,
-    offset: NaN,
-  }
+  private readonly point: Point
 
   constructor(
     private readonly state: EventState,
     private readonly wire: Wire,
     private readonly recorder: Recorder,
   ) {
-    this.attempt = recorder.attempt
+    this.scalars = new TaggedScalars(recorder)
+    this.point = this.scalars.point
   }
 
   event(start: number, end: number, offset: number): void {
@@ -123,8 +100,7 @@ export class EventReader {
 
   reportSkipped(): void {
     const kinds = [...this.state.skipped].map(([kind, count]) => plural(count, kind))
-    if (kinds.length > 0)
-      this.recorder.warn('skipped', `Only scalars are read; skipped ${kinds.join(' and ')}.`)
+    if (kinds.length > 0) this.recorder.warn('skipped', `Skipped ${kinds.join(' and ')}.`)
   }
 
   /** Nearly every event is a time, a step and one tag's float, in that order. Returns whether this one was. */
@@ -149,7 +125,7 @@ export class EventReader {
     point.time = Math.round(view.getFloat64(start + 1, true) * 1000)
     this.recorder.noteTime(point.time)
     wire.at = at + 6
-    this.scalar(this.tag(end - 5), view.getFloat32(end - 4, true))
+    this.scalars.add(this.tag(end - 5), view.getFloat32(end - 4, true))
     return true
   }
 
@@ -166,31 +142,45 @@ export class EventReader {
     const { wire, state } = this
     let tag: Tag | null = null
     let content: number | string | null = null
-    let isTensor = false
+    let media: EventMedia | null = null
+    let tensorAt = -1
     let plugin: string | undefined
-    for (let field = wire.nextField(end); field !== 0; field = wire.nextField(end)) {
+    for (
+      let at = wire.at, field = wire.nextField(end);
+      field !== 0;
+      at = wire.at, field = wire.nextField(end)
+    ) {
       if (field === 1) tag = this.tag(wire.enter())
       else if (field === 2) content = wire.float()
-      else if (field === 8) [content, isTensor] = [readTensor(wire), true]
+      else if (field === 8) [content, tensorAt] = [readTensor(wire), at]
       else if (field === 9) plugin = this.metadata()
-      else {
-        this.countSkipped(SKIPPED_FIELDS.get(field))
-        wire.skip()
-      }
+      else if (field >= 4 && field <= 6) media = readOldMedium(wire, field)
+      else wire.skip()
     }
     if (!tag) return
     if (plugin && plugin !== 'scalars' && state.plugins.size < MAX_TAGS)
       state.plugins.set(tag.name, plugin)
-    const otherPlugin = isTensor ? state.plugins.get(tag.name) : undefined
+    const otherPlugin = tensorAt >= 0 ? state.plugins.get(tag.name) : undefined
     if (typeof content === 'string' && SETTINGS_AS_TEXT.test(tag.name))
       recordSettings(this.recorder, parseJson(content))
-    else if (typeof content === 'number' && !otherPlugin) this.scalar(tag, content)
-    else if (isTensor && tag.kind !== 'ignored')
-      this.countSkipped(SKIPPED_PLUGINS.get(otherPlugin ?? '') ?? 'other tensor')
+    else if (typeof content === 'number' && !otherPlugin) this.scalars.add(tag, content)
+    else if (media) this.addMedia(tag, media)
+    else if (tensorAt >= 0 && tag.kind !== 'ignored' && !otherPlugin?.startsWith('graph_')) {
+      wire.at = tensorAt
+      wire.nextField(end)
+      media = readTensorMedium(wire, otherPlugin ?? '')
+      wire.at = end
+      if (media) this.addMedia(tag, media)
+      else state.skipped.set('other tensor', (state.skipped.get('other tensor') ?? 0) + 1)
+    }
   }
 
-  private countSkipped(kind: string | undefined): void {
-    if (kind) this.state.skipped.set(kind, (this.state.skipped.get(kind) ?? 0) + 1)
+  private addMedia(tag: Tag, { kind, items }: EventMedia): void {
+    const key = tag.key.replace(ADDED_TO_TAG, '')
+    const first = Number(ADDED_TO_TAG.exec(tag.key)?.[1] ?? 0)
+    items.forEach(({ source, caption = '' }, at) =>
+      this.recorder.medium(this.point, { key, kind, item: first + at, source, caption }),
+    )
   }
 
   private metadata(): string {
@@ -225,70 +215,7 @@ export class EventReader {
   }
 
   private describe(name: string, bytes: Buffer): Tag {
-    const { key } = underSplit(
-      { key: name, value: NaN, unit: null, split: splitOf(name) },
-      this.recorder.context.split,
-    )
-    let kind: Tag['kind'] = aboutName(name).meaning === 'epoch' ? 'epoch' : 'curve'
-    if (isClosingKey(name)) kind = isTallyKey(name) ? 'tally' : 'result'
-    if (name === 'hp_metric' || name.startsWith('_hparams_/')) kind = 'ignored'
-    return {
-      name,
-      bytes: bytes.length > MAX_KEY_LENGTH ? [-1] : [...bytes],
-      key,
-      kind,
-      track: null,
-      next: null,
-    }
-  }
-
-  private scalar(tag: Tag, value: number): void {
-    const { recorder } = this
-    const { digest } = recorder
-    if (tag.kind === 'ignored') return
-    if (tag.kind === 'result' || tag.kind === 'tally')
-      recorder.result(tag.name.replace(/^train\//, ''), value)
-    if (tag.kind === 'result') return recorder.complete(`${tag.name} ${value}`, this.point.offset)
-    const { point } = this
-    point.value = value
-    if (recorder.isReplay(tag.key, point)) return
-    let track = this.trackOf(tag)
-    if (track && recorder.goesBack(track, point) && recorder.restart(point))
-      track = this.trackOf(tag)
-    if (tag.kind === 'tally' && track && !track.held) track.ifAlone = 'nothing'
-    // A writer that is given no step logs every value at step 0.
-    if (track) recorder.add(track, point, this.point.step === 0 ? 'keepIfDifferent' : 'replace')
-    if (!track || isHeldOut(track.split)) return
-
-    if (tag.kind === 'epoch') digest.progress.epoch = value
-    if (tag.kind === 'epoch' && value === 0) digest.clock.firstEpoch = 0
-    if (this.point.step > (digest.progress.step ?? -1) || digest.progress.since === null)
-      this.advance()
-  }
-
-  private advance(): void {
-    const { digest } = this.recorder
-    digest.completion = null
-    digest.progress.step = this.point.step
-    digest.progress.time = Number.isNaN(this.point.time) ? null : this.point.time
-    digest.progress.since ??= {
-      step: this.point.step,
-      epoch: null,
-      index: null,
-      time: this.point.time,
-    }
-  }
-
-  private trackOf(tag: Tag): OpenSeries | null {
-    if (this.attempt !== this.recorder.attempt) {
-      this.attempt = this.recorder.attempt
-      for (const one of this.tags.values()) one.track = null
-    }
-    return (tag.track ??= this.recorder.track(
-      tag.key,
-      null,
-      splitOf(tag.name) ?? this.recorder.context.split,
-      null,
-    ))
+    const own = bytes.length > MAX_KEY_LENGTH ? [-1] : [...bytes]
+    return Object.assign(this.scalars.describe(name), { bytes: own, next: null })
   }
 }

@@ -2,9 +2,9 @@
 import { plural } from '@shared/display'
 import type { FormatReader } from '../format'
 import { MAX_EVENT_BYTES } from '../limits'
-import { maskedCrc } from './crc32c'
+import { maskedCrc } from '../binary/crc32'
 import { EventReader, type EventState } from './event-reader'
-import { MalformedMessage, Wire } from './wire'
+import { MalformedMessage, Wire } from '../binary/wire'
 
 const HEADER_BYTES = 12
 const FOOTER_BYTES = 4

@@ -1,6 +1,6 @@
 // The rarer messages of an event file. Field numbers are those of TensorBoard's .proto files.
 import type { Setting } from '@shared/model'
-import type { Wire } from './wire'
+import type { Wire } from '../binary/wire'
 
 export interface Metadata {
   plugin: string

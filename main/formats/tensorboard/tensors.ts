@@ -1,5 +1,5 @@
 // Tensors of one element. Field and type numbers are those of tensor.proto and types.proto.
-import { LENGTH_DELIMITED, type Wire } from './wire'
+import { LENGTH_DELIMITED, type Wire } from '../binary/wire'
 
 /** Decodes IEEE 754's layout at any width. */
 function smallFloat(exponentBits: number, fractionBits: number, hasInfinity = true) {

@@ -145,6 +145,7 @@ function silenceNow(input: FindingsInput, series: AttemptSeries, pauses: PauseHi
   if (series.attempt(last) < attempts) return []
 
   const { file, format } = series.stream(last)
+  if (traitsOf({ format }).flushesByBlock) return []
   const isTimed = Number.isFinite(pauses.usual)
   if (!isTimed && (series.count <= LEAST_HISTORY || file.longestPauseMs === 0)) return []
   // Output that is not captured reaches its file a buffer at a time.

@@ -25,12 +25,15 @@ import { currentOutline, type ChunksOf, type Part } from './parts'
 import { hidePrintedCopies } from './printed-copies'
 import { meansOfRanks } from './rank-means'
 import { pointCount, repeatsValues } from './rank-duplicates'
+import { countAlike, isTrackersSample, samplesOfTrackers } from './tracker-series'
 
 export interface RunMetrics {
   metrics: Metric[]
   /** Shown beside the ranks' own metrics. Nothing else is worked out from them. */
   means: Metric[]
   system: Metric[]
+  /** Those or, failing them, a tracker's. */
+  shownSystem: Metric[]
   streamAttempts: Map<string, StreamAttempt[]>
   /** Say what is not shown by itself. */
   warnings: string[]
@@ -113,7 +116,11 @@ function mergeCopies(precise: Metric, rough: Metric, attemptsOf: (lane: string) 
 }
 
 /** A metric that several lanes carry gets the steps of all, and the values of the most precise. */
-function mergeLanes(candidates: Metric[], attemptsOf: (lane: string) => number): Metric[] {
+function mergeLanes(
+  candidates: Metric[],
+  attemptsOf: (lane: string) => number,
+  chunksOf: ChunksOf,
+): Metric[] {
   const precision = (metric: Metric) => traitsOf(metric.parts[0]!.stream).precision
   const byPrecision = candidates.toSorted(
     (a, b) => precision(b) - precision(a) || storedCount(b) - storedCount(a),
@@ -125,7 +132,11 @@ function mergeLanes(candidates: Metric[], attemptsOf: (lane: string) => number):
     const versions = merged.get(identity) ?? []
     merged.set(identity, versions)
     const copies = versions.filter(({ lanes }) => !lanes.has(metric.lane))
-    const same = copies.find((one) => areComparable(one.metric.parts, metric.parts))
+    const same = copies.find(
+      (one) =>
+        areComparable(one.metric.parts, metric.parts) &&
+        countAlike(one.metric.parts, metric.parts, chunksOf),
+    )
     if (same) {
       same.lanes.add(metric.lane)
       same.metric = mergeCopies(same.metric, metric, attemptsOf)
@@ -187,7 +198,8 @@ export function resolveMetrics(
 ): RunMetrics {
   const seriesByStream = groupBy(series, (one) => one.streamId)
   const streamAttempts = new Map<string, StreamAttempt[]>()
-  const seriesOf = (stream: Stream) => seriesByStream.get(stream.id) ?? []
+  const allOf = (stream: Stream) => seriesByStream.get(stream.id) ?? []
+  const seriesOf = (stream: Stream) => allOf(stream).filter((one) => !isTrackersSample(stream, one))
   const ofEarlierJobs = streams.flatMap((stream) => attemptsOfEarlierJobs(stream, seriesOf))
   const leftOut = [...(choices.splitOff ?? []), ...ofEarlierJobs]
   for (const [lane, own] of groupBy(streams, (stream) => stream.lane))
@@ -196,6 +208,7 @@ export function resolveMetrics(
   const merged = mergeLanes(
     all.filter((metric) => metric.lane !== SYSTEM_LANE),
     (lane) => streamAttempts.get(lane)!.at(-1)!.attempt,
+    chunksOf,
   )
   const metrics = foldRanksOfFiles(merged, chunksOf)
   makeKeysUnique(metrics)
@@ -210,13 +223,15 @@ export function resolveMetrics(
   hideClutter(sorted, chunksOf)
   for (const { metric, hidden } of chosen)
     if (hidden !== undefined) Object.assign(metric, { hidden, hiddenAs: undefined })
+  const system = all.filter((metric) => metric.lane === SYSTEM_LANE)
   const means = meansOfRanks(sorted)
   for (const mean of means)
     mean.hidden = choices.series.find(({ key }) => key === mean.key)?.hidden ?? false
   return {
     metrics: sorted,
     means,
-    system: all.filter((metric) => metric.lane === SYSTEM_LANE),
+    system,
+    shownSystem: system.length > 0 ? system : samplesOfTrackers(streams, allOf),
     streamAttempts,
     warnings: [
       ...aboutFoldedRanks([...all, ...metrics]),

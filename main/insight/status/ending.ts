@@ -4,6 +4,7 @@ import { formatCount } from '@shared/display'
 import type { JobReport } from '@shared/jobs'
 import { isLive, type Ending, type RunState, type SeriesSummary } from '@shared/model'
 import type { Claim, Evidence } from '../../model/digest'
+import { traitsOf } from '../../model/format-traits'
 import type { Observation, ProcessState } from '../../model/run'
 import type { Stream } from '../../model/stream'
 
@@ -58,12 +59,15 @@ const going = (state: RunState, ending: Ending | null): RunEnding => ({
   evidence: null,
 })
 
+const latestOfLanes = (streams: Stream[]) => [
+  ...new Map(streams.map((stream) => [stream.lane, stream])).values(),
+]
+
 function weightiest(
   streams: Stream[],
   kind: 'failure' | 'outlived' | 'completion',
 ): RunEnding['evidence'] {
-  const latestOfLane = [...new Map(streams.map((stream) => [stream.lane, stream])).values()]
-  const all = latestOfLane.flatMap((stream) =>
+  const all = latestOfLanes(streams).flatMap((stream) =>
     stream.digest[kind] ? [{ stream, found: stream.digest[kind] }] : [],
   )
   return all.sort((a, b) => b.found.weight - a.found.weight)[0] ?? null
@@ -98,11 +102,13 @@ function verdictOfExit(
 }
 
 export const claimOf = (streams: Stream[]): Claim | null =>
-  streams.map((stream) => stream.digest.claim).find(Boolean) ?? null
+  latestOfLanes(streams)
+    .map((stream) => stream.digest.claim)
+    .find(Boolean) ?? null
 
 function verdictOfClaim(claim: Claim, { streams, trainLoss }: EndingInput): RunEnding | null {
   const failure = weightiest(streams, 'failure')
-  if (claim.state === 'cancelled') return ended('cancelled', 'Stopped on request')
+  if (claim.state === 'cancelled') return ended('cancelled', claim.error ?? 'Stopped on request')
   if (claim.state === 'failed')
     return failure
       ? shownBy(failure)
@@ -120,7 +126,10 @@ function verdictOfFiles(circumstances: EndingInput): RunEnding {
   const failure = weightiest(streams, 'failure')
   if (failure) return shownBy(failure)
   const completion = weightiest(streams, 'completion')
-  if (completion || reachedEnd)
+  // A tracker will say when its run has ended.
+  const isGoingOn =
+    (isGrowing || writer === 'alive') && streams.some((stream) => traitsOf(stream).isTracker)
+  if ((completion || reachedEnd) && !isGoingOn)
     return lostToNaN(trainLoss) ?? (completion ? shownBy(completion) : ended('completed', null))
   if (writer === 'alive') return going('running', null)
   if (isGrowing && writer !== 'gone') return going('running', 'unknown')

@@ -12,6 +12,7 @@ const QUIET_MS = 120_000
 /** A writer that buffers gets this many of its flush delays on top. */
 const FLUSH_ALLOWANCE = 1.5
 const LONGEST_QUIET_MS = 3_600_000
+const DAY_MS = 86_400_000
 const LEAST_PROGRESS = 0.05
 
 interface StatusInput {
@@ -27,7 +28,13 @@ interface StatusInput {
   firstStep(): number | null
 }
 
-function isGrowing({ file, format }: Stream, now: number): boolean {
+function isGrowing({ file, format, digest, isCopyOfConsole }: Stream, now: number): boolean {
+  // A tracker dates all that it logs, which tells an old run from the time at which it was copied.
+  const isOld =
+    traitsOf({ format }).isTracker &&
+    now - (digest.lastTime ?? digest.firstTime ?? now) > DAY_MS &&
+    !file.places
+  if (isOld || isCopyOfConsole) return false
   if (!file.grows || file.modifiedAt === null || file.inode === SECTION_INODES.closed) return false
   const usual = QUIET_MS + FLUSH_ALLOWANCE * traitsOf({ format }).flushDelayMs
   return (

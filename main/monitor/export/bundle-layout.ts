@@ -9,7 +9,7 @@ export const CHECKSUMS = 'checksums.json'
 export const MAX_BUNDLE_BYTES = 2 * 1024 ** 3 - 1
 export const MAX_BUNDLE_FILES = 65_535
 
-export type StreamFile = 'log.txt' | 'marks.bin' | 'points.bin'
+export type StreamFile = 'log.txt' | 'marks.bin' | 'points.bin' | 'media.bin'
 
 export const runFile = (run: string): string => `runs/${run}/run.json`
 export const streamFile = (run: string, stream: number, name: StreamFile): string =>

@@ -5,6 +5,7 @@ import { formatBytes } from '@shared/display'
 import { decodePoints } from '../../catalog/columns'
 import { MAX_DOCUMENT_BYTES, MAX_PACKING_RATIO } from '../../formats/limits'
 import { MANIFEST } from '../../model/bundle-head'
+import { MAX_MEDIUM_BYTES } from '../../model/media'
 import { STRIDE } from '../../model/points'
 import type { Mark } from '../../model/stream'
 import {
@@ -132,6 +133,23 @@ export class Bundle {
         left -= points.length / STRIDE
         yield { ...label, points }
       }
+    }
+  }
+
+  /** Each with its contents, if it was kept. */
+  *media(run: BundledRun, stream: BundledStream) {
+    let at = 0
+    for (const [index, medium] of (stream.media ?? []).entries()) {
+      const name = this.fileOf(run, stream, 'media.bin')
+      const length = medium.state === 'kept' ? medium.bytes : 0
+      if (length > MAX_MEDIUM_BYTES || at + length > this.files.sizeOf(name)!)
+        throw damaged(`${name} is not valid`)
+      yield {
+        index,
+        medium,
+        bytes: medium.state === 'kept' ? this.files.read(name, at, length) : null,
+      }
+      at += length
     }
   }
 

@@ -2,6 +2,7 @@
 // named here pass as they are, which lets the catalog's records grow without a change to bundles.
 import { z } from 'zod'
 import { ENDING_WORDS, STATE_WORDS } from '@shared/display'
+import { MEDIA_KINDS } from '@shared/media'
 import { ROLES, type Ending, type RunState } from '@shared/model'
 import { FILE_EVIDENCE } from '@shared/run-files'
 import { MAX_ATTEMPTS } from '../../formats/limits'
@@ -122,6 +123,20 @@ const series = z.object({
   count: count.min(1),
 })
 
+const medium = z.object({
+  name: text,
+  kind: z.enum(MEDIA_KINDS),
+  attempt: count,
+  step: z.number(),
+  byEpoch: z.boolean(),
+  time: z.number(),
+  item: count,
+  caption: maybeText,
+  bytes: count,
+  state: z.enum(['kept', 'thinned', 'missing']),
+})
+export type BundledMedium = z.infer<typeof medium>
+
 const stream = z.object({
   id: count,
   path: text,
@@ -130,6 +145,7 @@ const stream = z.object({
   lane: text,
   order: z.number().optional(),
   evidence: z.enum(FILE_EVIDENCE).optional(),
+  isCopyOfConsole: z.boolean().optional(),
   predatesRun: z.boolean().optional(),
   split,
   file: z.looseObject({ modifiedAt: maybeNumber, marksOffset: maybeNumber }),
@@ -139,6 +155,7 @@ const stream = z.object({
   readerVersion: count,
   digest,
   series: z.array(series),
+  media: z.array(medium).optional(),
 })
 
 const texts = z.record(text, text)

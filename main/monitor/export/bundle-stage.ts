@@ -11,6 +11,7 @@ import { UNREAD } from '../../model/run'
 import { STORED } from '../../model/source-traits'
 import { NO_READER, UNREAD_FILE } from '../../model/stream'
 import type { UnpackOptions } from '../../sources/files/zip'
+import { storeBundledMedium } from './bundle-media'
 import { damaged, type Bundle } from './bundle-reader'
 import type { BundledRun, BundledStream } from './bundle-schema'
 
@@ -105,6 +106,10 @@ export class BundleStage {
     for (const update of this.bundle.points(run, stream)) {
       series.commit(id, [{ ...update, provisional: NO_POINTS }])
       yield update.points.length / STRIDE
+    }
+    for (const { index, medium, bytes } of this.bundle.media(run, stream)) {
+      storeBundledMedium(this.catalog, id, index, medium, bytes)
+      yield 0
     }
     if (!stream.keepsText) return
 

@@ -22,6 +22,7 @@ import {
   streamFile,
   type StreamFile,
 } from './bundle-layout'
+import { mediaForBundle } from './bundle-media'
 import { labelsOf, withoutOrigin } from './bundle-origin'
 import type { BundleManifest } from './bundle-schema'
 
@@ -91,9 +92,12 @@ function filesOfRun(catalog: Catalog, record: RunRecord, now: number, work: Work
       add('marks.bin', marksOf(catalog, stream))
       work.total += stream.length
     }
+    const media = mediaForBundle(catalog, stream.id)
+    if (media.list.length > 0) add('media.bin', media.contents)
     for (const { outline } of own) work.total += outline[COUNT]!
     return {
       ...stream,
+      media: media.list.length > 0 ? media.list : undefined,
       series: own.map(({ id: _id, streamId: _streamId, outline, ...label }) => ({
         ...label,
         count: outline[COUNT]!,

@@ -7,6 +7,7 @@ import { detailOf } from '../../insight/run-detail'
 import type { RunView } from '../../insight/run-view'
 import { thinPoints } from '../../insight/series/curves'
 import { traitsOf } from '../../model/format-traits'
+import { itemsOf, mediaOf } from '../media/run-media'
 import { viewOf, withView } from '../runs/stored-run'
 import { searchLogs } from './log-search'
 import { tableHandlers } from './table'
@@ -34,6 +35,7 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
         .map((id) =>
           withView(catalog, id, (view) => ({
             ...view.overview(Date.now()),
+            isOfStore: view.stored.streams.some((one) => traitsOf(one).isTracker),
             isEmpty: view.stored.streams.every(
               (stream) => stream.length === 0 || traitsOf(stream).isShared,
             ),
@@ -41,6 +43,16 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
         ),
 
     'runs.code': ({ run }) => withView(catalog, run, (view) => view.code()),
+
+    'media.list': ({ run, key, kind }) =>
+      database.read(() => itemsOf(catalog, runs.resolve(run), key, kind)),
+    'media.keys': ({ runs: references }) =>
+      database.read(() => references.map((run) => mediaOf(catalog, runs.resolve(run)))),
+    'media.read': ({ hashes }) =>
+      hashes.flatMap((hash) => {
+        const found = catalog.media.contents(hash)
+        return found ? { hash, type: found.type, base64: found.bytes.toString('base64') } : []
+      }),
 
     'runs.efficiency': ({ run }) =>
       withView(catalog, run, (view) => efficiencyOf(view, view.overview(Date.now()), Date.now())),

@@ -21,7 +21,7 @@ const printedIn = (streams: Stream[]) =>
     (digest.checkpoints ?? []).map(({ path }) => ({ path, namedIn })),
   )
 
-function placesOf(
+export function placesOf(
   host: Host,
   { locator, observation, summary }: RunRecord,
   streams: Stream[],

@@ -5,7 +5,7 @@ import type { Hosts } from '../../hosts/hosts'
 import { traitsOf } from '../../model/format-traits'
 import { SYSTEM_LANE } from '../../model/stream'
 import type { SniffCache } from '../../sources/files/folder-reader'
-import { mayHaveNews } from '../../sources/io/file-cursor'
+import { isCaughtUp, mayHaveNews } from '../../sources/io/file-cursor'
 import { kindsWith, sourceType } from '../../sources/registry'
 import { PollSchedule } from './poll-schedule'
 
@@ -59,8 +59,13 @@ export class DormantRuns {
     const streams = this.catalog.streams.ofRun(id).filter(({ lane }) => lane !== SYSTEM_LANE)
     const isRemote = locator.host !== LOCAL
     const changedAt = Math.max(0, ...streams.map(({ file }) => file.modifiedAt ?? 0))
+    const { openStoreStream } = await import('../../sources/stores/store-streams')
     const changed = await Promise.all(
-      streams.map(async ({ path, file }) => mayHaveNews(file, await host.stat(path))),
+      streams.map(async (stream) => {
+        const store = openStoreStream(host, stream)
+        if (store) return !isCaughtUp(stream.file, await store.stat(true))
+        return mayHaveNews(stream.file, await host.stat(stream.path))
+      }),
     )
     if (isRemote) this.looks.looked(id, changedAt)
     if (changed.includes(true) || sourceType(locator.kind).location === 'file')
@@ -80,7 +85,8 @@ export class DormantRuns {
     if (found?.report?.claim && found.report.claim.state !== observation.claim?.state) return true
     return (
       found?.streams.some(
-        ({ path, format }) =>
+        ({ path, format, isCopyOfConsole }) =>
+          !isCopyOfConsole &&
           !traitsOf({ format }).isShared &&
           !choices.unwatched?.includes(path) &&
           !this.catalog.runs.idAt(host.name, path),

@@ -16,9 +16,13 @@ const spanOf = ({ observation, summary }: RunRecord) => ({
 })
 
 /** The other runs that read the file, each with its stream. */
-function otherReaders({ runs, streams }: Catalog, { summary, locator }: RunRecord, path: string) {
+function otherReaders(
+  { runs, streams }: Catalog,
+  { summary, locator }: RunRecord,
+  { path, section }: StreamSpec,
+) {
   return runs
-    .idsAt(locator.host, path)
+    .idsAt(locator.host, path, section)
     .filter((id) => id !== summary.id)
     .flatMap((id) => {
       const stream = streams.ofRun(id).find((one) => one.path === path)
@@ -29,7 +33,7 @@ function otherReaders({ runs, streams }: Catalog, { summary, locator }: RunRecor
 function rivalsOf(catalog: Catalog, record: RunRecord, spec: StreamSpec) {
   if (traitsOf(spec).holdsNoCurves) return []
   const own = spanOf(record)
-  return otherReaders(catalog, record, spec.path).filter((other) => {
+  return otherReaders(catalog, record, spec).filter((other) => {
     const { from, to } = spanOf(other.record)
     return from < own.to && own.from < to
   })
@@ -58,10 +62,10 @@ export function takeFromRivals(catalog: Catalog, record: RunRecord, spec: Stream
 export function isWriteOfJob(
   catalog: Catalog,
   record: RunRecord,
-  { path }: Stream,
+  stream: Stream,
   modifiedAt: number,
 ): boolean {
-  return otherReaders(catalog, record, path).some((other) => {
+  return otherReaders(catalog, record, stream).some((other) => {
     const { from, to } = spanOf(other.record)
     return modifiedAt >= from && modifiedAt <= to + SLACK_MS
   })

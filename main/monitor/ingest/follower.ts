@@ -9,15 +9,17 @@ import { withoutOlderHistories } from '../../insight/series/attempts'
 import { checkpointIn } from '../../model/checkpoint-names'
 import { traitsOf } from '../../model/format-traits'
 import type { Locator, Observation } from '../../model/run'
-import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
+import { repeatsConsole, SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
 import { revisedZone, zoneWithoutSetbacks } from '../../sources/io/log-zone'
 import { sourceType } from '../../sources/registry'
 import type { Source, SourceSnapshot } from '../../sources/source'
+import { openStoreStream } from '../../sources/stores/store-streams'
 import { SectionFiles } from '../../sources/sweep/section-files'
 import { hasListedFileRun } from '../runs/file-runs'
 import { updateStatus } from '../runs/status'
 import { JobOutputs } from './job-outputs'
 import type { Registrar } from './registrar'
+import { takeStoreLabels } from './store-labels'
 import { StreamFollower } from './stream-follower'
 
 /** A backlog smaller than this is read before anyone could see its progress. */
@@ -91,12 +93,13 @@ export class Follower {
     if (this.outputs.needsPids) this.source.askForPids?.()
     hasRead = (await this.readAll((stream) => !!stream.evidence, snapshot, warnings)) || hasRead
     if (hasRead) this.dropOlderSnapshots()
+    if (hasRead) takeStoreLabels(this.catalog, this.lease, this.known)
     if (!mayConclude()) return
 
     const observation = { ...snapshot.observation, warnings }
     const hasChanged = hasRead || !isSame(observation, this.observation)
     const isLast = hasChanged && this.mayEnd(observation)
-    await this.outputs.findCheckpoints(snapshot, this.known, isLast)
+    await this.outputs.findSavedFiles(snapshot, this.known, isLast)
     this.conclude(observation, hasRead)
     if (hasChanged) this.outputs.joinIfContinuing(snapshot, this.known, isLast)
   }
@@ -106,7 +109,10 @@ export class Follower {
     if (process) return process.kind === 'exited' || process.kind === 'vanished'
     return (
       writer?.kind === 'gone' ||
-      this.known.some(({ digest }) => digest.completion ?? digest.failure)
+      this.known.some(
+        ({ digest }) =>
+          digest.completion ?? digest.failure ?? (digest.claim && !isLive(digest.claim.state)),
+      )
     )
   }
 
@@ -119,7 +125,10 @@ export class Follower {
     const followers = [...this.streams.values()].filter(({ stream }) => isMeant(stream))
     await Promise.all(
       followers.map((one) =>
-        one.measure((at) => this.outputs.isOwnWrite(one.stream, at, snapshot)),
+        one.measure(
+          (at) => this.outputs.isOwnWrite(one.stream, at, snapshot),
+          !!snapshot.evidence?.endedAt,
+        ),
       ),
     )
     // A rerun truncates all its logs or none, so one that has not grown gives away the others.
@@ -242,7 +251,9 @@ export class Follower {
       traitsOf({ format }).isShared ||
       (sharesFiles && !hasListedFileRun(catalog.runs, this.host.name, path)) ||
       (catalog.runs.idAt(this.host.name, path, this.locator.key) ?? lease.runId) === lease.runId
-    const unknown = specs.filter((spec) => !this.streams.has(spec.path))
+    const unknown = specs.filter(
+      (spec) => !this.streams.has(spec.path) && !repeatsConsole(spec, this.known),
+    )
     const { unwatched = [] } = (unknown.length > 0 && catalog.runs.get(lease.runId)?.choices) || {}
     const fresh = unknown.filter((spec) => !unwatched.includes(spec.path) && isFree(spec))
     if (fresh.length === 0) return
@@ -267,15 +278,18 @@ export class Follower {
               lease.runId,
               stream,
               source.rewritesAreAttempts && !stream.evidence,
-              source.copierOf?.(stream),
+              source.copierOf?.(stream) ??
+                (source.files ? undefined : openStoreStream(this.host, stream)),
             )
       this.streams.set(stream.path, follower)
     }
   }
 
-  private filesOf({ path, section }: Stream): Files {
+  private filesOf({ path, section, format }: Stream): Files {
     const cursor = () => this.streams.get(path)?.stream.file
     if (this.source.files) return this.source.files
-    return section === undefined ? this.host : new SectionFiles(this.host, path, section, cursor)
+    return section === undefined || !traitsOf({ format }).isLog
+      ? this.host
+      : new SectionFiles(this.host, path, section, cursor)
   }
 }

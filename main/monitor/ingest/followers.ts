@@ -80,7 +80,8 @@ export class Followers {
       const streams = this.catalog.streams.ofRun(id)
       wanted ??= await this.sizes(record, streams)
       const isRead = ({ path, file, readTo, length, section }: Stream) =>
-        (section !== undefined || file.size >= (wanted!.get(path) ?? 0)) && readTo === length
+        (section !== undefined || !!file.places || file.size >= (wanted!.get(path) ?? 0)) &&
+        readTo === length
       if (record.summary.importing !== null) deadline = performance.now() + OTHERS_TIMEOUT_MS
       else if (streams.every(isRead) || performance.now() > deadline) return
       await pause(OTHERS_POLL_MS)

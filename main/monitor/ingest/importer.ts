@@ -254,13 +254,15 @@ export class Importer {
     if (!isArchive(path)) {
       const folder = host.paths.dirname(path)
       const runs = await findRunsInFile(host, path)
-      // A sweep's log may gain more jobs.
+      // A sweep's log may gain more jobs, and a database more runs.
       if (runs.length > 0) return { runs, folder, watchedPath: runs[0]!.locator.key && path }
       // A log that is being followed stays a log, whatever noise its trainer has printed since.
       const known = this.catalog.runs.get(this.catalog.runs.idAt(host.name, path) ?? '')
       if (known)
         return { runs: [{ locator: known.locator, name: known.summary.name, streams: [] }], folder }
-      throw new Error(`${source} is a binary file, not a log, a table or a TensorBoard event file.`)
+      throw new Error(
+        `${source} is a binary file, not a log, a table, an event file or a tracker's store with runs.`,
+      )
     }
 
     const id = createHash('sha1').update(`${host.name}:${path}`).digest('hex').slice(0, 16)

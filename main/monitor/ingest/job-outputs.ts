@@ -1,14 +1,16 @@
-// What a follower does besides reading: it finds the job's other files, its checkpoints and its
-// code, and the run that it continues.
+// What a follower does besides reading: it finds the job's other files, its checkpoints, its
+// pictures and its code, and the run that it continues.
 import type { Catalog } from '../../catalog/catalog'
 import type { Lease } from '../../catalog/leases'
 import type { Host } from '../../hosts/host'
 import { traitsOf } from '../../model/format-traits'
 import type { Stream } from '../../model/stream'
 import { originOfEventFile } from '../../model/event-names'
+import { sourceType } from '../../sources/registry'
 import type { SourceSnapshot } from '../../sources/source'
+import { PictureWatcher } from '../media/picture-watcher'
 import { joinContinuations } from '../runs/resuming'
-import { CheckpointWatcher } from './checkpoint-watcher'
+import { CheckpointWatcher, placesOf } from './checkpoint-watcher'
 import { isWriteOfJob } from './file-claims'
 import { FoundFiles } from './found-files'
 import type { Registrar } from './registrar'
@@ -19,6 +21,7 @@ const JOIN_CHECK = { everyMs: 3000, times: 100 }
 export class JobOutputs {
   private readonly found: FoundFiles
   private readonly checkpoints: CheckpointWatcher
+  private readonly pictures: PictureWatcher
   private projectFolder: string | undefined
   private joinCheck = { at: -Infinity, times: 0 }
 
@@ -29,6 +32,7 @@ export class JobOutputs {
     private readonly lease: Lease,
   ) {
     this.found = new FoundFiles(catalog, registrar, host, lease.runId)
+    this.pictures = new PictureWatcher(catalog, host, lease.runId)
     this.checkpoints = new CheckpointWatcher(catalog, host, lease.runId)
   }
 
@@ -78,7 +82,7 @@ export class JobOutputs {
   }
 
   /** `isLast` is set when the run may get no further round. */
-  async findCheckpoints(
+  async findSavedFiles(
     { evidence }: SourceSnapshot,
     streams: Stream[],
     isLast: boolean,
@@ -103,6 +107,14 @@ export class JobOutputs {
     }
     const save = await this.checkpoints.look(streams, places)
     if (save) this.catalog.leases.commit(this.lease, save)
+
+    const record = this.catalog.runs.get(this.lease.runId)
+    if (!record || sourceType(record.locator.kind).files !== 'host') return
+    const savePictures = await this.pictures.look(
+      streams,
+      places ?? placesOf(this.host, record, streams),
+    )
+    if (savePictures) this.catalog.leases.commit(this.lease, savePictures)
   }
 
   /** Call it once the run's status is up to date. */

@@ -41,6 +41,7 @@ async function apartFromJobs(catalog: Catalog, registrar: Registrar, host: Host,
 
   const rest: StreamSpec[] = []
   for (const stream of found.streams.filter((one) => !ofJobs.includes(one))) {
+    if (stream.isCopyOfConsole) continue
     const isCandidate = hasCurves(stream) && !traitsOf(stream).spansFiles && !stream.section
     const modifiedAt = (isCandidate && (await host.stat(stream.path))?.modifiedAt) || NaN
     const [job, rival] = jobs.filter(({ summary, observation, choices }) => {

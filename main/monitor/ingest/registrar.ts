@@ -8,7 +8,7 @@ import type { Home } from '../../hosts/local/home'
 import { newRunId } from '../../hosts/run-folder'
 import { traitsOf } from '../../model/format-traits'
 import { UNREAD, type Locator } from '../../model/run'
-import type { StreamSpec } from '../../model/stream'
+import { repeatsConsole, type StreamSpec } from '../../model/stream'
 import { sourceType } from '../../sources/registry'
 import type { FoundRun } from '../../sources/source'
 import { isFileRun, isPlainRun } from '../runs/file-runs'
@@ -205,6 +205,8 @@ export class Registrar {
     const isMissing = (stream: StreamSpec) => {
       const { path, section } = stream
       if (choices.unwatched?.includes(path)) return false
+      if (stream.isCopyOfConsole && repeatsConsole(stream, this.catalog.streams.ofRun(id)))
+        return false
       if (!isOwn(stream)) return !this.catalog.streams.has(id, path)
       const readers = this.readersOf(locator, stream)
       if (sharesFiles) return !readers.includes(id)

@@ -60,6 +60,11 @@ export function readLogsAgain({ leases, runs, streams }: Catalog, id: string): v
   runs.setNeedsFollower(id, true)
 }
 
+export function discardDrafts({ series, media }: Catalog, streamId: number): void {
+  series.discardDrafts(streamId)
+  media.discardDrafts(streamId)
+}
+
 /** Makes the draft the stream's reading. It must run inside a transaction. */
 export function publishDraft(
   catalog: Catalog,
@@ -70,6 +75,7 @@ export function publishDraft(
   const { runs, series, streams } = catalog
   const before = series.ofStream(draft.id)
   series.publishDrafts(draft.id)
+  catalog.media.publishDrafts(draft.id)
   streams.save(draft, reader)
   // The status of the run that it was joined to depends on these points too.
   runs.setNeedsFollower(runs.shownAs(runId), true)

@@ -55,6 +55,7 @@ export class IngestScheduler {
     this.tasks.every(POLL_MS, () => this.pollRuns())
     this.tasks.every(POLL_MS, () => this.pollDormant())
     this.tasks.every(POLL_MS, () => this.pollFolders())
+    this.tasks.every(POLL_MS, () => this.pollMedia())
     this.tasks.every(POLL_JOBS_MS, () => this.pollSchedulers())
     if (scope === 'all') this.tasks.after(REREAD_DELAY_MS, () => this.readOutdated())
   }
@@ -81,6 +82,7 @@ export class IngestScheduler {
   async catchUp(ids: string[], onDone: (id: string) => void = () => {}): Promise<void> {
     await readInTurns(this.summaries(ids), (id) => this.followers.settle(id).then(() => onDone(id)))
     await this.catchUpJobsOf(ids)
+    await this.fetchMedia((id) => ids.includes(this.catalog.runs.shownAs(id)))
   }
 
   /** Reads what is new for every run that has no follower, and is live or has grown on this machine. */
@@ -106,6 +108,28 @@ export class IngestScheduler {
     const needed = new Set(jobs.length > 0 ? this.catalog.runs.needingFollower() : [])
     const unread = this.summaries(jobs.filter((id) => needed.has(id)))
     await readInTurns(unread, (id) => this.followers.settle(id))
+  }
+
+  /** One run at a time. */
+  private async fetchMedia(isMeant: (id: string, host: string) => boolean): Promise<void> {
+    const { catalog, hosts, tasks } = this
+    for (const { id, host } of this.summaries(catalog.media.runsWantingFiles())) {
+      if (!isMeant(id, host) || !hosts.isOnline(host)) continue
+      const { MediaFetcher } = await import('../media/media-fetcher')
+      await new MediaFetcher(catalog, hosts.get(host), id, tasks.signal).fetch()
+    }
+  }
+
+  /** A host's pictures wait until the curves of all its runs are read. */
+  private pollMedia(): void {
+    const hostsOf = (ids: Iterable<string>) =>
+      new Set(this.summaries([...ids]).map(({ host }) => host))
+    const wanting = hostsOf(this.catalog.media.runsWantingFiles())
+    const busy = wanting.size > 0 ? hostsOf(this.inFirstRead) : wanting
+    for (const name of [...wanting].filter((one) => !busy.has(one)))
+      this.tasks.startUnlessBusy(`media ${name}`, () =>
+        this.fetchMedia((id, host) => host === name && this.covers(id)),
+      )
   }
 
   private covers(id: string): boolean {

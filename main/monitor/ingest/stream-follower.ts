@@ -21,9 +21,11 @@ import { FileCopier, type Copier, type Slice } from '../../sources/io/file-copie
 import { isCaughtUp, restarted } from '../../sources/io/file-cursor'
 import { endOfWholeLines } from '../../sources/io/whole-lines'
 import type { Rerun } from '../../sources/source'
+import type { StoreStream } from '../../sources/stores/store-streams'
+import { keepMedia } from '../media/keeping'
 import { EarlierPoints } from './earlier-points'
 import { KeptFile } from './kept-file'
-import { publishDraft, resumedReader } from './rereading'
+import { discardDrafts, publishDraft, resumedReader } from './rereading'
 
 const REREAD_BYTES = 2 * 1024 ** 2
 /** A stream whose verdicts change this early is read again at once, and a longer one when it is through. */
@@ -54,7 +56,7 @@ export class StreamFollower {
     private readonly runId: string,
     public stream: Stream,
     private readonly rewritesAreAttempts = false,
-    private copier?: Copier,
+    private copier?: Copier | StoreStream,
   ) {}
 
   /** It throws for a format that only a newer Stepwatch knows. */
@@ -63,8 +65,11 @@ export class StreamFollower {
   }
 
   /** Fixes how far this round will read. A file that another job has changed is left alone. */
-  async measure(isOwnWrite: (modifiedAt: number) => boolean): Promise<void> {
-    const info = await this.host.stat(this.stream.path)
+  async measure(isOwnWrite: (modifiedAt: number) => boolean, isLast: boolean): Promise<void> {
+    const { copier } = this
+    const info = await (copier && 'stat' in copier
+      ? copier.stat(!isLast)
+      : this.host.stat(this.stream.path))
     const isOwn =
       info && (info.modifiedAt === this.stream.file.modifiedAt || isOwnWrite(info.modifiedAt))
     this.info = isOwn ? info : null
@@ -162,7 +167,7 @@ export class StreamFollower {
     if (losesNothing) return () => this.beginDraft({ ...UNREAD_FILE, zone: stream.file.zone })
     if (isCaughtUp(stream.file, info)) return null
     return () => {
-      catalog.series.discardDrafts(stream.id)
+      discardDrafts(catalog, stream.id)
       const digest = { ...stream.digest, isOutdated: undefined }
       this.stream = { ...stream, digest, readerVersion: this.format.version }
       this.reader = null
@@ -175,7 +180,7 @@ export class StreamFollower {
   private beginDraft(file: FileCursor): void {
     const published = this.draft?.published ?? this.stream
     const { evidence } = this.draft?.reader ?? this.catalog.streams.savedReader(published.id)
-    this.catalog.series.discardDrafts(published.id)
+    discardDrafts(this.catalog, published.id)
     this.draft = { published, reader: { ...NO_READER, evidence }, knownLength: this.stream.readTo }
     const digest = { ...published.digest, isOutdated: undefined }
     this.stream = { ...published, file, digest, readTo: 0, readerVersion: this.format.version }
@@ -192,7 +197,7 @@ export class StreamFollower {
 
   /** The file went away or was replaced while it was read again. */
   private abandonDraft(): void {
-    this.catalog.series.discardDrafts(this.stream.id)
+    discardDrafts(this.catalog, this.stream.id)
     this.stream = this.draft!.published
     this.draft = this.reader = null
   }
@@ -341,7 +346,11 @@ export class StreamFollower {
       this.reader.reopen()
     }
     const end = stream.readTo + bytes.length
-    const { updates, digest, saved } = this.reader.read(bytes, stream.readTo, this.context(end))
+    const { updates, media, digest, saved } = this.reader.read(
+      bytes,
+      stream.readTo,
+      this.context(end),
+    )
     const holes = this.format.isBinary ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
     digest.results = resultsUnder(stream.naming, digest.results)
@@ -350,6 +359,7 @@ export class StreamFollower {
     if (digest.isOutdated && digest.dateOrder !== stream.digest.dateOrder)
       this.updateFile({ zone: undefined })
     catalog.series.commit(stream.id, seriesUnder(stream.naming, updates), this.draft !== null)
+    keepMedia(catalog, this.runId, stream.id, media, this.draft !== null)
     if (this.draft) this.draft.reader = saved
     else catalog.streams.save(this.stream, saved)
   }

@@ -113,6 +113,7 @@ export function copyAttempts(
     const copy = emptyCopy(catalog, id, stream)
     if (stream.keepsText) copyText(catalog, summary.id, copy, own)
     else copyPoints(catalog, copy, own)
+    own.forEach(({ number }, attempt) => catalog.media.copy(stream.id, number, copy.id, attempt))
   }
   for (const config of catalog.streams
     .ofRun(summary.id)

@@ -41,6 +41,8 @@ export function demoRequest(home: Home): LaunchRequest {
     '0.01',
     '--epochs',
     '30',
+    '--samples',
+    'samples',
     ...(node === process.execPath ? [] : ['--no-sandbox']),
   ]
   return {

@@ -74,8 +74,8 @@ export function placeStreams({ streams }: Catalog, id: string, specs: StreamSpec
 export function takeFromPlainRuns(catalog: Catalog, id: string, specs: StreamSpec[]): void {
   const { runs, streams, leases } = catalog
   const { host } = runs.get(id)!.locator
-  for (const { path, evidence } of specs.filter(({ predatesRun }) => !predatesRun)) {
-    for (const otherId of runs.idsAt(host, path).filter((one) => one !== id)) {
+  for (const { path, section, evidence } of specs.filter(({ predatesRun }) => !predatesRun)) {
+    for (const otherId of runs.idsAt(host, path, section).filter((one) => one !== id)) {
       const other = runs.get(otherId)!
       const mayTake = other.mayRegroup || evidence === 'user'
       if (!mayTake || !isPlainRun(runs, otherId) || other.standing === 'deleted') continue

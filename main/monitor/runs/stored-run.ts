@@ -5,6 +5,7 @@ import { RunView } from '../../insight/run-view'
 import type { StoredContents } from '../../insight/stored-run'
 import type { RunRecord } from '../../model/run'
 import { sourceType } from '../../sources/registry'
+import { mediaOf } from '../media/run-media'
 import { secondsBetween } from './line-times'
 
 export function contentsOf(catalog: Catalog, record: RunRecord): StoredContents {
@@ -40,6 +41,7 @@ export function viewOf(catalog: Catalog, record: RunRecord): RunView {
     launcher: () => (record.launcherId && catalog.runs.get(record.launcherId)) || null,
     isRead: (path) => catalog.runs.idAt(record.locator.host, path) !== undefined,
     jobs: () => catalog.links.jobsOf(record.summary.id),
+    media: () => mediaOf(catalog, record),
     regrouping: () => regroupingOf(catalog, record.summary.id),
     document: (id, kind) => catalog.documents.get(id, kind),
     chunksOf: (seriesId) => catalog.series.chunks(seriesId),

@@ -27,6 +27,7 @@ export class Trash {
     this.handlers = {
       'runs.remove': ({ run }) => {
         this.remove(this.removable(run))
+        database.shrink()
         return null
       },
       'runs.delete': ({ runs: references }) =>
@@ -51,6 +52,7 @@ export class Trash {
         // Another window may have restored one meanwhile.
         for (const record of ids.map((id) => runs.get(id)))
           if (record?.standing === 'deleted') this.remove(record)
+        database.shrink()
         return null
       },
     }
@@ -59,7 +61,9 @@ export class Trash {
   /** Removes for good the runs whose time to be restored is over. */
   removeExpired(): void {
     const { runs } = this.catalog
-    for (const id of runs.deletedBefore(Date.now() - KEPT_MS)) this.remove(runs.get(id)!)
+    const expired = runs.deletedBefore(Date.now() - KEPT_MS)
+    for (const id of expired) this.remove(runs.get(id)!)
+    if (expired.length > 0) this.catalog.database.shrink()
   }
 
   private removable(reference: string): RunRecord {

@@ -12,6 +12,9 @@ export type FileKind =
   | 'status'
   | 'trialResults'
   | 'experiment'
+  | 'wandb'
+  | 'meta'
+  | 'database'
 
 /** The first that fits wins. Names are in lower case, without `.gz`. */
 const FILE_KINDS: [RegExp, FileKind | null][] = [
@@ -20,6 +23,9 @@ const FILE_KINDS: [RegExp, FileKind | null][] = [
     null,
   ],
   [/tfevents/, 'events'],
+  [/\.wandb$/, 'wandb'],
+  [/^meta\.yaml$/, 'meta'],
+  [/\.(db|sqlite3?)$/, 'database'],
   [
     /^(trainer_state\.json|(metrics|results|progress|history|summary|log|scalars|events|trainer_log)\.(csv|tsv|jsonl)|(history|metrics|scalars|log_history)\.json)$/,
     'mainMetrics',
@@ -54,7 +60,7 @@ export const isCheckpoint = (name: string): boolean =>
   /^(tmp-)?(checkpoints?|ckpts?)([-_]?\d+)?$|^global_step\d+$|^finetrainers_step_\d+$/i.test(name)
 
 export const isNeverARun = (name: string): boolean =>
-  name !== '.trainmeter' &&
+  !/^\.(trainmeter|wandb)$/.test(name) &&
   /^\.|^(node_modules|__pycache__|site-packages|venv|conda-meta)$/.test(name)
 
 export const isDatasetFolder = (name: string): boolean =>

@@ -1,13 +1,14 @@
 // Reads the start of a file, so that it can be told whether two files are of one job.
 import { formatById } from '../../formats/registry'
 import { StreamReader } from '../../formats/stream-reader'
-import type { Host } from '../../hosts/host'
+import type { FileInfo, Host } from '../../hosts/host'
 import { decodeWhole } from '../../model/encoding'
 import { joinPoints, STRIDE, VALUE } from '../../model/points'
 import { measuresQuality } from '../../model/roles'
 import type { SeriesUpdate } from '../../model/series'
 import { known, stepAt } from '../../model/steps'
-import { NO_READER, type StreamSpec } from '../../model/stream'
+import { NO_READER, UNREAD_FILE, type StreamSpec } from '../../model/stream'
+import type { Copier } from '../io/file-copier'
 import { curveOf, type SampledCurve } from './agreement'
 import { readStart, SURROUNDINGS } from './sniff'
 
@@ -34,11 +35,19 @@ export interface FileSample {
 const countOf = ({ points, provisional }: SeriesUpdate) =>
   (points.length + provisional.length) / STRIDE
 
-export async function sampleOf(host: Host, stream: StreamSpec, size: number): Promise<FileSample> {
+export async function sampleOf(
+  host: Host,
+  stream: StreamSpec,
+  info: FileInfo,
+  copier?: Copier,
+): Promise<FileSample> {
   const format = formatById(stream.format)
   const isDocument = format.rewriteHolds === 'document'
-  const limit = SAMPLE_BYTES[format.isLog ? 'log' : isDocument ? 'document' : 'other']
-  const start = await readStart(host, stream.path, limit)
+  const limit =
+    SAMPLE_BYTES[format.isLog || format.isTracker ? 'log' : isDocument ? 'document' : 'other']
+  const start = copier
+    ? ((await copier.next(UNREAD_FILE, info))?.bytes ?? Buffer.alloc(0))
+    : await readStart(host, stream.path, limit)
   const bytes = format.isBinary ? start : decodeWhole(start)
   const { updates, digest } = new StreamReader(format, NO_READER).read(bytes, 0, SURROUNDINGS)
 
@@ -65,6 +74,6 @@ export async function sampleOf(host: Host, stream: StreamSpec, size: number): Pr
     firstStep: known(Math.min(...curves.map(({ steps }) => steps[0]!))),
     paths: [...(digest.paths ?? []), ...(digest.checkpoints ?? []).map(({ path }) => path)],
     hasSettings: Object.keys(digest.settings).length > 0,
-    isFull: !isDocument && size >= limit,
+    isFull: !isDocument && info.size >= limit,
   }
 }

@@ -1,5 +1,6 @@
 import { DEFAULT_GRACE_SECONDS, LOCAL } from '@shared/model'
 import { readSmallFile, type Host } from '../../hosts/host'
+import { traitsOf } from '../../model/format-traits'
 import type { ProcessIdentity } from '../../model/process-identity'
 import { NOTHING_OBSERVED, type Locator, type Observation } from '../../model/run'
 import { SYSTEM_LANE, type Stream, type StreamSpec } from '../../model/stream'
@@ -86,7 +87,10 @@ export class FileSource implements Source {
     const all = new Map([...streams, ...known].map((stream) => [stream.path, stream]))
     const written = [...all.values()].filter(({ lane }) => lane !== SYSTEM_LANE)
     const writer = await this.writers.judge(written, previous.writer)
-    if (writer?.kind === 'alive' && this.staysOpen()) this.sampling.keepUp(writer.process)
+    // A tracker's file is held by a helper, whose load is not the trainer's.
+    const isSampled = written.some((stream) => traitsOf(stream).isTracker)
+    if (writer?.kind === 'alive' && !isSampled && this.staysOpen())
+      this.sampling.keepUp(writer.process)
     return {
       streams: [...streams, ...this.sampling.streams],
       observation: { ...observation, writer },

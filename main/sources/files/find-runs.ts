@@ -49,11 +49,11 @@ export async function findRuns(
   return groupJobs(layouts.reader, await walk(layouts, root, options))
 }
 
-/** One run, or several if it is a sweep's log. None if it is binary. */
+/** One run, or several if it is a sweep's log or a tracker's database. None for other binary files. */
 export async function findRunsInFile(host: Host, path: string): Promise<FoundRun[]> {
   const layouts = new Layouts(host)
   const run = await layouts.ofFile(path)
-  return run ? withSweepsSplit(layouts.reader, [run]) : []
+  return run ? withSweepsSplit(layouts.reader, [run]) : layouts.reader.runsOfDatabase(path)
 }
 
 /** The runs of a folder, or of every file and folder that a pattern matches. */
@@ -69,8 +69,8 @@ export async function findRunsMatching(
     const path = await host.resolve(match)
     const found = (await host.stat(path))?.isFolder
       ? await walk(layouts, path, options)
-      : await layouts.ofFile(path)
-    runs.push(...[found ?? []].flat())
+      : ((await layouts.ofFile(path)) ?? (await layouts.reader.runsOfDatabase(path)))
+    runs.push(...[found].flat())
   }
   return groupJobs(layouts.reader, runs)
 }

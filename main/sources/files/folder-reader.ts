@@ -4,6 +4,9 @@ import { formatById } from '../../formats/registry'
 import { unlessUnreachable, type FolderEntry, type Host } from '../../hosts/host'
 import { traitsOf } from '../../model/format-traits'
 import type { StreamSpec } from '../../model/stream'
+import type { FoundRun } from '../source'
+import { isTrackersDatabase, runsOfDatabase } from '../stores/database-store'
+import { openStoreStream } from '../stores/store-streams'
 import { kindOfFile, splitOfFolder, type FileKind } from './file-kinds'
 import { sampleOf, type FileSample } from './file-sample'
 import { Listing, listingOf } from './listing'
@@ -13,6 +16,7 @@ interface Sniffed {
   size: number
   format: string | null
   contents: Contents | null
+  remembered?: { version: string; value: unknown }
   sample?: { size: number; modifiedAt: number; value: FileSample }
 }
 
@@ -121,17 +125,42 @@ export class FolderReader {
 
   /** Null if the file is gone or cannot be read. */
   async sample(stream: StreamSpec): Promise<FileSample | null> {
-    const known = this.sniffed(stream.path, stream.format)
-    const info = await this.host.stat(stream.path).catch(unlessUnreachable(null))
+    const known = this.sniffed(
+      [stream.path, stream.section].filter(Boolean).join('#'),
+      stream.format,
+    )
+    const store = openStoreStream(this.host, stream)
+    const info = await (store?.stat(true) ?? this.host.stat(stream.path)).catch(
+      unlessUnreachable(null),
+    )
     if (!info) return null
     const { size, modifiedAt } = info
     const { sample } = known
     const hasOnlyGrown = sample?.value.isFull && size > sample.size
     if (sample && (hasOnlyGrown || (sample.size === size && sample.modifiedAt === modifiedAt)))
       return sample.value
-    const value = await sampleOf(this.host, stream, size).catch(unlessUnreachable(null))
+    const value = await sampleOf(this.host, stream, info, store).catch(unlessUnreachable(null))
     known.sample = value ? { size, modifiedAt, value } : undefined
     return value
+  }
+
+  /** None unless it is a tracker's. */
+  async runsOfDatabase(path: string): Promise<FoundRun[]> {
+    const known = this.sniffed(path, 'store')
+    const isKnown =
+      known.remembered?.value === true ||
+      (await this.remembered(path, () => isTrackersDatabase(this.host, path)).catch(
+        unlessUnreachable(false),
+      ))
+    return isKnown ? runsOfDatabase(this.host, path) : []
+  }
+
+  /** What `read` gave when the file was last as it is now. */
+  async remembered<Value>(path: string, read: () => Promise<Value>): Promise<Value> {
+    const known = this.sniffed(path, 'store')
+    const version = JSON.stringify(await this.host.stat(path))
+    if (known.remembered?.version !== version) known.remembered = { version, value: await read() }
+    return known.remembered.value as Value
   }
 
   private sniffed(path: string, format: string): Sniffed {

@@ -8,6 +8,7 @@ import { wasCopied } from '../io/file-cursor'
 import type { FoundRun } from '../source'
 import { withSweepsSplit } from '../sweep/sweep-jobs'
 import { agreementOf, type SampledCurve } from './agreement'
+import { withAttemptsJoined } from './attempt-folders'
 import type { FolderReader } from './folder-reader'
 import { withRanksJoined } from './rank-runs'
 
@@ -31,7 +32,10 @@ export interface Portrait {
 }
 
 const dataOf = ({ streams }: FoundRun) =>
-  streams.filter((stream) => !traitsOf(stream).holdsNoCurves && stream.section === undefined)
+  streams.filter((stream) => {
+    const { holdsNoCurves, isLog } = traitsOf(stream)
+    return !holdsNoCurves && !stream.isCopyOfConsole && !(isLog && stream.section !== undefined)
+  })
 
 const formatsOf = (run: FoundRun) => new Set(dataOf(run).map(({ format }) => format))
 
@@ -44,7 +48,10 @@ export async function portraitOf(reader: FolderReader, run: FoundRun): Promise<P
     Promise.all(streams.map(({ path }) => reader.host.stat(path).catch(unlessUnreachable(null)))),
   ])
   const [read, seen] = [samples.flatMap((one) => one ?? []), infos.flatMap((one) => one ?? [])]
-  const starts = seen.flatMap((info) => (wasCopied(info) ? [] : (info.createdAt ?? [])))
+  // A database's times are those of all its runs.
+  const starts = seen.flatMap((info) =>
+    wasCopied(info) || run.locator.key ? [] : (info.createdAt ?? []),
+  )
   return {
     run,
     formats: formatsOf(run),
@@ -142,7 +149,7 @@ function mayBeParts(runs: FoundRun[]): boolean {
 }
 
 export async function withPartsJoined(reader: FolderReader, runs: FoundRun[]): Promise<FoundRun[]> {
-  const mayJoin = (run: FoundRun) => !run.launched && !run.locator.key && dataOf(run).length > 0
+  const mayJoin = (run: FoundRun) => !run.launched && dataOf(run).length > 0
   const candidates = runs.filter(mayJoin)
   if (!mayBeParts(candidates)) return runs
   const portraits: Portrait[] = []
@@ -171,7 +178,7 @@ export async function withPartsJoined(reader: FolderReader, runs: FoundRun[]): P
 export async function groupJobs(reader: FolderReader, runs: FoundRun[]): Promise<FoundRun[]> {
   const jobs = await withPartsJoined(
     reader,
-    withRanksJoined(reader.host, await withSweepsSplit(reader, runs)),
+    withRanksJoined(reader.host, await withSweepsSplit(reader, withAttemptsJoined(runs))),
   )
   return jobs.filter(({ hints }) => !hints?.isBare)
 }

@@ -1,10 +1,11 @@
 // Decides which files of one folder make up which runs. docs/formats.md gives the rules in words.
-import type { FolderEntry, Host } from '../../hosts/host'
+import { unlessUnreachable, type FolderEntry, type Host } from '../../hosts/host'
 import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import type { StreamSpec } from '../../model/stream'
 import { launchedRunIn } from '../launched/run-files'
 import type { FoundRun } from '../source'
+import { consoleOfWandb } from '../stores/store-streams'
 import {
   isCheckpoint,
   isErrorLog,
@@ -49,6 +50,11 @@ export class Layouts {
     const [folder, name] = [paths.dirname(path), paths.basename(path)]
     const own = await reader.stream(path, splitOfFolder(paths.basename(folder)))
     if (!own) return null
+    if (own.format === 'wandb')
+      return this.run('file', path, [
+        { ...own, lane: 'wandb' },
+        ...(name.endsWith('.wandb') ? [consoleOfWandb(path)] : []),
+      ])
     const listing = await reader.list(folder)
     const partners = listing.logsWithStemOf(name)
     const isPair =
@@ -74,6 +80,12 @@ export class Layouts {
     const runs = detected.isOneJob
       ? [await this.wholeFolder(folder, listing, detected)]
       : await this.runsAmongFiles(folder, listing, detected)
+    for (const { name } of listing.files('database'))
+      runs.push(
+        ...(await this.reader
+          .runsOfDatabase(this.host.paths.join(folder, name))
+          .catch(unlessUnreachable([]))),
+      )
     const mayHoldRuns = (name: string) =>
       !detected.absorbed.includes(name) &&
       !isNeverARun(name) &&

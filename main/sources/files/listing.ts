@@ -4,6 +4,7 @@ import type { FolderEntry, Host } from '../../hosts/host'
 import { RUN_FILES } from '../../hosts/run-folder'
 import { isWeightsFile } from '../../model/checkpoint-names'
 import { groupBy } from '../../model/group-by'
+import { isPictureFile } from '../../model/media'
 import { kindOfFile, stemOf, type FileKind } from './file-kinds'
 
 /** A smaller folder costs no more to list than to check. */
@@ -16,6 +17,8 @@ const CACHED_MS = { recentlyChanged: 1000, unchanged: 60_000 }
 /** Past this many, a folder's text files and tables are taken for a dataset. */
 export const MAX_LOOSE_FILES = 2000
 
+const MAX_PICTURES = 50_000
+
 const byName = (a: FolderEntry, b: FolderEntry) => (a.name < b.name ? -1 : 1)
 
 export class Listing {
@@ -23,6 +26,7 @@ export class Listing {
   readonly hasManifest: boolean
   /** The names of the files that may be checkpoints. */
   readonly weights: string[]
+  readonly pictures: string[]
   private readonly byKind: Map<FileKind | null, FolderEntry[]>
   private byStem: Map<string, FolderEntry[]> | undefined
 
@@ -36,6 +40,11 @@ export class Listing {
     this.weights = entries.flatMap(({ name, isFolder }) =>
       !isFolder && isWeightsFile(name) ? name : [],
     )
+    this.pictures = entries.flatMap(({ name, isFolder }) =>
+      !isFolder && isPictureFile(name) ? name : [],
+    )
+    // A dataset's are not kept in memory.
+    if (this.pictures.length > MAX_PICTURES) this.pictures = []
     this.byKind = groupBy(entries, ({ name, isFolder }) => (isFolder ? null : kindOfFile(name)))
     this.byKind.delete(null)
     for (const files of this.byKind.values()) files.sort(byName)

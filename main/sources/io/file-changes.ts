@@ -1,6 +1,6 @@
 // Notices changes in the middle of a file, which the hashes of its two ends do not show.
 import { formatBytes } from '@shared/display'
-import { crc32c } from '../../formats/tensorboard/crc32c'
+import { crc32c } from '../../formats/binary/crc32'
 import type { FileInfo } from '../../hosts/host'
 import type { FileCursor } from '../../model/stream'
 

@@ -29,7 +29,7 @@ export interface Slice {
   isEdited?: boolean
 }
 
-/** Takes what is new in a source. One for a store of rows keeps its place in `cursor.row`. */
+/** Takes what is new in a source. One for a store of rows keeps its place in `cursor.places`. */
 export interface Copier {
   /** The next slice on the way to `info`, or null once there. */
   next(cursor: FileCursor, info: FileInfo | null): Promise<Slice | null>

@@ -1,9 +1,10 @@
 // How a cursor stands to its file, as far as the file's size and times tell.
 import type { FileInfo } from '../../hosts/host'
-import { SECTION_INODES, type FileCursor } from '../../model/stream'
+import { SECTION_INODES, STORE_INODES, type FileCursor } from '../../model/stream'
 
 /** A file that was last written this soon after its creation was copied, not logged to. */
 const COPY_MS = 2000
+const LONGEST_SILENCE_MS = 24 * 3_600_000
 
 export const restarted = (cursor: FileCursor): FileCursor => ({
   ...cursor,
@@ -27,6 +28,10 @@ export const isCaughtUp = (cursor: FileCursor, info: FileInfo | null): boolean =
 /** Like `isCaughtUp`, for a look at the file itself, of which the cursor may count only a section. */
 export function mayHaveNews(cursor: FileCursor, info: FileInfo | null): boolean {
   if (!info || cursor.inode === SECTION_INODES.closed) return false
+  // A store's own time says nothing about one of its runs.
+  if (cursor.inode?.startsWith(STORE_INODES.closed)) return false
+  if (cursor.inode?.startsWith(STORE_INODES.open))
+    return Date.now() - cursor.modifiedAt! < LONGEST_SILENCE_MS
   return cursor.inode === SECTION_INODES.open
     ? cursor.modifiedAt !== info.modifiedAt
     : !isCaughtUp(cursor, info)

@@ -2,6 +2,7 @@
 // same evidence, neither is taken.
 import type { FileEvidence } from '@shared/run-files'
 import { traitsOf } from '../../model/format-traits'
+import { groupBy } from '../../model/group-by'
 import { agreementOf, type SampledCurve } from '../files/agreement'
 import type { FolderReader } from '../files/folder-reader'
 import { portraitOf, type Portrait } from '../files/group-jobs'
@@ -32,14 +33,15 @@ export class Attribution {
     private readonly clues: Clues,
     found: FoundRun[],
   ) {
-    this.runs = found.flatMap((run) => this.apartIfShared(run))
+    this.runs = found.filter((run) => judge.isInTime(run)).flatMap((run) => this.apartIfShared(run))
   }
 
   /** The job's own, with the evidence for each of their files, and the others. */
   async decide(): Promise<{ own: FoundRun[]; others: FoundRun[] }> {
     const { judge, own } = this
     for (const run of this.runs)
-      if (run.streams.some(({ path }) => judge.evidenceOf(path))) own.set(run, 'beside')
+      if (!run.locator.key && run.streams.some(({ path }) => judge.evidenceOf(path)))
+        own.set(run, 'beside')
     for (const path of this.clues.named) this.take(this.runsAt(path), 'named')
     const isNamed = ({ locator }: FoundRun) =>
       locator.kind === 'folder' &&
@@ -47,11 +49,12 @@ export class Attribution {
     this.take(sole(this.runs.filter(isNamed)), 'named')
     const inScript = this.others().length > 0 ? await this.clues.inScript() : []
     this.take(
-      this.others().filter(({ locator }) => inScript.includes(locator.path)),
+      this.others().filter(({ locator }) => !locator.key && inScript.includes(locator.path)),
       'named',
     )
     await this.takeByValues()
     this.takeByLogger()
+    this.takeFromStores(inScript)
 
     const withEvidence = ([run, evidence]: [FoundRun, FileEvidence]): FoundRun => ({
       ...run,
@@ -75,7 +78,7 @@ export class Attribution {
   private apartIfShared(run: FoundRun): FoundRun[] {
     const { dirname } = this.reader.host.paths
     const isShared = ({ path }: { path: string }) => this.judge.shared.has(dirname(path))
-    if (!run.streams.some(isShared)) return [run]
+    if (run.locator.key || !run.streams.some(isShared)) return [run]
     return run.streams.map((stream) => ({
       ...run,
       locator: { ...run.locator, kind: 'file', path: stream.path },
@@ -87,7 +90,7 @@ export class Attribution {
   /** The run whose folder is or holds the path; failing that, the only one under the path. */
   private runsAt(path: string): FoundRun[] {
     const { judge, runs } = this
-    const around = runs.filter(({ locator }) => judge.isUnder(path, locator.path))
+    const around = runs.filter(({ locator }) => !locator.key && judge.isUnder(path, locator.path))
     if (around.length > 0)
       return around.sort((a, b) => b.locator.path.length - a.locator.path.length).slice(0, 1)
     return sole(runs.filter(({ locator }) => judge.isUnder(locator.path, path)))
@@ -117,6 +120,18 @@ export class Attribution {
       fitting.filter((one) => !hasRival(one)).map(({ run }) => run),
       'values',
     )
+  }
+
+  /** A store's only run of the job's time is the job's, if the job is seen to use that store. */
+  private takeFromStores(inScript: string[]): void {
+    const { basename } = this.reader.host.paths
+    const ofStores = this.runs.filter(({ hints }) => hints?.store)
+    for (const [tool, runs] of groupBy(ofStores, ({ hints }) => hints!.store!.tool)) {
+      const isUsed = ({ locator }: FoundRun) =>
+        this.judge.evidenceOf(locator.path) !== null ||
+        inScript.some((path) => basename(path) === tool)
+      this.take(sole(runs).filter(isUsed), 'named')
+    }
   }
 
   /** Lightning prints its logger's version, and its loggers' folders are twins. */

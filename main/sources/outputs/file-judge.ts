@@ -3,10 +3,13 @@ import type { FileEvidence } from '@shared/run-files'
 import { unlessUnreachable, type Host } from '../../hosts/host'
 import { isSameHost, originOfEventFile } from '../../model/event-names'
 import { kindOfFile } from '../files/file-kinds'
+import type { FoundRun } from '../source'
 import type { Activity, JobEvidence } from './job-evidence'
 
 /** An event file's name has whole seconds, of a clock that may not be the file system's. */
 const NAME_SLACK_MS = 120_000
+
+const STORE_SLACK_MS = 200
 
 export class FileJudge {
   /** Folders that other jobs write to as well, so that lying in one proves nothing. */
@@ -45,6 +48,8 @@ export class FileJudge {
     const maker = this.makerOf(path)
     if (maker === 'pid') return true
     const kind = kindOfFile(host.paths.basename(path))
+    // Its runs are judged by their own times.
+    if (kind === 'database') return true
     if (kind === 'log' && this.shared.has(folder) && !this.evidenceOf(path)) return false
 
     const info = await host.stat(path).catch(unlessUnreachable(null))
@@ -54,6 +59,16 @@ export class FileJudge {
     if (maker !== 'other' || this.activity.open.has(path)) return true
     this.shared.add(folder)
     return false
+  }
+
+  /** A store's run may be the job's only if it began meanwhile. */
+  isInTime({ hints }: FoundRun): boolean {
+    const startedAt = hints?.store && (hints.store.startedAt ?? NaN)
+    if (startedAt === undefined) return true
+    return (
+      startedAt >= this.job.startedAt - STORE_SLACK_MS &&
+      startedAt <= (this.job.endedAt ?? Infinity)
+    )
   }
 
   /** Null where its name does not tell, as for a file that was made in a container. */

@@ -6,8 +6,10 @@ import { traitsOf } from '../../model/format-traits'
 import { groupBy } from '../../model/group-by'
 import { splitOf, splitOfWord, wordsOf } from '../../model/roles'
 import type { Stream, StreamSpec } from '../../model/stream'
+import { withAttemptsJoined } from '../files/attempt-folders'
 import type { FolderReader, SniffCache } from '../files/folder-reader'
 import { portraitOf, withPartsJoined } from '../files/group-jobs'
+import { holdsPictures } from '../files/picture-files'
 import { withRanksJoined } from '../files/rank-runs'
 import type { FoundRun } from '../source'
 import { sweepJobsOf } from '../sweep/launched-sweep'
@@ -94,7 +96,9 @@ async function withAges(host: Host, streams: StreamSpec[], startedAt: number) {
     unique.map(async (stream) => {
       const createdAt = (await host.stat(stream.path))?.createdAt ?? Infinity
       // Over SSH the time has whole seconds.
-      return createdAt + 1000 < startedAt ? { ...stream, predatesRun: true } : stream
+      return createdAt + 1000 < startedAt && stream.section === undefined
+        ? { ...stream, predatesRun: true }
+        : stream
     }),
   )
 }
@@ -144,7 +148,10 @@ export async function findOutputs(
     isWanted: (path) => judge.isWanted(path),
   })
   const { reader } = search.layouts
-  const found = await search.runs()
+  const found = withAttemptsJoined(await search.runs()).map((run) => ({
+    ...run,
+    streams: run.streams.filter(({ isCopyOfConsole }) => !isCopyOfConsole),
+  }))
   for (const { path } of watched.filter(({ path, folder }) => path !== folder)) {
     const isFound = found.some(({ streams }) => streams.some((one) => one.path === path))
     const stream = !isFound && (await reader.streamNamed(host.paths.basename(path), path, null))
@@ -187,8 +194,7 @@ export async function findOutputs(
     disowned: [...ofJobs, ...strays.map(({ path }) => path)].filter(isUnclaimed),
     jobs,
     isSweep: sweep !== null,
-    candidates: strays
-      .map(({ path }) => path)
+    candidates: [...new Set(strays.map(({ path }) => path))]
       .filter((path) => !ofJobs.has(path))
       .slice(0, MAX_CANDIDATES),
     ownFolders: kept.flatMap(({ locator }) => (locator.kind === 'folder' ? locator.path : [])),
@@ -196,6 +202,8 @@ export async function findOutputs(
     sharedFolders:
       jobs.length + strays.length > 0
         ? []
-        : subfolders.filter(holdsCheckpoints).map((name) => host.paths.join(cwd, name)),
+        : subfolders
+            .filter((name) => holdsCheckpoints(name) || holdsPictures(name))
+            .map((name) => host.paths.join(cwd, name)),
   }
 }

@@ -5,9 +5,11 @@ import { dvcLive } from './dvclive'
 import { eventFolders } from './event-folders'
 import { hydra } from './hydra'
 import { lightning } from './lightning'
+import { mlflow } from './mlflow'
 import { rayTune } from './ray-tune'
 import { summaryWriter } from './summary-writer'
 import { trainer } from './trainer'
+import { wandb } from './wandb'
 
 /** Several may fit one folder. Where they disagree, the later wins. */
 export const DETECTORS: Detector[] = [
@@ -19,4 +21,6 @@ export const DETECTORS: Detector[] = [
   rayTune,
   catBoost,
   hydra,
+  wandb,
+  mlflow,
 ]

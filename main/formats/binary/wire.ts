@@ -68,6 +68,12 @@ export class Wire {
     return this.bytes.toString('utf8', this.advance(end - this.at), end)
   }
 
+  /** A part of the bytes that are read, not a copy. */
+  buffer(): Buffer {
+    const end = this.enter()
+    return this.bytes.subarray(this.advance(end - this.at), end)
+  }
+
   skip(): void {
     if (this.type === VARINT) this.varint()
     else if (this.type === FIXED_64) this.advance(8)

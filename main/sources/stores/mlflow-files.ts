@@ -1,0 +1,194 @@
+// A run of MLflow's file store: a folder with `meta.yaml`, and a file for each metric, setting and tag.
+import type { StoreRow } from '../../formats/trackers/store-records'
+import { readSmallFile, unlessUnreachable, type Files } from '../../hosts/host'
+import { MAX_SERIES } from '../../formats/limits'
+import { describeMlflowRun, mlflowRow, NAME_TAG, nameOfMlflowRun, PARENT_TAG } from './mlflow-run'
+import type { Places, RunStore, StoreLook, StoreRows } from './run-store'
+import { parse } from 'yaml'
+import { isObject } from '../../formats/structured/json'
+
+export const META = 'meta.yaml'
+const MAX_DEPTH = 8
+const MAX_VALUE_BYTES = 16 * 1024
+const SLICE_BYTES = { all: 2 * 1024 ** 2, leastOfOne: 4096 }
+/** The others may be long, and are not used. */
+const OWN_TAGS = /^mlflow\.(?!(runName|parentRunId|note\.content|source\.name)$)/
+const NOT_FINITE = new Map([
+  ['inf', Infinity],
+  ['-inf', -Infinity],
+])
+
+/** Its values as text. Null if it is missing or half written. */
+export async function readMeta(
+  host: Files,
+  folder: string,
+): Promise<Record<string, string> | null> {
+  const text = await readSmallFile(host, host.paths.join(folder, META), 0, MAX_VALUE_BYTES)
+  try {
+    const meta: unknown = parse(text ?? '', { schema: 'failsafe', logLevel: 'silent' })
+    if (!isObject(meta)) return null
+    const texts = Object.entries(meta).filter(
+      ([, value]) => typeof value === 'string' && value !== 'null',
+    )
+    return Object.fromEntries(texts) as Record<string, string>
+  } catch {
+    return null
+  }
+}
+
+/** A slash in a key makes a subfolder. */
+async function keysUnder(host: Files, folder: string, depth = 0): Promise<string[]> {
+  const entries = await host.list(folder).catch(unlessUnreachable([]))
+  const keys = await Promise.all(
+    entries.map(async ({ name, isFolder }) => {
+      if (name === '.DS_Store' || name.startsWith('._') || (isFolder && depth === MAX_DEPTH))
+        return []
+      if (!isFolder) return [name]
+      return (await keysUnder(host, host.paths.join(folder, name), depth + 1)).map(
+        (key) => `${name}/${key}`,
+      )
+    }),
+  )
+  return keys.flat().sort().slice(0, MAX_SERIES)
+}
+
+/** A line is the time, the value and the step. Old ones lack the step, and new ones may name a dataset. */
+function rowOfLine(key: string, line: string): StoreRow | null {
+  const [time = '', value = '', step = '0'] = line.trim().split(' ')
+  const number =
+    NOT_FINITE.get(value) ??
+    (value === 'nan' ? NaN : value === '' || Number.isNaN(Number(value)) ? null : Number(value))
+  const isWhole = number !== null && [time, step].every((text) => /^-?\d+(\.0)?$/.test(text))
+  return isWhole ? mlflowRow(key, Number(step), Number(time), number) : null
+}
+
+export class MlflowFolder implements RunStore {
+  /** As of the last look. */
+  private sizes = new Map<string, number>()
+  /** A setting never changes, so each file is read once. */
+  private readonly params: Record<string, string> = Object.create(null)
+  private experiment: Promise<string | undefined> | undefined
+
+  constructor(
+    private readonly host: Files,
+    private readonly folder: string,
+  ) {}
+
+  async look(): Promise<StoreLook | null> {
+    const { host, folder } = this
+    const { join, dirname, basename } = host.paths
+    // The run's state is read first, so that no row of an ended run is missed.
+    const meta = await readMeta(host, folder)
+    if (!meta) return null
+    this.experiment ??= readMeta(host, dirname(folder)).then((found) => found?.name)
+    const [tags, metrics, experiment] = await Promise.all([
+      this.valuesOf('tags', Object.create(null)),
+      keysUnder(host, join(folder, 'metrics')),
+      this.experiment,
+      this.valuesOf('params', this.params),
+    ])
+    const infos = await Promise.all(metrics.map((key) => host.stat(join(folder, 'metrics', key))))
+    this.sizes = new Map(metrics.map((key, at) => [key, infos[at]?.size ?? 0]))
+    const id = basename(folder)
+    const run = describeMlflowRun({
+      id,
+      name: meta.run_name ?? meta.name ?? null,
+      experiment,
+      status: meta.status ?? '',
+      startedAt: Number(meta.start_time) || null,
+      endedAt: Number(meta.end_time) || null,
+      isDeleted: meta.lifecycle_stage === 'deleted',
+      params: Object.fromEntries(Object.entries(this.params).sort()),
+      tags,
+      parentName: await this.nameOf(tags[PARENT_TAG]),
+      pictureFolders: [
+        `../../../mlartifacts/${basename(dirname(folder))}/${id}/artifacts`,
+        'artifacts',
+      ],
+    })
+    const size = [...this.sizes.values()].reduce((sum, one) => sum + one, 0)
+    return { run, size, lastLoggedAt: run.endedAt ? null : await this.lastTime(metrics, infos) }
+  }
+
+  /** The metrics' lines are put in the order of their times, in which a step that goes back is a restart of all. */
+  async rowsAfter(before: Places): Promise<StoreRows | null> {
+    const { host, folder, sizes } = this
+    const places = new Map(Object.entries(before))
+    if ([...places].some(([key, taken]) => taken > (sizes.get(key) ?? 0))) return null
+    const grown = [...sizes].filter(([key, size]) => size > (places.get(key) ?? 0))
+    const share = Math.max(SLICE_BYTES.leastOfOne, Math.floor(SLICE_BYTES.all / grown.length))
+    const files = await Promise.all(
+      grown.map(async ([key, size]) => {
+        const from = places.get(key) ?? 0
+        const bytes = await host.read(
+          host.paths.join(folder, 'metrics', key),
+          from,
+          Math.min(share, size - from),
+        )
+        let [end, time] = [from, 0]
+        const texts = bytes.toString('latin1').split('\n')
+        const hasMore = from + bytes.length < size && texts.length > 1
+        const lines = texts.slice(0, -1).map((text) => {
+          const row = rowOfLine(key, text)
+          time = Math.max(time, row?.[2] ?? 0)
+          return { key, row, time, end: (end += text.length + 1) }
+        })
+        return { lines, knownTo: hasMore ? time : Infinity }
+      }),
+    )
+    const knownTo = Math.min(...files.map((file) => file.knownTo))
+    const lines = files
+      .flatMap((file) => file.lines)
+      .filter(({ time }) => time <= knownTo)
+      .sort((a, b) => a.time - b.time)
+    for (const { key, end } of lines) places.set(key, end)
+    return {
+      rows: lines.flatMap(({ row }) => (row ? [row] : [])),
+      unread: lines.filter(({ row }) => !row).length,
+      places: Object.fromEntries(places),
+      taken: [...places.values()].reduce((sum, one) => sum + one, 0),
+      isLast: knownTo === Infinity,
+    }
+  }
+
+  /** Of the last line of the metric that was written last. A copied file's own time says nothing. */
+  private async lastTime(
+    metrics: string[],
+    infos: ({ size: number; modifiedAt: number } | null)[],
+  ) {
+    const times = infos.map((info) => info?.modifiedAt ?? 0)
+    const at = times.indexOf(Math.max(...times))
+    if (at < 0) return null
+    const path = this.host.paths.join(this.folder, 'metrics', metrics[at]!)
+    const tail = await readSmallFile(
+      this.host,
+      path,
+      Math.max(0, (infos[at]?.size ?? 0) - 512),
+      512,
+    )
+    return rowOfLine('', tail?.split('\n').at(-2) ?? '')?.[2] ?? null
+  }
+
+  /** Adds those that `known` lacks. A file is empty for a moment while it is written. */
+  private async valuesOf(kind: 'params' | 'tags', known: Record<string, string>) {
+    const folder = this.host.paths.join(this.folder, kind)
+    const keys = (await keysUnder(this.host, folder)).filter(
+      (key) => !known[key] && !OWN_TAGS.test(key),
+    )
+    const texts = await Promise.all(
+      keys.map((key) =>
+        readSmallFile(this.host, this.host.paths.join(folder, key), 0, MAX_VALUE_BYTES),
+      ),
+    )
+    keys.forEach((key, at) => (known[key] = texts[at] ?? ''))
+    return known
+  }
+
+  private async nameOf(id: string | undefined): Promise<string | undefined> {
+    if (!id || !/^\w+$/.test(id)) return undefined
+    const { join, dirname } = this.host.paths
+    const folder = join(dirname(this.folder), id)
+    const tag = await readSmallFile(this.host, join(folder, 'tags', NAME_TAG), 0, MAX_VALUE_BYTES)
+    return nameOfMlflowRun(id, tag, {})
+  }
+}
