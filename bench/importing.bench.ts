@@ -1,37 +1,14 @@
-import { rmSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { apiOf } from '../e2e/support/api'
 import { chart } from '../e2e/support/screens'
 import { expect, test } from '../e2e/support/stepwatch'
 import { smooth } from '../shared/smoothing'
-import {
-  median,
-  milliseconds,
-  quantile,
-  repeated,
-  report,
-  round,
-  runMeasured,
-  SCALE,
-  until,
-} from './measure'
+import { importAfresh, reportMemory, TURNS } from './importing'
+import { median, milliseconds, quantile, repeated, report, round, SCALE, until } from './measure'
 import { besidePeer, tensorBoardSeconds } from './tensorboard'
 import { SPIKE, spikeStep, TAGS, writeEvents, writeLog } from './workloads'
-
-const TURNS = 3
-const MEMORY_MB = 250
-
-async function importAfresh(stepwatch, source, turns = TURNS) {
-  const runs = await repeated(turns, () => {
-    rmSync(stepwatch.home, { recursive: true, force: true })
-    return runMeasured(stepwatch, ['add', source])
-  })
-  return {
-    seconds: median(runs.map(({ seconds }) => seconds)),
-    megabytes: Math.max(...runs.map(({ megabytes }) => megabytes)),
-  }
-}
 
 async function peerSeconds(stepwatch, folder, runs, lastStep) {
   const figures = await repeated(TURNS, () => tensorBoardSeconds(stepwatch, folder, runs, lastStep))
@@ -41,12 +18,6 @@ async function peerSeconds(stepwatch, folder, runs, lastStep) {
 function reportDisk(stepwatch, name, points) {
   const bytes = statSync(join(stepwatch.home, 'catalog.sqlite')).size / points
   report(`${name}: disk per point`, `${round(bytes)} bytes`, '14 bytes', bytes <= 14)
-}
-
-function reportMemory(name, whole, tenth) {
-  const figure = `${whole.megabytes} MB; ${tenth.megabytes} MB at a tenth`
-  const isFlat = whole.megabytes <= 1.5 * tenth.megabytes
-  report(`${name}: memory`, figure, `${MEMORY_MB} MB, flat`, whole.megabytes <= MEMORY_MB && isFlat)
 }
 
 async function startServer(stepwatch) {

@@ -100,6 +100,7 @@ export function formatAgo(time: number | null, now: number): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)}m ago`
   if (seconds < 86_400) return `${Math.floor(seconds / 3600)}h ago`
   const days = Math.floor(seconds / 86_400)
+  if (days >= 730) return `${Math.floor(days / 365)} years ago`
   return days === 1 ? 'yesterday' : `${days} days ago`
 }
 

@@ -24,6 +24,9 @@ const FIELDS = {
   'text 7': 'a51ca98e',
   'jsonl 7': 'a51ca98e',
   'history 7': '7c59596c',
+  'events 6': 'fe68ca79',
+  'wandb 1': '3d085467',
+  'store 1': '0ff47aaf',
 }
 
 function fieldsOf(value, path = '') {

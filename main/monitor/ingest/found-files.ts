@@ -70,13 +70,17 @@ export class FoundFiles {
     const known = catalog.streams.ofRun(runId)
     const stated = streams.filter(({ evidence }) => !isSettled || evidence === 'user')
     const found = stated.filter((spec) => !isProvenOthers(catalog, record, spec))
-    const isDisowned = ({ path }: Stream) =>
+    const isDisowned = ({ path, section }: Stream) =>
       !isSettled &&
-      (disowned.includes(path) || stated.some((one) => one.path === path && !found.includes(one)))
+      (disowned.includes(path) ||
+        stated.some(
+          (one) => one.path === path && (one.section !== section || !found.includes(one)),
+        ))
     const isRevocable = ({ evidence, isKept }: Stream) => evidence && evidence !== 'user' && !isKept
     const lost = known.filter((stream) => isRevocable(stream) && isDisowned(stream))
     const fresh = found.filter(
-      ({ path }) => isWanted(path) && !known.some((one) => one.path === path),
+      ({ path }) =>
+        isWanted(path) && !known.some((one) => one.path === path && !lost.includes(one)),
     )
 
     for (const { id } of lost) catalog.streams.remove(id)

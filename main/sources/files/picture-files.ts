@@ -119,7 +119,7 @@ export async function picturesOfFolder(host: Host, folder: string): Promise<Pict
     (names.length === 1 && /^(images|imgs)$/i.test(names[0]!)) ||
     (holdsPictures(own) && COUNTER.test(names[0]!))
   const found = (await new PictureSearch(host).under(folder, mayOpen)).flatMap((name) => {
-    const place = placeOf(name.replace(/^plots\/images\//, ''))
+    const place = placeOf(name.replace(/^(plots\/images|samples?)\//, ''))
     const isStated = COUNTER.test(name)
     return place && (isStated || isForSamples(name.split('/')))
       ? { path: host.paths.join(folder, name), ...place, isStated }

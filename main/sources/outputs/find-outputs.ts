@@ -195,7 +195,7 @@ export async function findOutputs(
     jobs,
     isSweep: sweep !== null,
     candidates: [...new Set(strays.map(({ path }) => path))]
-      .filter((path) => !ofJobs.has(path))
+      .filter((path) => !ofJobs.has(path) && isUnclaimed(path))
       .slice(0, MAX_CANDIDATES),
     ownFolders: kept.flatMap(({ locator }) => (locator.kind === 'folder' ? locator.path : [])),
     namedFolders: jobs.length > 0 ? [] : paths.filter((_, at) => mayList[at]),

@@ -119,8 +119,9 @@ function withoutInnerParts(runs: FoundRun[]): FoundRun[] {
   const taken = new Set<string>()
   const outerFirst = runs.toSorted((a, b) => a.locator.path.length - b.locator.path.length)
   return outerFirst.filter(({ streams }) => {
-    const isNew = streams.some(({ path }) => !taken.has(path))
-    for (const { path } of streams) taken.add(path)
+    const parts = streams.map(({ path, section = '' }) => `${path}#${section}`)
+    const isNew = parts.some((part) => !taken.has(part))
+    for (const part of parts) taken.add(part)
     return isNew
   })
 }
