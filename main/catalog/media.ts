@@ -19,6 +19,8 @@ export interface MediumRow {
   path: string | null
   /** Null until its file is measured. */
   bytes: number | null
+  /** Its file's time when it was measured. */
+  modifiedAt: number | null
   /** Of a medium that is `kept`, or lies in its stream. */
   hash: string | null
   state: MediumState
@@ -41,7 +43,7 @@ export interface MediaTally {
 }
 
 const COLUMNS = `media.id, stream_id AS streamId, key, kind, attempt, step, by_epoch AS byEpoch, time, item, caption,
-  media.path, bytes, hash, state`
+  media.path, bytes, media.modified_at AS modifiedAt, hash, state`
 const OF_RUN = 'FROM streams JOIN media ON stream_id = streams.id WHERE run_id = :runId'
 
 export const hashOfMedium = (bytes: Buffer): string =>
@@ -90,8 +92,9 @@ export class MediaStore {
     this.database.run('UPDATE media SET state = ? WHERE id = ?', state, id)
   }
 
-  setSize(id: number, bytes: number): void {
-    this.database.run('UPDATE media SET bytes = ? WHERE id = ?', bytes, id)
+  setSize(id: number, bytes: number, modifiedAt: number | null = null): void {
+    const sql = 'UPDATE media SET bytes = ?, modified_at = ? WHERE id = ?'
+    this.database.run(sql, bytes, modifiedAt, id)
   }
 
   contents(hash: string): { type: string; bytes: Buffer } | undefined {

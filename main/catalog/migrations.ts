@@ -271,6 +271,7 @@ export const MIGRATIONS: string[] = [
     origin TEXT NOT NULL,
     path TEXT,
     bytes INTEGER,
+    modified_at REAL,
     hash TEXT,
     state TEXT NOT NULL,
     UNIQUE (stream_id, is_draft, key, kind, step, time, item, origin)

@@ -6,9 +6,10 @@ import {
   emptyOutline,
   encodeOutline,
   joinOutlines,
+  LAST,
   outlineOf,
 } from '../model/outline'
-import { joinPoints, NO_POINTS, STRIDE } from '../model/points'
+import { joinPoints, NO_POINTS, sortedByStep, STEP, STRIDE } from '../model/points'
 import {
   CHUNK_LENGTH,
   seriesIdentity,
@@ -168,12 +169,36 @@ export class SeriesStore {
     }).id
   }
 
+  /** Takes out the sealed chunks that reach past the step. */
+  private unsealAfter(id: number, step: number) {
+    const sql = 'SELECT id, outline FROM chunks WHERE series_id = ? ORDER BY id'
+    const pieces: Buffer[] = []
+    let outlineOfRest = emptyOutline()
+    for (const chunk of this.database.all<{ id: number; outline: Buffer }>(sql, id)) {
+      const outline = decodeOutline(chunk.outline)
+      if (outline[LAST + STEP]! <= step) outlineOfRest = joinOutlines(outlineOfRest, outline)
+      else {
+        pieces.push(this.storedPoints(chunk.id))
+        this.database.run('DELETE FROM chunks WHERE id = ?', chunk.id)
+      }
+    }
+    const points = new Float64Array(pieces.length * CHUNK_LENGTH)
+    pieces.forEach((bytes, index) => points.set(decodePoints(bytes), index * CHUNK_LENGTH))
+    return { points, outlineOfRest }
+  }
+
   private append(id: number, update: SeriesUpdate): void {
     const tail = this.tail(id)
     let sealed = decodeOutline(tail.sealed_outline)
     const batches = decodePoints(tail.batches)
     let open = joinPoints(batches, decodePoints(tail.open_chunk))
     let rest = update.points
+    if (update.isOutOfOrder) {
+      const unsealed = this.unsealAfter(id, sortedByStep(rest)[STEP]!)
+      rest = sortedByStep([unsealed.points, open, rest].reduce(joinPoints))
+      sealed = unsealed.outlineOfRest
+      open = NO_POINTS
+    }
     while (open.length + rest.length >= CHUNK_LENGTH) {
       const points = joinPoints(open, rest.subarray(0, CHUNK_LENGTH - open.length))
       rest = rest.subarray(CHUNK_LENGTH - open.length)
@@ -192,7 +217,7 @@ export class SeriesStore {
     }
     const batched = open.length - (open.length % BATCH_LENGTH)
     const hasSealed = rest.length < update.points.length
-    if (hasSealed || batched !== batches.length) {
+    if (hasSealed || update.isOutOfOrder || batched !== batches.length) {
       const sql = 'INSERT OR REPLACE INTO open_chunks VALUES (?, ?)'
       this.database.run(sql, id, encodePoints(open.subarray(0, batched)))
     }

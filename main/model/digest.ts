@@ -126,6 +126,8 @@ export interface Digest {
   labels?: StoreLabels
   /** Where a store keeps the run's pictures, relative to the stream's folder. The first that exists counts. */
   pictureFolders?: string[]
+  /** The files in that folder that are tables. Set once the run has ended. */
+  tableFiles?: string[]
   /** Each path once, the last named last. */
   checkpoints?: NamedCheckpoint[]
   /** The metric by which its trainer ranks them. */

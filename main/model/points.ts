@@ -58,6 +58,13 @@ export function joinPoints(first: Float64Array, second: Float64Array): Float64Ar
   return joined
 }
 
+/** Points of one step keep their order. */
+export function sortedByStep(points: Float64Array): Float64Array {
+  const starts = Array.from({ length: points.length / STRIDE }, (_, index) => index * STRIDE)
+  starts.sort((a, b) => points[a + STEP]! - points[b + STEP]!)
+  return points.map((_, at) => points[starts[Math.floor(at / STRIDE)]! + (at % STRIDE)]!)
+}
+
 export class PointBuffer {
   private numbers = new Float64Array(STRIDE * 4)
   private used = 0

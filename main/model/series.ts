@@ -20,6 +20,8 @@ export interface SeriesUpdate extends SeriesLabel {
   points: Float64Array
   /** May still change. They replace the provisional points of the last commit. */
   provisional: Float64Array
+  /** Some of `points` lie before others, or before stored ones. They are put in the order of steps. */
+  isOutOfOrder?: boolean
 }
 
 export interface StoredSeries extends SeriesLabel {

@@ -63,8 +63,8 @@ export interface LayoutHints {
   overrides?: string
   /** Equal for the folders of one job's attempts. */
   attemptOf?: string
-  /** Of a run in a store that many jobs write to: the module that a script imports for it, and the run's start. */
-  store?: { tool: string; startedAt: number | null }
+  /** Of a run in a store that many jobs write to: the module that a script imports for it, and the run's times. */
+  store?: { tool: string; startedAt: number | null; endedAt?: number | null }
   /** It has settings, but shows no training by itself. */
   isBare?: boolean
 }

@@ -46,6 +46,7 @@ export class Recorder {
   readonly media: LoggedMedium[] = []
   private readonly sizes = new Map<object, number>()
   private readonly buffers = new Map<OpenSeries, { attempt: number; buffer: PointBuffer }>()
+  private readonly outOfOrder = new Set<OpenSeries>()
 
   constructor(
     private readonly state: RecorderState,
@@ -132,6 +133,13 @@ export class Recorder {
     if (this.isGuessing) return
     this.store(track, point)
     track.lastGap = 0
+  }
+
+  /** Adds a point that may lie before any of the track's. */
+  addOutOfOrder(track: OpenSeries, point: Point): void {
+    this.store(track, point)
+    this.outOfOrder.add(track)
+    track.ifAlone = 'curve'
   }
 
   /** Ends the attempt, and returns whether a new one began at `point`. */
@@ -283,7 +291,8 @@ export class Recorder {
       [this, 'points'],
       [ending, 'provisional'],
     ] as const) {
-      for (const [{ key, rank, split, unit, byEpoch }, { attempt, buffer }] of recorder.buffers) {
+      for (const [track, { attempt, buffer }] of recorder.buffers) {
+        const { key, rank, split, unit, byEpoch } = track
         const identity = seriesIdentity({ attempt, rank, key })
         const earlier = updates.get(identity) ?? { points: NO_POINTS, provisional: NO_POINTS }
         updates.set(identity, {
@@ -295,6 +304,7 @@ export class Recorder {
           byEpoch,
           attempt,
           [field]: buffer.points,
+          ...(this.outOfOrder.has(track) && { isOutOfOrder: true }),
         })
       }
     }

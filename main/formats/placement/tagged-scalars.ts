@@ -55,6 +55,16 @@ export class TaggedScalars {
     if (point.step > (digest.progress.step ?? -1) || digest.progress.since === null) this.advance()
   }
 
+  /** For a value whose step is not the run's: it neither restarts the run nor moves it on. */
+  addAside(tag: ScalarTag, value: number): void {
+    const { recorder, point } = this
+    const track = this.trackOf(tag)
+    point.value = value
+    if (!track) return
+    if (recorder.goesBack(track, point)) recorder.addOutOfOrder(track, point)
+    else recorder.add(track, point, 'keep')
+  }
+
   private advance(): void {
     const { digest } = this.recorder
     const { step, time } = this.point

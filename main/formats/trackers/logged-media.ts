@@ -1,10 +1,13 @@
-// The objects with a `_type` that W&B and Trackio log in place of a number.
+// What W&B and Trackio log in place of a number: strings, and objects with a `_type`.
 import { plural } from '@shared/display'
 import type { MediaKind } from '@shared/media'
 import type { Point } from '../../model/points'
+import { crc32 } from '../binary/crc32'
+import { MAX_SERIES } from '../limits'
 import type { Recorder } from '../placement/recorder'
 import { isObject } from '../structured/json'
 import { histogramOf, tableOf } from './media-bodies'
+import { withoutPersonalDetails } from './tracker-settings'
 
 type Logged = Record<string, unknown>
 
@@ -72,16 +75,34 @@ function itemsOf(logged: Logged, key: string, row: number, folder: string): Item
     .flatMap((one, at) => itemsOf({ caption: captions[at], ...one }, key, row, folder) ?? [])
 }
 
+/** A flag counts as 0 or 1, and a number that is not finite may come as its name. Null for all else. */
+export function numberOf(value: unknown): number | null {
+  const isName = value === 'NaN' || value === 'Infinity' || value === '-Infinity'
+  return isName || typeof value === 'number' || typeof value === 'boolean' ? Number(value) : null
+}
+
+export interface MediaState {
+  /** Counts by type. */
+  skipped: Map<string, number>
+  /** The checksum of each key's last string. */
+  texts: Map<string, number>
+}
+
+export const emptyMediaState = (): MediaState => ({ skipped: new Map(), texts: new Map() })
+
 export class LoggedMedia {
-  /** `folder` holds the files, and is relative to the stream's. `skipped` counts by type. */
+  /** `folder` holds the files, and is relative to the stream's. */
   constructor(
     private readonly recorder: Recorder,
     private readonly folder: string,
-    private readonly skipped: Map<string, number>,
+    private readonly state: MediaState,
   ) {}
 
   /** `row` is the store's own count of calls. */
-  add(key: string, logged: Logged, point: Point, row = point.step): void {
+  add(key: string, logged: unknown, point: Point, row = point.step): void {
+    if (typeof logged === 'string') return this.addText(key, logged, point)
+    if (Array.isArray(logged)) return this.skip('list')
+    if (!isObject(logged)) return
     const items = itemsOf(logged, key, row, this.folder)
     if (!items) return this.skip(String(logged._type).slice(0, 40))
     items.forEach(({ kind, source, caption }, item) => {
@@ -90,8 +111,19 @@ export class LoggedMedia {
     })
   }
 
+  /** A label such as a phase comes with every row, so a string is kept only where it changes. */
+  private addText(key: string, text: string, point: Point): void {
+    const { texts } = this.state
+    const bytes = new TextEncoder().encode(text)
+    const checksum = crc32(new DataView(bytes.buffer), 0, bytes.length, 0)
+    if (texts.get(key) === checksum) return
+    if (texts.size < MAX_SERIES || texts.has(key)) texts.set(key, checksum)
+    const source = Buffer.from(withoutPersonalDetails(text))
+    this.recorder.medium(point, { key, kind: 'text', item: 0, source, caption: '' })
+  }
+
   private skip(type: string): void {
-    const { skipped } = this
+    const { skipped } = this.state
     if (skipped.has(type) || skipped.size < 10) skipped.set(type, (skipped.get(type) ?? 0) + 1)
     const kinds = [...skipped].map(([name, count]) => `${plural(count, 'item')} of type ${name}`)
     this.recorder.warn('skipped', `Not shown: ${kinds.join(', ')}.`)

@@ -4,9 +4,9 @@ import type { RunState } from '@shared/model'
 import { claimOfState, type StoreLabels } from '../../model/digest'
 import type { FormatReader } from '../format'
 import type { Recorder } from '../placement/recorder'
-import { TaggedScalars, type ScalarTag } from '../placement/tagged-scalars'
-import { isObject } from '../structured/json'
-import { LoggedMedia } from './logged-media'
+import { emptyMediaState, LoggedMedia, numberOf, type MediaState } from './logged-media'
+import { nameOfMetric, type Spellings } from './metric-names'
+import { StoreScalars, type Setback } from './store-scalars'
 import { recordSample } from './tracker-samples'
 import { recordLabels, recordTrackerSettings } from './tracker-settings'
 
@@ -21,6 +21,8 @@ export interface StoreRun extends StoreLabels {
   results?: Record<string, LoggedValue>
   /** Where its pictures may lie, relative to the store's folder. */
   pictureFolders?: string[]
+  /** The tables among the files there. */
+  tableFiles?: string[]
   problem?: string
   /** Of the rows that come with this record. */
   unreadRows?: number
@@ -35,11 +37,6 @@ export type StoreRow = [key: string, step: number | null, time: number | null, v
 export const lineOf = (record: StoreRun | StoreRow[]): string =>
   `${JSON.stringify(record, (_key, value: unknown) => (typeof value === 'number' && !Number.isFinite(value) ? String(value) : value))}\n`
 
-const numberOf = (value: LoggedValue): number | null =>
-  typeof value === 'number' || value === 'NaN' || value === 'Infinity' || value === '-Infinity'
-    ? Number(value)
-    : null
-
 function readRun(run: StoreRun, recorder: Recorder): void {
   const { digest } = recorder
   recordLabels(recorder, run)
@@ -50,51 +47,39 @@ function readRun(run: StoreRun, recorder: Recorder): void {
   digest.firstTime = run.startedAt ?? digest.firstTime
   digest.lastTime = run.endedAt ?? digest.lastTime
   digest.pictureFolders = run.pictureFolders
+  digest.tableFiles = run.tableFiles
   if (run.problem) recorder.warn('store', run.problem)
   else delete digest.warnings.store
 }
 
 interface State {
-  skipped: Map<string, number>
+  media: MediaState
+  spellings: Spellings
+  setbacks: Map<string, Setback>
   unreadRows: number
-  /** A last value that is logged without a step gets step 0. It is a result, unless the curve goes on from it. */
-  closing: Map<string, { time: number; value: number }>
 }
 
 export const storeRecords: FormatReader<State> = {
-  start: () => ({ skipped: new Map(), unreadRows: 0, closing: new Map() }),
+  start: () => ({
+    media: emptyMediaState(),
+    spellings: new Map(),
+    setbacks: new Map(),
+    unreadRows: 0,
+  }),
 
   /** A copier hands over whole lines. */
   read(state, bytes, offset, recorder) {
-    const scalars = new TaggedScalars(recorder)
-    const media = new LoggedMedia(recorder, 'media', state.skipped)
-    const tags = new Map<string, ScalarTag>()
-    const readScalar = (tag: ScalarTag, value: number) => {
-      const { point } = scalars
-      const { step, time } = point
-      const goesBack = recorder.goesBack(recorder.find(tag.key, null), point)
-      if (goesBack && step === 0) {
-        state.closing.set(tag.key, { time, value })
-        return recorder.result(tag.key, value)
-      }
-      const held = state.closing.size > 0 && state.closing.get(tag.key)
-      if (held && (goesBack || !recorder.find(tag.key, null))) {
-        delete recorder.digest.results[tag.key]
-        Object.assign(point, { step: 0, time: held.time })
-        scalars.add(tag, held.value)
-        Object.assign(point, { step, time })
-      }
-      if (held) state.closing.delete(tag.key)
-      scalars.add(tag, value)
-    }
-    const readRow = ([name, step, time, value]: StoreRow) => {
-      const [key, number] = [name.trim(), numberOf(value)]
-      if (step === null) return recordSample(recorder, key, number ?? NaN, time ?? NaN)
+    const scalars = new StoreScalars(recorder, state.setbacks)
+    const media = new LoggedMedia(recorder, 'media', state.media)
+    const names = new Map<string, string>()
+    const readRow = ([key, step, time, value]: StoreRow) => {
+      const number = numberOf(value)
+      if (step === null) return recordSample(recorder, key.trim(), number ?? NaN, time ?? NaN)
       Object.assign(scalars.point, { step, time: time ?? NaN, offset })
       recorder.noteTime(time ?? NaN)
-      if (!tags.has(key)) tags.set(key, scalars.describe(key))
-      if (number !== null) readScalar(tags.get(key)!, number)
-      else if (isObject(value)) media.add(key, value, scalars.point)
+      if (!names.has(key)) names.set(key, nameOfMetric([key], state.spellings))
+      if (number !== null) scalars.add(names.get(key)!, number)
+      else media.add(names.get(key)!, value, scalars.point)
     }
     for (const line of bytes.toString().split('\n').filter(Boolean)) {
       const record = JSON.parse(line) as StoreRun | StoreRow[]

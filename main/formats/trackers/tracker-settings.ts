@@ -1,7 +1,7 @@
 // A tracker's settings and labels, less what it notes about its user.
 import { REDACTED, type Setting } from '@shared/model'
 import type { StoreLabels } from '../../model/digest'
-import { redactAndCut } from '../../model/secrets/redaction'
+import { redactAndCut, redactText } from '../../model/secrets/redaction'
 import { settingsOfTree } from '../../model/settings/tree'
 import type { Recorder } from '../placement/recorder'
 
@@ -10,6 +10,8 @@ const BOOKKEEPING = /^(_wandb|wandb_version|_Username|_Created|_Group)(\.|$)/
 const MAX_TAGS = 50
 
 const withoutEmails = (text: string) => (text.includes('@') ? text.replace(EMAIL, REDACTED) : text)
+
+export const withoutPersonalDetails = (text: string): string => redactText(withoutEmails(text))
 
 /** A later value takes the place of an earlier one. */
 export function recordTrackerSettings(recorder: Recorder, tree: object): void {

@@ -1,18 +1,16 @@
 // The rows of `wandb.log`, and the summary that repeats them. A file has millions of their items, so
 // a key is looked up by its bytes and no object is made for a number.
 import type { Wire } from '../binary/wire'
-import { aboutName } from '../placement/field-names'
 import type { Recorder } from '../placement/recorder'
 import { TaggedScalars, type ScalarTag } from '../placement/tagged-scalars'
 import { forEachLeaf, isObject, parseJson } from '../structured/json'
-import { LoggedMedia } from './logged-media'
+import { LoggedMedia, numberOf, type MediaState } from './logged-media'
+import { nameOfMetric, type Spellings } from './metric-names'
+import { WandbAxes, type AxesState, type Axis } from './wandb-axes'
 
-export interface HistoryState {
-  /** From a metric's name, or a pattern that ends in `*`, to the metric that is its step. */
-  stepMetrics: Map<string, string>
-  /** The last value of each of those. */
-  steps: Map<string, number>
-  skipped: Map<string, number>
+export interface HistoryState extends AxesState {
+  media: MediaState
+  spellings: Spellings
 }
 
 interface Key {
@@ -20,8 +18,9 @@ interface Key {
   bytes: Buffer
   path: string[]
   tag: ScalarTag
-  use: 'metric' | 'step' | 'row' | 'time' | 'nothing'
-  stepMetric: string | undefined
+  use: 'metric' | 'axis' | 'row' | 'time' | 'nothing'
+  /** The one that it is, or else the one that it is plotted against. */
+  axis: Axis | undefined
 }
 
 const [KEY, NESTED_KEY, VALUE] = [1, 2, 16]
@@ -60,6 +59,7 @@ function setAt(tree: Record<string, unknown>, [name, ...rest]: string[], value: 
 export class HistoryReader {
   private readonly scalars: TaggedScalars
   private readonly media: LoggedMedia
+  private readonly axes: WandbAxes
   private readonly byBytes = new Map<number, Key>()
   private readonly byName = new Map<string, Key>()
   /** Of the row that is being read. */
@@ -71,20 +71,18 @@ export class HistoryReader {
     private readonly recorder: Recorder,
   ) {
     this.scalars = new TaggedScalars(recorder)
-    this.media = new LoggedMedia(recorder, 'files', state.skipped)
+    this.media = new LoggedMedia(recorder, 'files', state.media)
+    this.axes = new WandbAxes(state)
   }
 
-  /** An epoch is too coarse to be a step, and stays a series that can be chosen as the x axis. */
-  declare(pattern: string, stepMetric: string): void {
-    if (aboutName(stepMetric).meaning === 'epoch' || stepMetric.startsWith('_')) return
-    if (this.state.stepMetrics.size < MAX_KEYS)
-      this.state.stepMetrics.set(pattern.trim(), stepMetric.trim())
+  declare(pattern: string, axis: string): void {
+    this.axes.declare(pattern.trim(), axis.trim())
     this.byBytes.clear()
     this.byName.clear()
   }
 
   row(wire: Wire, offset: number): void {
-    const { keys, values, state } = this
+    const { keys, values } = this
     const { point } = this.scalars
     const end = wire.enter()
     let [count, row, hasObjects] = [0, 0, false]
@@ -95,11 +93,11 @@ export class HistoryReader {
     point.time = NaN
     point.offset = offset
     for (let at = 0; at < count; at++) {
-      const [{ use, tag, path }, value] = [keys[at]!, values[at]]
+      const [{ use, axis, path }, value] = [keys[at]!, values[at]]
       if (typeof value !== 'number') hasObjects ||= path.length > 1 || isObject(value)
       else if (use === 'row') row = value
       else if (use === 'time') point.time = Math.round(value * 1000)
-      else if (use === 'step' && Number.isFinite(value)) state.steps.set(tag.name, value)
+      else if (use === 'axis' && Number.isFinite(value)) this.axes.note(axis!, value)
     }
     this.recorder.noteTime(point.time)
     if (hasObjects) return this.walk(this.treeOf(count), [], row)
@@ -164,22 +162,18 @@ export class HistoryReader {
   }
 
   private keyOf(path: string[]): Key {
-    const name = path.join('.').trim()
+    const name = nameOfMetric(path, this.state.spellings)
     const known = this.byName.get(name)
-    if (known) return { ...known, path }
-    const { stepMetrics } = this.state
-    const fits = ([pattern]: [string, string]) =>
-      pattern.endsWith('*') && name.startsWith(pattern.slice(0, -1))
-    const [longest] = [...stepMetrics].filter(fits).sort(([a], [b]) => b.length - a.length)
-    const isStep = [...stepMetrics.values()].includes(name)
+    if (known) return known
+    const own = this.axes.named(name)
     const key: Key = {
       bytes: Buffer.alloc(0),
       path,
       tag: this.scalars.describe(name),
       use:
         OWN_USES.get(name) ??
-        (isStep ? 'step' : /^_(runtime|wandb)|^$/.test(name) ? 'nothing' : 'metric'),
-      stepMetric: stepMetrics.get(name) ?? longest?.[1],
+        (own ? 'axis' : /^_(runtime|wandb)|^$/.test(name) ? 'nothing' : 'metric'),
+      axis: own ?? this.axes.of(name),
     }
     if (this.byName.size < MAX_KEYS) this.byName.set(name, key)
     return key
@@ -201,14 +195,14 @@ export class HistoryReader {
     }
   }
 
-  private add({ use, tag, stepMetric }: Key, value: unknown, row: number): void {
-    if (use !== 'metric') return
-    const { point } = this.scalars
-    point.step = stepMetric === undefined ? row : (this.state.steps.get(stepMetric) ?? 0)
-    if (typeof value === 'number') this.scalars.add(tag, value)
-    else if (value === 'NaN' || value === 'Infinity' || value === '-Infinity')
-      this.scalars.add(tag, Number(value))
-    else if (isObject(value)) this.media.add(tag.name, value, point, row)
+  private add({ use, tag, axis }: Key, value: unknown, row: number): void {
+    if (use === 'axis' ? axis!.kind === 'step' : use !== 'metric') return
+    const { scalars } = this
+    this.axes.place(scalars.point, axis, row)
+    const number = numberOf(value)
+    if (number === null) this.media.add(tag.name, value, scalars.point, row)
+    else if (axis?.kind === 'side') scalars.addAside(tag, number)
+    else scalars.add(tag, number)
   }
 }
 

@@ -39,7 +39,7 @@ test("W&B's own folders give their runs whole, and `latest-run` adds none", asyn
 })
 
 test('any pieces of a growing file, with restarts between them, give the same run', async () => {
-  const big = row(400, { loss: 0.01, list: range(1, 20_000) })
+  const big = row(400, { loss: 0.01, note: range(1, 20_000).join() })
   const bytes = wandbFile([...rows(0, 399), output('a line\n'), big, output('another\n'), exit(0)])
   const property = fc.asyncProperty(
     fc.array(fc.noBias(fc.nat(bytes.length)), { maxLength: 6 }),
@@ -100,6 +100,71 @@ test('a declared step metric places the metrics that fit its pattern', async () 
       [1, 1],
     ],
   ])
+})
+
+test('a metric that is declared against the epoch lies at the step that training had', async () => {
+  const run = await readRecords(
+    metric('train/*', 'gs'),
+    metric('val/*', 'epoch'),
+    [0, 1].flatMap((epoch) => [
+      row(2 * epoch, { 'train/loss': 1, gs: 100 * (epoch + 1) }),
+      row(2 * epoch + 1, { 'val/loss': 2 - epoch, epoch }),
+    ]),
+  )
+  expect([run.points('val/loss').flat(), run.points('val/loss', 'epoch').flat()]).toEqual([
+    [100, 2, 200, 1],
+    [0, 2, 1, 1],
+  ])
+})
+
+test.each(['recall', 'x'])('a curve against a falling %s is no restart', async (axis) => {
+  const run = await readRecords(
+    metric('precision', axis),
+    rows(0, 9),
+    [0.9, 0.5, 0.1].map((x, at) => row(10 + at, { [axis]: x, precision: at })),
+  )
+  expect([run.attempts, run.step, run.points('precision', `series:${axis}`).flat()]).toEqual([
+    1,
+    9,
+    [0.9, 0, 0.5, 1, 0.1, 2],
+  ])
+})
+
+test('keys that read alike stay apart', async () => {
+  const values = { loss: 1, 'loss ': 2, 'a.b': 3, a: { b: 4 } }
+  const run = await readRecords(row(0, values, 1), row(1, values, 1))
+  expect(Object.fromEntries(run.series.map(({ key, last }) => [key, last]))).toEqual({
+    loss: 1,
+    'loss (2)': 2,
+    'a.b': 3,
+    'a.b (2)': 4,
+  })
+})
+
+test('a flag is a curve, a string is text where it changes, and a list is counted', async () => {
+  const run = await readRecords(
+    ['warm', 'warm', 'main'].map((phase, at) => row(at, { phase, best: at === 1, sizes: [1] })),
+  )
+  expect(run.points('best').flat()).toEqual([0, 0, 1, 1, 2, 0])
+  expect(run).toMatchObject({
+    media: [{ key: 'phase', kind: 'text', count: 2, lastStep: 2 }],
+    warnings: [expect.stringContaining('3 items of type list')],
+  })
+})
+
+test.each(['.wandb', 'output.log'])('the console in its %s loses addresses', async (where) => {
+  const workspace = new Workspace()
+  const text = 'Logged in as ann@example.org, naïvely\n'
+  workspace.write(FILE, wandbFile([...rows(0, 2), output(text)]))
+  if (where === 'output.log') workspace.write(join(FILE, '../files/output.log'), text)
+  const run = await workspace.add(workspace.path('wandb'))
+  expect(workspace.logText(run)).toBe('Logged in as [redacted], naïvely\n')
+})
+
+test("a console's stamps of another zone do not lengthen the run", async () => {
+  const stamped = range(1, 9).map((step) => `2023-11-15 08:00:0${step} ${printed(step, step)}`)
+  const run = await readRecords(row(0, { size: 1 }), row(9, { n: 1 }), output(stamped.join('')))
+  expect([run.points('loss').length, run.elapsedSeconds]).toEqual([9, 9])
 })
 
 test.each([

@@ -3,6 +3,7 @@ import { plural } from '@shared/display'
 import { MalformedMessage, Wire } from '../binary/wire'
 import type { FormatReader } from '../format'
 import type { Recorder } from '../placement/recorder'
+import { emptyMediaState } from './logged-media'
 import { forEachRecord, WANDB_MAGIC } from './wandb-framing'
 import { HistoryReader, type HistoryState } from './wandb-history'
 import {
@@ -45,9 +46,10 @@ export const wandb: FormatReader<State> = {
   recognizes: ({ name, bytes }) =>
     bytes.subarray(0, WANDB_MAGIC.length).equals(WANDB_MAGIC) || name.endsWith('.wandb'),
   start: () => ({
-    stepMetrics: new Map(),
-    steps: new Map(),
-    skipped: new Map(),
+    declared: new Map(),
+    axes: new Map(),
+    media: emptyMediaState(),
+    spellings: new Map(),
     position: 0,
     bytesToSkip: 0,
     damaged: 0,

@@ -13,6 +13,11 @@ function withEndingOnly(stream: Stream): Stream {
   return { ...stream, digest }
 }
 
+/** Its stamps are in the zone of another machine, and the tracker has the true times. */
+function withoutTimes(stream: Stream): Stream {
+  return { ...stream, digest: { ...stream.digest, firstTime: null, lastTime: null } }
+}
+
 /** A run that logged no curve keeps those that it printed. */
 export function withoutPrintedCurves({ streams, series }: RunContents): RunContents {
   const consoles = new Set(
@@ -24,9 +29,11 @@ export function withoutPrintedCurves({ streams, series }: RunContents): RunConte
       (one) =>
         one.streamId === stream.id && one.outline[COUNT]! > 1 && !isTrackersSample(stream, one),
     )
-  if (consoles.size === 0 || !streams.some(logsCurves)) return { streams, series }
+  if (consoles.size === 0) return { streams, series }
+  const hasCurves = streams.some(logsCurves)
+  const reduced = hasCurves ? withEndingOnly : withoutTimes
   return {
-    streams: streams.map((stream) => (consoles.has(stream.id) ? withEndingOnly(stream) : stream)),
-    series: series.filter(({ streamId }) => !consoles.has(streamId)),
+    streams: streams.map((stream) => (consoles.has(stream.id) ? reduced(stream) : stream)),
+    series: series.filter(({ streamId }) => !(hasCurves && consoles.has(streamId))),
   }
 }

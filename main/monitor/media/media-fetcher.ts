@@ -74,13 +74,15 @@ export class MediaFetcher {
     wanted.forEach((row, at) => {
       const info = infos[at]
       if (info ? isRecent(info.modifiedAt, SETTLING_MS) : isRecent(row.time, ARRIVAL_MS)) return
-      if (!info || info.isFolder || info.size > MAX_MEDIUM_BYTES) missing.push(row)
-      else ready.push({ ...row, bytes: info.size })
+      // A later job may have written over a file that was left out.
+      const isAnother = row.modifiedAt !== null && row.modifiedAt !== info?.modifiedAt
+      if (!info || info.isFolder || info.size > MAX_MEDIUM_BYTES || isAnother) missing.push(row)
+      else ready.push({ ...row, bytes: info.size, modifiedAt: info.modifiedAt })
     })
     if (missing.length + ready.length === 0) return []
     const thinned = this.commit(() => {
       for (const { id } of missing) catalog.media.setState(id, 'missing')
-      for (const { id, bytes } of ready) catalog.media.setSize(id, bytes!)
+      for (const { id, bytes, modifiedAt } of ready) catalog.media.setSize(id, bytes!, modifiedAt)
       return thinToBudget(catalog, runId)
     })
     return thinned ? ready.filter(({ id }) => !thinned.has(id)) : []

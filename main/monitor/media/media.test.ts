@@ -1,8 +1,8 @@
-import { rmSync, statSync } from 'node:fs'
+import { rmSync, statSync, utimesSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { exported } from '../../testing/exporting'
 import { beginJob, csv, events } from '../../testing/jobs'
-import { copyStore, imageEvent, png, textEvent } from '../../testing/stores'
+import { copyStore, imageEvent, png, textEvent, writeMlflowRun } from '../../testing/stores'
 import { range, Workspace } from '../../testing/workspace'
 
 const EVENTS = 'run/events.out.tfevents.1.a.1.0'
@@ -140,6 +140,33 @@ describe.each([
   })
 })
 
+test('a picture that was left out, and then written over, is not taken for the first', async () => {
+  const workspace = new Workspace()
+  workspace.write('run/metrics.csv', csv(0, 2))
+  const write = (step) => workspace.write(`run/samples/sample_${step}.png`, png(step))
+  range(0, 2).forEach(write)
+  const { id } = await withMedia(workspace, workspace.path('run'))
+  await workspace.ask('media.setBudget', { run: id, bytes: 0 })
+  utimesSync(write(1), 2e9, 2e9)
+  await workspace.ask('media.setBudget', { run: id, bytes: 1e6 })
+  await workspace.ask('runs.read', { runs: [id] })
+  expect((await workspace.run(id)).media).toMatchObject([{ count: 2, missing: 1 }])
+})
+
+test("MLflow's logged text and tables are media, and its model's files are not", async () => {
+  const workspace = new Workspace()
+  writeMlflowRun(workspace.path('mlruns/1'), 'abc', {
+    'tags/mlflow.loggedArtifacts': '[{"path": "preds.json", "type": "table"}]',
+    'artifacts/preds.json': '{"columns": ["id"], "data": [[7]]}',
+    'artifacts/story_step_1.txt': 'Once',
+    'artifacts/story_step_2.txt': 'Once upon',
+    'artifacts/model/requirements.txt': 'torch',
+  })
+  const run = await withMedia(workspace, workspace.path('mlruns'))
+  expect(brief(run)).toEqual(['preds.json table 1', 'story text 2'])
+  expect(jsonOf(workspace, run, 'preds.json', 'table').rows).toEqual([[7]])
+})
+
 test('removing a run frees the room of its pictures, but for those that another run has too', async () => {
   const workspace = new Workspace()
   const write = (name, last) =>
@@ -178,6 +205,9 @@ test.each([
     ['fake_epoch_1.jpg', 'real_epoch_1.jpg'],
     ['fake 1 1', 'real 1 1'],
   ],
+  [['val/step_100/0.png', 'val/step_200/0.png', 'val/cat/3.png'], ['val 100 200']],
+  [['gen/000100_0.png', 'gen/000200_0.png'], ['gen 100 200']],
+  [['samples2/e1_s100_0.png'], ['samples2 100 100']],
   [['plots/images/sample/3.png', 'plots/images/sample/11.png'], ['sample 3 11']],
   [
     [

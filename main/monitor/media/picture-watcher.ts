@@ -32,10 +32,11 @@ export class PictureWatcher {
     )
     const [stored, saved] = await Promise.all([
       Promise.all(
-        ofStores.map(({ path, digest: { pictureFolders = [] } }) =>
+        ofStores.map(({ path, digest: { pictureFolders = [], tableFiles } }) =>
           picturesOfStore(
             host,
             pictureFolders.map((one) => resolve(dirname(path), one)),
+            tableFiles,
           ),
         ),
       ),
@@ -59,7 +60,7 @@ export class PictureWatcher {
       for (const { path, ...place } of fresh.filter((one) => isNew(one) && known.add(one.path))) {
         const medium = {
           ...place,
-          kind: 'image',
+          kind: place.kind ?? 'image',
           attempt: holder.digest.restarts.length,
           time: null,
           item: 0,

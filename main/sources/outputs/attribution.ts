@@ -23,6 +23,12 @@ export interface Clues {
 
 const sole = <Item>(items: Item[]): Item[] => (items.length === 1 ? items : [])
 
+/** One script's runs follow each other, while those of jobs that share a store overlap. */
+function areInTurn(runs: FoundRun[]): boolean {
+  const times = runs.map(({ hints }) => hints!.store!).sort((a, b) => a.startedAt! - b.startedAt!)
+  return times.slice(1).every(({ startedAt }, at) => startedAt! >= (times[at]!.endedAt ?? Infinity))
+}
+
 export class Attribution {
   private readonly own = new Map<FoundRun, FileEvidence>()
   private readonly runs: FoundRun[]
@@ -122,7 +128,7 @@ export class Attribution {
     )
   }
 
-  /** A store's only run of the job's time is the job's, if the job is seen to use that store. */
+  /** A store's runs of the job's time are the job's, if the job is seen to use that store. */
   private takeFromStores(inScript: string[]): void {
     const { basename } = this.reader.host.paths
     const ofStores = this.runs.filter(({ hints }) => hints?.store)
@@ -130,7 +136,8 @@ export class Attribution {
       const isUsed = ({ locator }: FoundRun) =>
         this.judge.evidenceOf(locator.path) !== null ||
         inScript.some((path) => basename(path) === tool)
-      this.take(sole(runs).filter(isUsed), 'named')
+      const isDecided = runs.some((run) => this.own.has(run))
+      if (!isDecided && areInTurn(runs)) this.take(runs.filter(isUsed), 'named')
     }
   }
 

@@ -78,6 +78,14 @@ async function separateJobs(reader: FolderReader, own: FoundRun[]): Promise<Foun
   return isSplitOff ? folders : []
 }
 
+/** Where a script begins several runs in a store, each stays one, as it is there. */
+function separateStoreRuns(own: FoundRun[]): FoundRun[] {
+  const ofStores = own.filter(({ hints }) => hints?.store)
+  return [...groupBy(ofStores, ({ hints }) => hints!.store!.tool).values()]
+    .filter((runs) => runs.length > 1)
+    .flat()
+}
+
 /** A writer that has a folder for each split logs the same tags to both. */
 function withSplitOfFolder(host: Host, run: FoundRun, all: FoundRun[]): StreamSpec[] {
   const isSibling = (other: FoundRun) =>
@@ -174,8 +182,15 @@ export async function findOutputs(
   }
   const { own, others } = await new Attribution(reader, judge, clues, found).decide()
 
+  const ofStores = separateStoreRuns(own)
   const sweep = await sweepJobsOf(reader, job, own, others)
-  const jobs = sweep ?? (await separateJobs(reader, own))
+  const jobs = sweep ?? [
+    ...ofStores,
+    ...(await separateJobs(
+      reader,
+      own.filter((run) => !ofStores.includes(run)),
+    )),
+  ]
   const ofJobs = new Set(jobs.flatMap(({ streams }) => streams.map(({ path }) => path)))
   const kept = sweep
     ? []

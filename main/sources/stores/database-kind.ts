@@ -6,6 +6,7 @@ export interface ListedRun {
   key: string
   name: string
   startedAt: number | null
+  endedAt?: number | null
 }
 
 /** A table to which a run's rows are added. */

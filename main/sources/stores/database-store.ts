@@ -44,13 +44,13 @@ export async function runsOfDatabase(host: Host, path: string): Promise<FoundRun
         throw new Error(`${path} cannot be read: ${messageOf(error)}.`, { cause: error })
       return [{ key: UNREADABLE, name: host.paths.basename(path), startedAt: 0, tool: '' }]
     })
-  return (runs ?? []).map(({ key, name, startedAt, tool }) => ({
+  return (runs ?? []).map(({ key, name, ...store }) => ({
     locator: { kind: 'file', host: host.name, path, key },
     name,
     streams: [
       { path, section: key, format: 'store', keepsText: false, lane: 'store', split: null },
     ],
-    hints: { store: { tool, startedAt } },
+    hints: { store },
   }))
 }
 

@@ -72,10 +72,11 @@ export const mlflowDatabase: DatabaseKind = {
          ORDER BY start_time`,
         NAME_TAG,
       )
-      .map(({ run_uuid, name, tag, start_time }) => ({
+      .map(({ run_uuid, name, tag, start_time, end_time }) => ({
         key: run_uuid,
         name: nameOfMlflowRun(run_uuid, tag ?? name, {}),
         startedAt: start_time,
+        endedAt: end_time,
       })),
 
   run(tables, key) {

@@ -1,18 +1,19 @@
 // A run of MLflow's file store: a folder with `meta.yaml`, and a file for each metric, setting and tag.
+import { parse } from 'yaml'
+import { isObject } from '../../formats/structured/json'
 import type { StoreRow } from '../../formats/trackers/store-records'
 import { readSmallFile, unlessUnreachable, type Files } from '../../hosts/host'
 import { MAX_SERIES } from '../../formats/limits'
 import { describeMlflowRun, mlflowRow, NAME_TAG, nameOfMlflowRun, PARENT_TAG } from './mlflow-run'
 import type { Places, RunStore, StoreLook, StoreRows } from './run-store'
-import { parse } from 'yaml'
-import { isObject } from '../../formats/structured/json'
 
 export const META = 'meta.yaml'
 const MAX_DEPTH = 8
+const REWRITE_MS = 10_000
 const MAX_VALUE_BYTES = 16 * 1024
 const SLICE_BYTES = { all: 2 * 1024 ** 2, leastOfOne: 4096 }
 /** The others may be long, and are not used. */
-const OWN_TAGS = /^mlflow\.(?!(runName|parentRunId|note\.content|source\.name)$)/
+const OWN_TAGS = /^mlflow\.(?!(runName|parentRunId|loggedArtifacts|note\.content|source\.name)$)/
 const NOT_FINITE = new Map([
   ['inf', Infinity],
   ['-inf', -Infinity],
@@ -78,8 +79,9 @@ export class MlflowFolder implements RunStore {
     const { host, folder } = this
     const { join, dirname, basename } = host.paths
     // The run's state is read first, so that no row of an ended run is missed.
-    const meta = await readMeta(host, folder)
-    if (!meta) return null
+    const read = await readMeta(host, folder)
+    if (!read && !(await this.isMetaDamaged())) return null
+    const meta = read ?? {}
     this.experiment ??= readMeta(host, dirname(folder)).then((found) => found?.name)
     const [tags, metrics, experiment] = await Promise.all([
       this.valuesOf('tags', Object.create(null)),
@@ -106,6 +108,7 @@ export class MlflowFolder implements RunStore {
         'artifacts',
       ],
     })
+    if (!read) run.problem = `Its ${META} cannot be read, so its state and times are not known.`
     const size = [...this.sizes.values()].reduce((sum, one) => sum + one, 0)
     return { run, size, lastLoggedAt: run.endedAt ? null : await this.lastTime(metrics, infos) }
   }
@@ -149,6 +152,12 @@ export class MlflowFolder implements RunStore {
       taken: [...places.values()].reduce((sum, one) => sum + one, 0),
       isLast: knownTo === Infinity,
     }
+  }
+
+  /** It is empty for a moment whenever it is written, and for good after a full disk. */
+  private async isMetaDamaged(): Promise<boolean> {
+    const info = await this.host.stat(this.host.paths.join(this.folder, META))
+    return info !== null && Date.now() - info.modifiedAt > REWRITE_MS
   }
 
   /** Of the last line of the metric that was written last. A copied file's own time says nothing. */

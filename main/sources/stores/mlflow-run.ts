@@ -1,5 +1,6 @@
 // What MLflow's two kinds of store have in common.
 import type { RunState } from '@shared/model'
+import { isObject, parseJson } from '../../formats/structured/json'
 import type { StoreRow, StoreRun } from '../../formats/trackers/store-records'
 import { parseSetting } from '../../model/settings/values'
 
@@ -20,6 +21,7 @@ export interface MlflowRun {
 
 export const NAME_TAG = 'mlflow.runName'
 export const PARENT_TAG = 'mlflow.parentRunId'
+const TABLES_TAG = 'mlflow.loggedArtifacts'
 
 const STATES: [RegExp, RunState, string?][] = [
   [/^(1|RUNNING)$/, 'running'],
@@ -40,6 +42,14 @@ export function nameOfMlflowRun(
     ?.replace(/\.\w+$/, '')
   const isTelling = script && !/^(ipykernel_launcher|__main__)$/.test(script)
   return tags[NAME_TAG]?.trim() || name?.trim() || (isTelling ? script : id.slice(0, 8))
+}
+
+/** `log_table` lists its files in a tag: `[{"path": "preds.json", "type": "table"}]`. */
+function tableFilesOf(tag = ''): string[] {
+  const listed = parseJson(tag)
+  return (Array.isArray(listed) ? listed : [])
+    .filter(isObject)
+    .flatMap(({ path, type }) => (type === 'table' && typeof path === 'string' ? path : []))
 }
 
 /** The tags that MLflow adds itself are left out. They name the user, among others. */
@@ -65,6 +75,8 @@ export function describeMlflowRun(run: MlflowRun): StoreRun {
       Object.entries(run.params).map(([name, value]) => [name, parseSetting(value)]),
     ),
     pictureFolders: run.pictureFolders,
+    // A table is written again for each row that it gains, so it is taken when the run has ended.
+    tableFiles: state === 'running' ? undefined : tableFilesOf(tags[TABLES_TAG]),
     problem: run.isDeleted ? 'The run has been deleted in MLflow.' : undefined,
   }
 }

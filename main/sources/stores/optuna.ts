@@ -89,6 +89,7 @@ export const optuna: DatabaseKind = {
       key: keyOf(trial),
       name: nameOf(trial),
       startedAt: timeOfDate(trial.datetime_start),
+      endedAt: timeOfDate(trial.datetime_complete),
     })),
 
   run(tables, key) {

@@ -26,9 +26,9 @@ export const consoleOfWandb = (path: string): StreamSpec => ({
 /** Undefined for a plain file. */
 export function openStoreStream(
   host: Host,
-  { path, format, section }: StreamSpec,
+  { path, format, section, isCopyOfConsole }: StreamSpec,
 ): StoreStream | undefined {
-  if (path.endsWith(`.wandb${CONSOLE}`))
+  if (isCopyOfConsole && path.endsWith(CONSOLE))
     return new WandbConsoleCopier(host, path.slice(0, -CONSOLE.length))
   if (format !== 'store') return undefined
   return new StoreCopier(

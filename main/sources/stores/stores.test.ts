@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs'
+import { appendFileSync, readdirSync, statSync, truncateSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { loadSqlite } from '../../catalog/sqlite'
@@ -33,7 +33,11 @@ test.each(['mlflow-files', 'mlflow-db'])(
       tags: ['team:vision'],
       state: 'succeeded',
       settings: { lr: 0.01, 'model/layers': 2, act: 'relu' },
-      media: [{ key: 'val/sample', kind: 'image', count: 3, firstStep: 3, lastStep: 11 }],
+      media: [
+        { key: 'notes/hello.txt', kind: 'text' },
+        { key: 'preds.json', kind: 'table' },
+        { key: 'val/sample', kind: 'image', count: 3, firstStep: 3, lastStep: 11 },
+      ],
     })
     expect([parent.points('loss'), parent.points('shaky')[5], parent.points('val/acc')[8]]).toEqual(
       [LOSS, [5, 'NaN'], [8, 0.5]],
@@ -92,6 +96,17 @@ describe("MLflow's files", () => {
       run.points('acc').length,
       run.points('loss').length,
     ]).toEqual([2, {}, 6, 6])
+  })
+
+  test('whose meta.yaml was left empty still give their curves, with a warning', async () => {
+    const workspace = new Workspace()
+    const files = { 'meta.yaml': '', 'metrics/loss': lines([0, 1], 0), 'params/lr': '0.1' }
+    utimesSync(join(writeMlflowRun(workspace.path('mlruns/1'), 'abc', files), 'meta.yaml'), 1, 1)
+    expect(await workspace.add(workspace.path('mlruns'))).toMatchObject({
+      state: 'unknown',
+      keys: ['loss'],
+      warnings: [expect.stringContaining('meta.yaml cannot be read')],
+    })
   })
 
   test('grow: half a line waits, and settings and the end come late', async () => {
@@ -213,6 +228,20 @@ test('a launched job takes the run that it began in a database, and no older one
     'job',
     'parent',
   ])
+})
+
+test.each([
+  ['one after the other are runs of the job', 1, ['child', 'failed', 'job', 'parent']],
+  ['at once may be other jobs, and are only offered', 60_000, ['job']],
+])('runs that begin in a database %s', async (_how, lastsMs, listed) => {
+  const workspace = new Workspace()
+  const job = beginJob(workspace, 'job', { script: 'import mlflow', startedAt: Date.now() - 1000 })
+  const database = opened(join(copyStore(workspace, 'mlflow-db', 'work'), 'mlflow.db'))
+  database.exec(`UPDATE runs SET start_time = ${Date.now() - 500} + 10 * rowid`)
+  database.exec(`UPDATE runs SET end_time = start_time + ${lastsMs}`)
+  expect((await job.end()).series).toEqual([])
+  const { runs } = await workspace.ask('runs.list', {})
+  expect(runs.map(({ name }) => name).sort()).toEqual(listed)
 })
 
 test('stores are found under the home folder, and not inside a dataset', async () => {

@@ -17,10 +17,9 @@ export const wandb: Detector = async ({ path, listing, reader }) => {
     join(path, 'files'),
     files.files('log').filter(({ name }) => name === 'output.log'),
   )
-  const own = consoleOfWandb(file.path)
   const streams: StreamSpec[] = [
     { ...file, lane: 'wandb', order },
-    { ...own, path: (log ?? own).path, order },
+    { ...consoleOfWandb((log ?? file).path), order },
   ]
   return {
     streams,
