@@ -1,15 +1,20 @@
 // Takes what a script printed out of a `.wandb` file's records.
 import { MalformedMessage, Wire } from '../binary/wire'
-import { forEachRecord } from './wandb-framing'
+import { forEachRecord, kindOfRecord } from './wandb-framing'
 
 const OUTPUT_FIELDS = [4, 13]
+const [HISTORY, SUMMARY] = [2, 3]
 const LINE = 3
 
 /** `position` is where in the file the bytes begin. */
 export function consoleOf(bytes: Buffer, position: number): { text: Buffer; used: number } {
   const pieces: Buffer[] = []
   const whole = new Wire(bytes)
-  const { used } = forEachRecord(bytes, position, (record, start, end) => {
+  const isUseless = (start: number, end: number) => {
+    const kind = kindOfRecord(whole, start, end)
+    return kind === HISTORY || kind === SUMMARY
+  }
+  const { used } = forEachRecord(bytes, position, isUseless, (record, start, end) => {
     const wire = record === bytes ? whole : new Wire(record)
     ;[wire.at, wire.limit] = [start, end]
     try {

@@ -1,6 +1,7 @@
 // A `.wandb` file is blocks of chunks, as LevelDB's log is. A chunk has a checksum, a length and a
 // type, and never crosses a block's end. A record is one chunk, or a first, any middles and a last.
 import { crc32 } from '../binary/crc32'
+import { MalformedMessage, type Wire } from '../binary/wire'
 import { MAX_EVENT_BYTES } from '../limits'
 
 export const WANDB_MAGIC = Buffer.from(':W&B\xe1\xbe', 'latin1')
@@ -16,12 +17,32 @@ export interface Frames {
 }
 
 /**
+ * The field that says what a record is, with the wire at its contents. It comes after the record's
+ * number. 0 if the record makes no sense.
+ */
+export function kindOfRecord(wire: Wire, start: number, end: number): number {
+  wire.at = start
+  wire.limit = end
+  try {
+    const first = wire.nextField(end)
+    if (first !== 1) return first
+    wire.skip()
+    return wire.nextField(end)
+  } catch (error) {
+    if (error instanceof MalformedMessage) return 0
+    throw error
+  }
+}
+
+/**
  * Visits each whole record. `position` is where in the file the bytes begin. A record whose rest has
- * not come is left for later, and damage costs the rest of its block.
+ * not come is left for later, and damage costs the rest of its block. Most of a file is of no use
+ * to any one reader, so a record that `isUseless` is passed over without its checksum.
  */
 export function forEachRecord(
   bytes: Buffer,
   position: number,
+  isUseless: (start: number, end: number) => boolean,
   visit: (record: Buffer, start: number, end: number, at: number) => void,
 ): Frames {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
@@ -38,6 +59,10 @@ export function forEachRecord(
     const end = start + view.getUint16(at + 4, true)
     const type = bytes[at + 6]!
     if (end <= at + room && end > bytes.length) break
+    if (type === FULL && !open && end <= at + room && isUseless(start, end)) {
+      at = end
+      continue
+    }
     if (end > at + room || crc32(view, start - 1, end, 0) !== view.getInt32(at, true)) {
       damaged++
       open = null

@@ -1,12 +1,13 @@
-// The rows of `wandb.log`, and the summary that repeats them. A file has millions of their items, so
-// a key is looked up by its bytes and no object is made for a number.
-import type { Wire } from '../binary/wire'
+// The rows of `wandb.log`, and the summary that repeats them.
+import { readDecimal } from '../binary/decimal'
+import { MalformedMessage, type Wire } from '../binary/wire'
 import type { Recorder } from '../placement/recorder'
 import { TaggedScalars, type ScalarTag } from '../placement/tagged-scalars'
 import { forEachLeaf, isObject, parseJson } from '../structured/json'
 import { LoggedMedia, numberOf, type MediaState } from './logged-media'
 import { nameOfMetric, type Spellings } from './metric-names'
 import { WandbAxes, type AxesState, type Axis } from './wandb-axes'
+import { ItemKeys, MAX_KEYS, NESTED_KEY_TAG } from './wandb-keys'
 
 export interface HistoryState extends AxesState {
   media: MediaState
@@ -14,8 +15,6 @@ export interface HistoryState extends AxesState {
 }
 
 interface Key {
-  /** The item's fields before its value. */
-  bytes: Buffer
   path: string[]
   tag: ScalarTag
   use: 'metric' | 'axis' | 'row' | 'time' | 'nothing'
@@ -23,8 +22,8 @@ interface Key {
   axis: Axis | undefined
 }
 
-const [KEY, NESTED_KEY, VALUE] = [1, 2, 16]
-const MAX_KEYS = 50_000
+const ITEM_TAG = 0x0a
+const VALUE = 16
 const OWN_USES = new Map<string, Key['use']>([
   ['_step', 'row'],
   ['_timestamp', 'time'],
@@ -33,18 +32,6 @@ const OWN_USES = new Map<string, Key['use']>([
 /** Digits, a minus, `NaN` and `Infinity` start so; `null` does not. */
 const startsNumber = (byte: number) =>
   (byte >= 0x30 && byte <= 0x39) || byte === 0x2d || byte === 0x4e || byte === 0x49
-
-function hashOf(bytes: Buffer, from: number, to: number): number {
-  let hash = 0
-  for (let at = from; at < to; at++) hash = (Math.imul(hash, 31) + bytes[at]!) | 0
-  return hash >> 1
-}
-
-function isAt(wanted: Buffer, bytes: Buffer, from: number, to: number): boolean {
-  if (wanted.length !== to - from) return false
-  for (let at = 0; at < wanted.length; at++) if (wanted[at] !== bytes[from + at]) return false
-  return true
-}
 
 function setAt(tree: Record<string, unknown>, [name, ...rest]: string[], value: unknown): void {
   if (rest.length === 0) tree[name!] = value
@@ -60,7 +47,7 @@ export class HistoryReader {
   private readonly scalars: TaggedScalars
   private readonly media: LoggedMedia
   private readonly axes: WandbAxes
-  private readonly byBytes = new Map<number, Key>()
+  private readonly byBytes = new ItemKeys((path) => this.keyOf(path))
   private readonly byName = new Map<string, Key>()
   /** Of the row that is being read. */
   private readonly keys: Key[] = []
@@ -85,7 +72,9 @@ export class HistoryReader {
     const { keys, values } = this
     const { point } = this.scalars
     const end = wire.enter()
-    let [count, row, hasObjects] = [0, 0, false]
+    let count = 0
+    let row = 0
+    let hasObjects = false
     for (let field = wire.nextField(end); field !== 0; field = wire.nextField(end)) {
       if (field === 1) this.readItem(wire, count++)
       else wire.skip()
@@ -93,7 +82,8 @@ export class HistoryReader {
     point.time = NaN
     point.offset = offset
     for (let at = 0; at < count; at++) {
-      const [{ use, axis, path }, value] = [keys[at]!, values[at]]
+      const { use, axis, path } = keys[at]!
+      const value = values[at]
       if (typeof value !== 'number') hasObjects ||= path.length > 1 || isObject(value)
       else if (use === 'row') row = value
       else if (use === 'time') point.time = Math.round(value * 1000)
@@ -102,6 +92,21 @@ export class HistoryReader {
     this.recorder.noteTime(point.time)
     if (hasObjects) return this.walk(this.treeOf(count), [], row)
     for (let at = 0; at < count; at++) this.add(keys[at]!, values[at], row)
+  }
+
+  /** Newer versions repeat each row as a summary. Its keys are nested, and the script's own are not. */
+  repeatsRow(wire: Wire): boolean {
+    try {
+      const end = wire.enter()
+      if (wire.bytes[wire.at] !== ITEM_TAG || wire.nextField(end) === 0) return false
+      const itemEnd = wire.enter()
+      if (wire.bytes[wire.at] !== NESTED_KEY_TAG) return false
+      const key = this.byBytes.peek(wire, itemEnd)
+      return key !== undefined && (key.use !== 'metric' || key.tag.track !== null)
+    } catch (error) {
+      if (error instanceof MalformedMessage) return false
+      throw error
+    }
   }
 
   /** What the script put there itself is a result. The rest repeats the history. */
@@ -129,35 +134,14 @@ export class HistoryReader {
   }
 
   private readItem(wire: Wire, at: number): void {
-    const { bytes } = wire
     const end = wire.enter()
-    const start = wire.at
-    let keyEnd = start
+    const key = (this.keys[at] = this.byBytes.read(wire, end))
     let value: unknown
+    if (key.use === 'nothing') wire.at = end
     for (let field = wire.nextField(end); field !== 0; field = wire.nextField(end)) {
-      if (field !== VALUE) {
-        wire.skip()
-        if (field === KEY || field === NESTED_KEY) keyEnd = wire.at
-        continue
-      }
-      const valueEnd = wire.enter()
-      value = startsNumber(bytes[wire.at]!)
-        ? Number(bytes.toString('latin1', wire.at, valueEnd))
-        : parseJson(bytes.toString('utf8', wire.at, valueEnd))
-      wire.at = valueEnd
+      if (field === VALUE) value = readValue(wire)
+      else wire.skip()
     }
-    const hash = hashOf(bytes, start, keyEnd)
-    let key = this.byBytes.get(hash)
-    if (!key || !isAt(key.bytes, bytes, start, keyEnd)) {
-      wire.at = start
-      key = {
-        ...this.keyOf(readPath(wire, keyEnd)),
-        bytes: Buffer.from(bytes.subarray(start, keyEnd)),
-      }
-      if (this.byBytes.size < MAX_KEYS) this.byBytes.set(hash, key)
-      wire.at = end
-    }
-    this.keys[at] = key
     this.values[at] = value
   }
 
@@ -167,7 +151,6 @@ export class HistoryReader {
     if (known) return known
     const own = this.axes.named(name)
     const key: Key = {
-      bytes: Buffer.alloc(0),
       path,
       tag: this.scalars.describe(name),
       use:
@@ -206,12 +189,12 @@ export class HistoryReader {
   }
 }
 
-/** An item has one key, or the keys that lead to it. */
-function readPath(wire: Wire, end: number): string[] {
-  const path: string[] = []
-  for (let field = wire.nextField(end); field !== 0; field = wire.nextField(end)) {
-    if (field === KEY || field === NESTED_KEY) path.push(wire.string())
-    else wire.skip()
-  }
-  return path.length > 0 ? path : ['']
+function readValue(wire: Wire): unknown {
+  const { bytes } = wire
+  const end = wire.enter()
+  const start = wire.at
+  wire.at = end
+  return startsNumber(bytes[start]!)
+    ? readDecimal(bytes, start, end)
+    : parseJson(bytes.toString('utf8', start, end))
 }

@@ -4,7 +4,7 @@ import { MalformedMessage, Wire } from '../binary/wire'
 import type { FormatReader } from '../format'
 import type { Recorder } from '../placement/recorder'
 import { emptyMediaState } from './logged-media'
-import { forEachRecord, WANDB_MAGIC } from './wandb-framing'
+import { forEachRecord, kindOfRecord, WANDB_MAGIC } from './wandb-framing'
 import { HistoryReader, type HistoryState } from './wandb-history'
 import {
   readConfig,
@@ -70,17 +70,24 @@ export const wandb: FormatReader<State> = {
       )
     const history = new HistoryReader(state, recorder)
     const whole = new Wire(bytes)
-    const { used, damaged } = forEachRecord(bytes, state.position, (record, start, end, at) => {
-      const wire = record === bytes ? whole : new Wire(record)
-      wire.at = start
-      wire.limit = end
-      try {
-        readRecord(wire, history, recorder, offset + skipped + at)
-      } catch (error) {
-        if (!(error instanceof MalformedMessage)) throw error
-        state.damaged++
-      }
-    })
+    const isUseless = (start: number, end: number) =>
+      kindOfRecord(whole, start, end) === 3 && history.repeatsRow(whole)
+    const { used, damaged } = forEachRecord(
+      bytes,
+      state.position,
+      isUseless,
+      (record, start, end, at) => {
+        const wire = record === bytes ? whole : new Wire(record)
+        wire.at = start
+        wire.limit = end
+        try {
+          readRecord(wire, history, recorder, offset + skipped + at)
+        } catch (error) {
+          if (!(error instanceof MalformedMessage)) throw error
+          state.damaged++
+        }
+      },
+    )
     state.damaged += damaged
     state.position += used
     state.bytesToSkip += Math.max(0, used - bytes.length) - skipped

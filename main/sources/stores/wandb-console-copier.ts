@@ -19,7 +19,7 @@ function linesOf(bytes: Buffer, isLast: boolean) {
 }
 
 const masked = (text: Buffer) =>
-  Buffer.from(withoutPersonalDetails(text.toString('latin1')), 'latin1')
+  text.length === 0 ? text : Buffer.from(withoutPersonalDetails(text.toString('latin1')), 'latin1')
 
 export class WandbConsoleCopier implements Copier {
   constructor(
