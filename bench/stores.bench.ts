@@ -60,6 +60,7 @@ function writeMlflow(stepwatch, name, runs) {
       stepwatch.path(`${name}/1`),
       run.toString(16).padStart(32, '0'),
       Object.fromEntries(files),
+      { endedAt: 1_700_000_001_000 },
     )
   }
 }

@@ -81,9 +81,9 @@ export function writeMlflowRun(
   experiment,
   id,
   files,
-  { status = 3, startedAt = 1_700_000_000_000 } = {},
+  { status = 3, startedAt = 1_700_000_000_000, endedAt = null } = {},
 ) {
-  const meta = `experiment_id: '1'\nlifecycle_stage: active\nrun_uuid: ${id}\nname: ''\nstart_time: ${startedAt}\nend_time: null\nstatus: ${status}\n`
+  const meta = `experiment_id: '1'\nlifecycle_stage: active\nrun_uuid: ${id}\nname: ''\nstart_time: ${startedAt}\nend_time: ${endedAt}\nstatus: ${status}\n`
   for (const [name, text] of Object.entries({ 'meta.yaml': meta, ...files })) {
     mkdirSync(dirname(join(experiment, id, name)), { recursive: true })
     writeFileSync(join(experiment, id, name), text)

@@ -34,8 +34,14 @@ export type LoggedValue = unknown
 /** A null step makes it a sample of the system. */
 export type StoreRow = [key: string, step: number | null, time: number | null, value: LoggedValue]
 
-export const lineOf = (record: StoreRun | StoreRow[]): string =>
-  `${JSON.stringify(record, (_key, value: unknown) => (typeof value === 'number' && !Number.isFinite(value) ? String(value) : value))}\n`
+const isNotFinite = (value: unknown) => typeof value === 'number' && !Number.isFinite(value)
+const byName = (_key: string, value: unknown) => (isNotFinite(value) ? String(value) : value)
+
+export function lineOf(record: StoreRun | StoreRow[]): string {
+  // A replacer makes it several times slower, and few rows need one.
+  const isPlain = Array.isArray(record) && record.every((row) => Number.isFinite(row[3]))
+  return `${JSON.stringify(record, isPlain ? undefined : byName)}\n`
+}
 
 function readRun(run: StoreRun, recorder: Recorder): void {
   const { digest } = recorder

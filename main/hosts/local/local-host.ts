@@ -11,6 +11,8 @@ import type { Home } from './home'
 import { writersOfFiles } from './open-files'
 import { identify, isAlive, send, signalTree } from './processes'
 
+const SMALL_READ_BYTES = 16 * 1024
+
 export class LocalHost implements Host {
   readonly name = LOCAL
   readonly paths = paths
@@ -43,6 +45,11 @@ export class LocalHost implements Host {
   async read(path: string, offset: number, length: number): Promise<Buffer> {
     const file = await open(path)
     try {
+      // A store has thousands of tiny files, for which asking the size costs as much as reading.
+      if (length <= SMALL_READ_BYTES) {
+        const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, offset)
+        return buffer.subarray(0, bytesRead)
+      }
       const bytes = Buffer.allocUnsafe(
         Math.max(0, Math.min(length, (await file.stat()).size - offset)),
       )

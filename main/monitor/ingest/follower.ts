@@ -58,7 +58,8 @@ export class Follower {
   async catchUp(): Promise<void> {
     try {
       // A status file names the trainer's process, which can be judged only once the file is read.
-      const claims = () => JSON.stringify(this.known.flatMap(({ digest }) => digest.claim ?? []))
+      const claims = () =>
+        JSON.stringify(this.known.flatMap(({ digest: { claim } }) => (claim?.pid ? claim : [])))
       const before = claims()
       await this.round(() => claims() === before)
       if (claims() !== before) await this.round(() => true)

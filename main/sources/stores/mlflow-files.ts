@@ -14,6 +14,7 @@ const MAX_VALUE_BYTES = 16 * 1024
 const SLICE_BYTES = { all: 2 * 1024 ** 2, leastOfOne: 4096 }
 /** The others may be long, and are not used. */
 const OWN_TAGS = /^mlflow\.(?!(runName|parentRunId|loggedArtifacts|note\.content|source\.name)$)/
+const LINE = /^\s*(-?\d+)(?:\.0)? (\S+)(?: (-?\d+)(?:\.0)?(?: |\s*$)|\s*$)/
 const NOT_FINITE = new Map([
   ['inf', Infinity],
   ['-inf', -Infinity],
@@ -55,12 +56,10 @@ async function keysUnder(host: Files, folder: string, depth = 0): Promise<string
 
 /** A line is the time, the value and the step. Old ones lack the step, and new ones may name a dataset. */
 function rowOfLine(key: string, line: string): StoreRow | null {
-  const [time = '', value = '', step = '0'] = line.trim().split(' ')
-  const number =
-    NOT_FINITE.get(value) ??
-    (value === 'nan' ? NaN : value === '' || Number.isNaN(Number(value)) ? null : Number(value))
-  const isWhole = number !== null && [time, step].every((text) => /^-?\d+(\.0)?$/.test(text))
-  return isWhole ? mlflowRow(key, Number(step), Number(time), number) : null
+  const [, time, value = '', step = '0'] = LINE.exec(line) ?? []
+  const number = NOT_FINITE.get(value) ?? Number(value)
+  if (time === undefined || (Number.isNaN(number) && value !== 'nan')) return null
+  return mlflowRow(key, Number(step), Number(time), number)
 }
 
 export class MlflowFolder implements RunStore {

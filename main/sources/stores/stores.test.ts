@@ -231,13 +231,13 @@ test('a launched job takes the run that it began in a database, and no older one
 })
 
 test.each([
-  ['one after the other are runs of the job', 1, ['child', 'failed', 'job', 'parent']],
+  ['one after the other are runs of the job', 0, ['child', 'failed', 'job', 'parent']],
   ['at once may be other jobs, and are only offered', 60_000, ['job']],
 ])('runs that begin in a database %s', async (_how, lastsMs, listed) => {
   const workspace = new Workspace()
-  const job = beginJob(workspace, 'job', { script: 'import mlflow', startedAt: Date.now() - 1000 })
+  const job = beginJob(workspace, 'job', { script: 'import mlflow' })
   const database = opened(join(copyStore(workspace, 'mlflow-db', 'work'), 'mlflow.db'))
-  database.exec(`UPDATE runs SET start_time = ${Date.now() - 500} + 10 * rowid`)
+  database.exec(`UPDATE runs SET start_time = ${Date.now()}`)
   database.exec(`UPDATE runs SET end_time = start_time + ${lastsMs}`)
   expect((await job.end()).series).toEqual([])
   const { runs } = await workspace.ask('runs.list', {})
