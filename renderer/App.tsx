@@ -9,6 +9,7 @@ import { runsQuery } from './api/runs'
 import { AppCommands } from './commands/AppCommands'
 import { CompareScreen } from './compare/CompareScreen'
 import { RunDialogs } from './curate/RunDialogs'
+import { LayoutDialogs } from './layout/LayoutDialogs'
 import { HostsScreen } from './hosts/HostsScreen'
 import { LoginDialog } from './hosts/LoginDialog'
 import { JobsScreen } from './jobs/JobsScreen'
@@ -66,6 +67,7 @@ export function App() {
       </main>
       <AppCommands />
       <RunDialogs />
+      <LayoutDialogs />
       <AddRunDialog />
       <LoginDialog />
       <NewsDialog />

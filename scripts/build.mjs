@@ -19,6 +19,9 @@ const common = {
   resolve: { alias: { '@shared': join(root, 'shared') } },
 }
 
+/** jsPDF loads these for pages of HTML, which Stepwatch never gives it. */
+const UNUSED_BY_PDF = ['canvg', 'dompurify', 'html2canvas']
+
 /** Beside each bundle, the licences of the packages in it. */
 const license = { fileName: 'THIRD-PARTY-NOTICES.md' }
 
@@ -70,6 +73,26 @@ await build({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1500,
+    rolldownOptions: { external: UNUSED_BY_PDF },
+  },
+})
+// One script and one style sheet, which each report carries inside it.
+await build({
+  ...common,
+  mode: 'report',
+  plugins: [react()],
+  define: { 'process.env.NODE_ENV': '"production"' },
+  build: {
+    license,
+    target: 'chrome114',
+    outDir: join(root, 'dist/report'),
+    lib: {
+      entry: 'renderer/report/main.tsx',
+      name: 'report',
+      formats: ['iife'],
+      fileName: () => 'report.js',
+      cssFileName: 'report',
+    },
   },
 })
 addShellHeader(join(root, manifest.bin.stepwatch))

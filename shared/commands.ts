@@ -25,6 +25,7 @@ export const COMMANDS = {
   startRun: command('Start a command…', 'page', ['N'], 'File'),
   openFiles: command('Open a log or folder…', 'anywhere', ['CmdOrCtrl+O'], 'File'),
   export: command('Export…', 'page', ['X'], 'File'),
+  share: command('Share as a web page…', 'page', [], 'File'),
   installCommand: command('Put the stepwatch command on the PATH', 'page', [], 'File'),
   allRuns: command('All runs', 'page', ['1'], 'Go'),
   comparison: command('Compare', 'page', ['2'], 'Go'),

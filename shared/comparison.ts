@@ -3,6 +3,10 @@ import type { Axis, Role, RunState, Setting, Value } from './model'
 
 export const MAX_COMPARED = 50
 export const DIRECTIONS = ['lower', 'higher', 'neither'] as const
+export const COMPARED_BY = ['step', 'best'] as const
+export const TABLE_FORMATS = ['markdown', 'latex', 'csv'] as const
+export type ComparedBy = (typeof COMPARED_BY)[number]
+export type TableFormat = (typeof TABLE_FORMATS)[number]
 export type Direction = (typeof DIRECTIONS)[number]
 /** The user's choice of which way is better, by a metric's id. */
 export type Directions = Record<string, Direction>
@@ -64,7 +68,16 @@ export interface ComparedSetting {
   values: Setting[]
 }
 
+/** Where a run was at its best, and the checkpoint that it saved there. */
+export interface BestPlace {
+  run: string
+  x: number
+  checkpoint: { path: string; exists: boolean | null } | null
+}
+
 export interface Comparison {
+  /** Set if each run is scored at its own best point, which the metric with this id has chosen. */
+  byBest: { metric: string; axis: Axis; places: BestPlace[] } | null
   verdict: string
   /** The index of the contender that is ahead by more than the noise. */
   winner: number | null
@@ -86,7 +99,10 @@ export interface Comparison {
 }
 
 /** Whether a contender's number is from the test split, while others in its row are not. */
-export function testStandsIn({ series }: ComparedMetric, { runs }: Contender): boolean {
+export function testStandsIn(
+  { series }: Pick<ComparedMetric, 'series'>,
+  { runs }: Contender,
+): boolean {
   const isOwnTest = (one: ComparedMetric['series'][number]) =>
     one.isTest && runs.some(({ id }) => id === one.run)
   return series.some(isOwnTest) && !series.every(({ isTest }) => isTest)

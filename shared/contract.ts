@@ -11,7 +11,9 @@ import type { Comparison } from './comparison'
 import type { Efficiency } from './efficiency'
 import type { ExportSlice } from './export'
 import type { ListedRule, RuleMatch } from './findings'
+import type { HeatMap } from './heat-map'
 import type { JobList } from './jobs'
+import type { FormulaProblem, Layout } from './layout'
 import type {
   Axis,
   Curve,
@@ -31,11 +33,12 @@ import type {
 import type { Correction, ExplainedKind, Explanation } from './reading'
 import type { Payload, RequestName } from './requests'
 import type { LogMatches, RunTable } from './run-table'
+import type { Sweep } from './sweep'
 
 export type { Payload, RequestName }
 
 export interface Replies {
-  'runs.list': { runs: RunSummary[]; removed: string[]; revision: number }
+  'runs.list': { runs: RunSummary[]; removed: string[]; revision: number; layoutRevision: number }
   'runs.get': RunDetail
   /** `isEmpty` means that its files held no bytes. */
   'runs.overviews': (RunOverview & { isEmpty: boolean; isOfStore: boolean })[]
@@ -79,6 +82,12 @@ export interface Replies {
   /** The ids of the runs that came off. */
   'runs.split': string[]
   'runs.compare': Comparison
+  'runs.compareTable': string
+  'runs.sweep': Sweep
+  'layouts.get': Layout
+  'layouts.change': Layout
+  'expressions.check': FormulaProblem | null
+  'series.heatMap': HeatMap
   'metrics.direct': null
   'exports.start': { download: string; fileName: string; runs: string[] }
   'exports.read': ExportSlice

@@ -1,6 +1,7 @@
 // Formats numbers, durations and states, for every screen and the terminal.
 import type {
   Axis,
+  DrawnAxis,
   Ending,
   HostLoad,
   HostState,
@@ -113,10 +114,15 @@ const AXIS_NAMES = new Map([
   ['point', 'Point'],
 ])
 
-export const axisName = (axis: Axis): string => AXIS_NAMES.get(axis) ?? axis.slice('series:'.length)
+export const isLogAxis = (axis: DrawnAxis): boolean => axis.startsWith('log:')
+export const plainAxis = (axis: DrawnAxis): Axis => axis.replace(/^log:/, '') as Axis
+
+export const axisName = (axis: DrawnAxis): string =>
+  AXIS_NAMES.get(plainAxis(axis)) ?? plainAxis(axis).slice('series:'.length)
 
 /** "step 10,400" or "4h 01m". */
-export function describeX(axis: Axis, x: number): string {
+export function describeX(axis: DrawnAxis, x: number): string {
+  if (isLogAxis(axis)) return describeX(plainAxis(axis), Number((10 ** x).toPrecision(12)))
   if (axis === 'time') return formatDuration(x)
   if (axis === 'tokens' || axis === 'flops')
     return `${formatValue(x, 3)} ${axis === 'flops' ? 'FLOPs' : axis}`
@@ -199,7 +205,12 @@ export function describePhase({ text, done, total }: Phase): string {
 }
 
 /** "step 13,310 of 19,560 · epoch 2 of 3", with whatever of it is known. */
-export function describePosition({ step, totalSteps, epoch, totalEpochs }: RunStatus): string {
+export function describePosition({
+  step,
+  totalSteps,
+  epoch,
+  totalEpochs,
+}: Pick<RunStatus, 'step' | 'totalSteps' | 'epoch' | 'totalEpochs'>): string {
   const outOf = (noun: string, done: number | null, total: number | null) =>
     done === null
       ? []
@@ -217,7 +228,10 @@ export function describePosition({ step, totalSteps, epoch, totalEpochs }: RunSt
 export const fullName = ({ name, label }: { name: string; label?: string }): string =>
   label ? `${name} (${label})` : name
 
-export function describeOutcome({ state, ending }: RunStatus): string | null {
+export function describeOutcome({
+  state,
+  ending,
+}: Pick<RunStatus, 'state' | 'ending'>): string | null {
   return state === 'failed' && ending !== null ? ENDING_WORDS[ending] : null
 }
 

@@ -6,6 +6,7 @@ export const EXPORT_FORMATS = [
   'passport-json',
   'bundle',
   'patch',
+  'html',
 ] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 

@@ -47,6 +47,8 @@ export type Split = 'train' | 'eval' | 'test'
 /** `point` counts a series' own points, for logs that print no position at all. */
 export const PLAIN_AXES = ['step', 'epoch', 'time', 'tokens', 'flops', 'point'] as const
 export type Axis = (typeof PLAIN_AXES)[number] | `series:${string}`
+/** On a logarithmic axis, x is the power of ten. */
+export type DrawnAxis = Axis | `log:${Axis}`
 
 export const FACT_KEYS = [
   'params',
@@ -93,6 +95,8 @@ export interface SeriesSummary {
   rank: number | null
   /** Set on the mean of so many ranks. */
   meanOf?: number
+  /** Set on a named expression. */
+  formula?: string
   unit: string | null
   hidden: boolean
   /** Set where it is hidden unasked. */

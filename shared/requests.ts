@@ -2,9 +2,10 @@
 import { z } from 'zod'
 import { ALERT_KINDS, WEBHOOK_KINDS } from './alerts'
 import { THEMES } from './app-settings'
-import { DIRECTIONS, MAX_COMPARED } from './comparison'
+import { COMPARED_BY, DIRECTIONS, MAX_COMPARED, TABLE_FORMATS } from './comparison'
 import { EXPORT_FORMATS } from './export'
 import { RULE_SIDES } from './findings'
+import { layoutChange } from './layout'
 import { MEDIA_KINDS } from './media'
 import { FACT_KEYS, PLAIN_AXES, ROLES } from './model'
 import { CORRECTED_USES } from './reading'
@@ -33,6 +34,9 @@ const project = text.trim().max(200)
 const port = count.min(1).max(65_535)
 const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
 const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])
+const drawnAxis = z.union([axis, z.templateLiteral(['log:', axis])])
+/** A null end is that of the data. */
+const range = z.tuple([z.number().nullable(), z.number().nullable()]).nullable()
 const runs = z.array(run).min(1)
 const column = z.union([
   z.enum(RUN_FIELDS),
@@ -40,6 +44,19 @@ const column = z.union([
 ])
 const logCursor = z.object({ run: count, log: count, row: count })
 const pattern = z.object({ name: word.max(80), template: word.max(200) })
+/** The first run is the baseline. */
+const comparison = z.object({
+  runs: runs.max(MAX_COMPARED),
+  axis: axis.optional(),
+  at: z.number().optional(),
+  by: z.enum(COMPARED_BY).optional(),
+  metric: word.optional(),
+  groupsSeeds: z.boolean().optional(),
+  /** Groups made by hand, which outrank those found from the settings. */
+  groups: z.array(z.object({ name: word.max(200), runs })).optional(),
+  directions: z.record(word, z.enum(DIRECTIONS)).optional(),
+  limit: count.optional(),
+})
 const slot = { kind: word.max(40), slot: count }
 
 /** These read the catalog and nothing else, so an app answers them in a thread that never imports. */
@@ -70,18 +87,10 @@ const queries = {
     /** A metric, by role or key: each row then says which of its series draws it. */
     charted: word.optional(),
   }),
-  /** The first run is the baseline. */
-  'runs.compare': z.object({
-    runs: runs.max(MAX_COMPARED),
-    axis: axis.optional(),
-    at: z.number().optional(),
-    metric: word.optional(),
-    groupsSeeds: z.boolean().optional(),
-    /** Groups made by hand, which outrank those found from the settings. */
-    groups: z.array(z.object({ name: word.max(200), runs })).optional(),
-    directions: z.record(word, z.enum(DIRECTIONS)).optional(),
-    limit: count.optional(),
-  }),
+  'runs.compare': comparison,
+  'runs.compareTable': comparison.extend({ format: z.enum(TABLE_FORMATS) }),
+  /** Which setting matters for a metric's column. Without one, for the most telling. */
+  'runs.sweep': z.object({ runs: z.array(id), column: column.optional() }),
   'series.points': z.object({
     run,
     key: text,
@@ -90,10 +99,21 @@ const queries = {
   }),
   'series.curves': z.object({
     curves: z.array(z.object({ run, key: word })).max(2000),
-    axis,
-    range: z.tuple([z.number(), z.number()]).nullable(),
+    axis: drawnAxis,
+    range,
     columns: count.min(1).max(8000),
   }),
+  'series.heatMap': z.object({
+    run,
+    keys: z.array(word).max(10_000),
+    axis: drawnAxis,
+    range,
+    columns: count.min(1).max(500),
+  }),
+  /** Null if the run can work it out. `name` is the one that it is to be saved under. */
+  'expressions.check': z.object({ run, formula: text, name: text.optional() }),
+  /** The empty name is that of the runs without a project. */
+  'layouts.get': z.object({ project }),
   /** Without `from`, the last rows. */
   'logs.page': z.object({ log, from: count.optional(), count: count.max(10_000) }),
   /** The log as it was printed, with its escapes. */
@@ -124,7 +144,13 @@ const otherReads = {
   'runs.codeChange': z.object({ run }),
   'trash.list': nothing,
   /** Takes a snapshot of the runs, which `exports.read` then hands over slice by slice. */
-  'exports.start': z.object({ runs, format: z.enum(EXPORT_FORMATS) }),
+  'exports.start': z.object({
+    runs,
+    format: z.enum(EXPORT_FORMATS),
+    /** For a report: the keys of the media that it shows, and how its runs are compared. */
+    media: z.array(word).max(100).optional(),
+    compared: comparison.omit({ runs: true }).optional(),
+  }),
   'exports.read': z.object({ download: word }),
   'exports.cancel': z.object({ download: word }),
   /** Fails if writing to this real path would harm Stepwatch's data or a run's source. */
@@ -220,6 +246,8 @@ const changes = {
   'runs.endInput': z.object({ run }),
   /** Removes runs of the Trash for good, by their ids. */
   'trash.remove': z.object({ runs }),
+  /** Answers with the layout as it was before. */
+  'layouts.change': z.object({ project, change: layoutChange }),
   /** Saves which way is better for a metric. */
   'metrics.direct': z.object({ metric: word, direction: z.enum(DIRECTIONS) }),
   /** Media that no longer fit are thinned, and those that fit now are fetched again. */

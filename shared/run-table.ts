@@ -35,6 +35,13 @@ export interface TableRow {
   line?: TableLine
 }
 
+/** Of a group's finite values in a metric's column, with their sample standard deviation. */
+export interface GroupMean {
+  value: number
+  spread: number | null
+  n: number
+}
+
 /** What is wrong with a filter, and which of its characters. */
 export interface FilterProblem {
   text: string
@@ -45,8 +52,8 @@ export interface FilterProblem {
 export interface RunTable {
   problem: FilterProblem | null
   columns: Column[]
-  /** Without grouping there is one group, whose label is null. */
-  groups: { label: string | null; rows: TableRow[] }[]
+  /** Without grouping there is one group, whose label is null. Others have `means`, one for each column. */
+  groups: { label: string | null; rows: TableRow[]; means?: (GroupMean | null)[] }[]
   /** What the matching runs have, the most telling first. */
   settings: string[]
   metrics: string[]

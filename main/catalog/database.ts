@@ -205,6 +205,12 @@ export class Database {
     if (this.version() > this.migrations.length) throw this.noted(troubleError('newer'))
   }
 
+  /** Differs after any write, by this connection or another. */
+  changeMark(): string {
+    const { own } = this.get<{ own: number }>('SELECT total_changes() AS own')!
+    return `${own} ${this.commitsOfOthers()}`
+  }
+
   private version(): number {
     return this.get<{ user_version: number }>('PRAGMA user_version')!.user_version
   }

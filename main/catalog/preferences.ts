@@ -1,12 +1,15 @@
 import { DEFAULT_SETTINGS, type AppSettings } from '@shared/app-settings'
 import type { Directions } from '@shared/comparison'
+import type { Layout } from '@shared/layout'
 import type { Pattern } from '@shared/model'
 import type { Correction } from '@shared/reading'
+import { EMPTY_LAYOUT } from '../model/layout-changes'
 import type { Database } from './database'
 
 const PATTERNS = 'patterns'
 const CORRECTIONS = 'corrections'
 const DIRECTIONS = 'directions'
+const LAYOUT_REVISION = 'revision of layouts'
 const REPLACED_AT = 'replaced at'
 
 /** Choices that belong to no single run. */
@@ -80,6 +83,20 @@ export class Preferences {
 
   setDirections(directions: Directions): void {
     this.set(DIRECTIONS, directions)
+  }
+
+  layout(project: string): Layout {
+    return (this.get(`layout ${project}`) as Layout | null) ?? EMPTY_LAYOUT
+  }
+
+  /** The catalog's revision when any layout was last changed. */
+  layoutRevision(): number {
+    return Number(this.get(LAYOUT_REVISION))
+  }
+
+  setLayout(project: string, layout: Layout, revision: number): void {
+    this.set(`layout ${project}`, layout)
+    this.set(LAYOUT_REVISION, revision)
   }
 
   watchedFolders(): { host: string; path: string }[] {

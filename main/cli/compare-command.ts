@@ -4,11 +4,13 @@ import {
   MAX_COMPARED,
   testStandsIn,
   type Best,
+  type ComparedBy,
   type ComparedMetric,
   type Comparison,
   type Directions,
   type HandGroup,
   type Score,
+  type TableFormat,
 } from '@shared/comparison'
 import {
   describeX,
@@ -25,6 +27,8 @@ import { colors, harmless, print, printJson, table } from './terminal'
 interface Options {
   x?: Axis
   at?: number
+  by?: ComparedBy
+  format?: TableFormat
   metric?: string
   lower?: string[]
   higher?: string[]
@@ -68,10 +72,24 @@ function section(title: string, heading: string[], rows: string[][]): string[] {
   return ['', table([[title, ...heading].map(colors.bold), ...rows.slice(0, MAX_ROWS)]), ...more]
 }
 
+function placeRows({ byBest, contenders }: Comparison): string[][] {
+  const runs = contenders.flatMap((one) =>
+    one.runs.length > 1 ? one.runs : { ...one.runs[0]!, name: one.name },
+  )
+  return (byBest?.places ?? []).map(({ run, x, checkpoint }) => [
+    cell(runs.find(({ id }) => id === run)!.name),
+    describeX(byBest!.axis, x),
+    checkpoint
+      ? harmless(checkpoint.path) + (checkpoint.exists === false ? ' (gone)' : '')
+      : 'none there',
+  ])
+}
+
 function report(comparison: Comparison): string {
-  const { verdict, whyNotGrouped, contenders, settings, metrics, axis } = comparison
+  const { verdict, whyNotGrouped, contenders, settings, metrics, byBest } = comparison
+  const axis = byBest?.axis ?? comparison.axis
   const names = contenders.map(({ name }) => cell(name))
-  const scored = metrics.filter(({ at }) => at !== null)
+  const scored = metrics.filter(({ at, scores }) => at !== null || scores.some(Boolean))
   const marked = (metric: ComparedMetric, cells: string[]) =>
     cells.map((text, index) => (testStandsIn(metric, contenders[index]!) ? `test ${text}` : text))
   const bestCells = (metric: ComparedMetric) =>
@@ -92,18 +110,19 @@ function report(comparison: Comparison): string {
       ['At', ...names],
       scored.map((metric) => [
         cell(metric.label),
-        describeX(axis, metric.at!),
+        metric.at === null ? 'its best' : describeX(axis, metric.at),
         ...marked(
           metric,
           metric.scores.map((score) => scoreCell(score, metric.unit)),
         ),
       ]),
     ),
+    ...section('Run', ['Best at', 'Checkpoint'], placeRows(comparison)),
     ...section(
       'Best',
       names,
       scored
-        .filter(({ direction }) => direction !== 'neither')
+        .filter(({ direction }) => direction !== 'neither' && !byBest)
         .map((metric) => [cell(metric.label), ...bestCells(metric)]),
     ),
   ].join('\n')
@@ -137,6 +156,8 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
   ]
   if (references.length < 2 || references.length > MAX_COMPARED)
     throw new UsageError(`Name from 2 to ${MAX_COMPARED} runs. The first is the baseline.`)
+  if (options.by === 'best' && options.at !== undefined)
+    throw new UsageError('Choose one of --at and --by best.')
   const directions: Directions = Object.fromEntries([
     ...(options.lower ?? []).map((metric) => [metric, 'lower']),
     ...(options.higher ?? []).map((metric) => [metric, 'higher']),
@@ -150,16 +171,9 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
       hasCode &&= run.hasCode
     }
     if (new Set(runs).size < 2) throw new UsageError('That is the same run each time.')
-    const { x: axis, at, metric, seeds: groupsSeeds } = options
-    const comparison = await ask('runs.compare', {
-      runs,
-      axis,
-      at,
-      metric,
-      groupsSeeds,
-      groups,
-      directions,
-    })
+    const { x: axis, at, by, metric, seeds: groupsSeeds, format } = options
+    const request = { runs, axis, at, by, metric, groupsSeeds, groups, directions }
+    const comparison = await ask('runs.compare', request)
     const names = comparison.metrics.flatMap(({ id, series }) => [
       id,
       ...series.map(({ key }) => key),
@@ -169,6 +183,12 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
     if (axis && comparison.axis !== axis) {
       const usable = comparison.axes.map((one) => one.replace(/^series:/, '')).slice(0, 12)
       throw new Error(`Not all of these runs have that axis. They share: ${usable.join(', ')}.`)
+    }
+    if (format) {
+      const text = await ask('runs.compareTable', { ...request, format })
+      if (options.json) printJson({ format, text })
+      else print(text.trimEnd().split('\n').map(harmless).join('\n'))
+      return 0
     }
     const [first, second, third] = new Set(runs)
     const code =

@@ -5,6 +5,7 @@ import { realpathSync, rmSync, statSync } from 'node:fs'
 import { open, rename } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { ComparedBy } from '@shared/comparison'
 import { formatBytes, formatPercent, plural } from '@shared/display'
 import { codeOf, UsageError } from '@shared/errors'
 import type { ExportFormat } from '@shared/export'
@@ -14,6 +15,9 @@ import { harmless, print, printJson, statusLine } from './terminal'
 interface ExportOptions {
   format: ExportFormat
   output?: string
+  media?: string[]
+  by?: ComparedBy
+  metric?: string
   json?: boolean
 }
 
@@ -94,15 +98,24 @@ async function save(ask: Ask, path: string, slices: Slices): Promise<number> {
 }
 
 export function exportCommand(references: string[], options: ExportOptions): Promise<number> {
-  const { output = '-' } = options
+  const { output = '-', media, by, metric } = options
   const wantsJson = output === '-' ? options.json : output.endsWith('.json')
   const format = options.format === 'passport' && wantsJson ? 'passport-json' : options.format
   if (format === 'bundle' && output === '-' && process.stdout.isTTY)
     throw new UsageError('A bundle is a zip file. Name one with -o, or redirect the output.')
+  if (format === 'html' && output === '-' && process.stdout.isTTY)
+    throw new UsageError('A report is a web page. Name one with -o, or redirect the output.')
+  if (format !== 'html' && (media?.length || by || metric))
+    throw new UsageError('--media, --by and --metric are for --format html.')
   return withMonitor(async (ask) => {
     const ids: string[] = []
     for (const reference of references) ids.push((await currentRun(ask, reference)).id)
-    const { download, runs } = await ask('exports.start', { runs: ids, format })
+    const { download, runs } = await ask('exports.start', {
+      runs: ids,
+      format,
+      media,
+      compared: { by, metric },
+    })
     const slices = slicesOf(ask, download)
     if (output === '-') {
       for await (const { bytes } of slices)

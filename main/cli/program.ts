@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import { Command, CommanderError, Option } from 'commander'
 import { WEBHOOK_KINDS } from '@shared/alerts'
 import { ROLLING_BACKUPS } from '@shared/catalog-trouble'
+import { COMPARED_BY, TABLE_FORMATS } from '@shared/comparison'
 import { codeOf, messageOf, UsageError } from '@shared/errors'
 import { EXPORT_FORMATS } from '@shared/export'
 import { version } from '../../package.json'
@@ -31,6 +32,12 @@ function defineCommands(
 ): void {
   const command = (signature: string, description: string) =>
     program.command(signature).description(description).option('--json', 'print JSON')
+  const byOption = () =>
+    new Option(
+      '--by <place>',
+      'compare at a common step, or each run at its best on validation',
+    ).choices(COMPARED_BY)
+
   const factOption = () =>
     new Option(
       '--fact <key=value>',
@@ -118,7 +125,10 @@ function defineCommands(
 
   command('series', "print a metric's points")
     .argument('<run>', RUN)
-    .argument('<key>', 'a key or a role, as "show" lists them')
+    .argument(
+      '<key>',
+      `a key or a role, as "show" lists them, or an expression such as 'val_loss - loss'`,
+    )
     .option('--x <axis>', 'step, epoch, time, tokens, flops, point, or another key', axis)
     .option('--points <count>', 'reduce to at most this many, keeping spikes', wholeNumber(1))
     .action(async (run, key, options) =>
@@ -149,6 +159,10 @@ function defineCommands(
     .option('--metric <key>', 'the key or role that the verdict is about')
     .option('--x <axis>', 'step, epoch, time, tokens, flops, point, or another key', axis)
     .option('--at <x>', 'where to compare (default: the furthest that all have reached)', number)
+    .addOption(byOption())
+    .addOption(
+      new Option('--format <format>', 'print only the table, to hand over').choices(TABLE_FORMATS),
+    )
     .option('--lower <key>', 'lower is better for this metric; may be repeated', repeated)
     .option('--higher <key>', 'higher is better for this metric; may be repeated', repeated)
     .option(
@@ -164,11 +178,14 @@ function defineCommands(
 
   command(
     'export',
-    'write runs as CSV, JSON lines, a summary, a passport, a patch of their code, or a bundle that "add" opens',
+    'write runs as CSV, JSON lines, a summary, a passport, a patch of their code, a web page, or a bundle that "add" opens',
   )
     .argument('<run...>', RUN)
     .addOption(new Option('--format <format>', 'what to write (required)').choices(EXPORT_FORMATS))
     .option('-o, --output <path>', 'the file to write (default: standard output)')
+    .option('--media <key>', 'media for the web page to show; may be repeated', repeated)
+    .option('--metric <key>', 'the key or role that its verdict is about')
+    .addOption(byOption())
     .action(async (runs, options) => {
       // Commander's own check would come before its suggestion for a misspelt --format.
       if (!options.format) throw new UsageError(`Choose a --format: ${EXPORT_FORMATS.join(', ')}.`)

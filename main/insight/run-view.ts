@@ -2,10 +2,12 @@ import type { CodeRecord } from '@shared/code'
 import type { Figure } from '@shared/efficiency'
 import { splitGpuKey } from '@shared/gpu-series'
 import { overrunOf } from '@shared/jobs'
+import type { Limits } from '@shared/layout'
 import {
   toValue,
   type Axis,
   type Curve,
+  type DrawnAxis,
   type Launch,
   type LogPlace,
   type RunDetail,
@@ -15,34 +17,23 @@ import {
   type Value,
 } from '@shared/model'
 import { lastNameOf } from '../model/checkpoint-names'
-import { isDate, VALUE } from '../model/points'
+import { VALUE } from '../model/points'
 import type { RunRecord } from '../model/run'
 import { SYSTEM_LANE, type Stream } from '../model/stream'
 import { factsOfRun, type Facts } from './efficiency/facts'
 import { isTotal, mayCountTokens, tokensPerStep, workOf, type Work } from './efficiency/work'
-import {
-  groupByAttempt,
-  stepsOfAttempts,
-  withoutOlderHistories,
-  type StreamAttempt,
-} from './series/attempts'
+import { groupByAttempt, stepsOfAttempts, type StreamAttempt } from './series/attempts'
+import { assembleRun } from './assemble-run'
+import { expressionsOf, type Expressions } from './expressions/expressions'
 import { placeOnAxis, usableAxes, withWorkAxes, type AxisContext } from './series/axes'
 import { allPoints, tracesOf } from './series/curves'
-import { putBefore, putBeside, ranDuring, type RunContents } from './series/joins'
 import { placeOfStep, stepOfPlace } from './series/log-steps'
 import type { Metric } from './series/metric'
-import { resolveMetrics, summarize, type RunMetrics } from './series/metrics'
-import { withRanksOfFiles } from './series/rank-files'
+import { summarize, type RunMetrics } from './series/metrics'
 import { resumeMarks } from './series/resume-marks'
-import { withoutPrintedCurves } from './series/tracker-console'
-import {
-  plannedLength,
-  settingsOfEnvironment,
-  settingsOfRun,
-  sourcesOfSettings,
-} from './settings/settings'
+import { plannedLength, sourcesOfSettings } from './settings/settings'
 import { evidenceOf } from './status/evidence'
-import { shareEpochLength, type Planned } from './status/progress'
+import type { Planned } from './status/progress'
 import { assess } from './status/run-status'
 import { withEarlier, type StoredContents, type StoredRun } from './stored-run'
 import { profileOf, type Profile } from './table/profile'
@@ -54,8 +45,6 @@ interface WorkScale {
   /** The trainer's own count of the tokens so far, unless the user has said how many a step has. */
   counter: SeriesSummary | undefined
 }
-
-const earliest = (times: (number | null)[]) => times.filter(isDate).sort((a, b) => a - b)[0] ?? null
 
 /** Everything that can be said about a run from what the catalog holds of it. */
 export class RunView {
@@ -69,53 +58,21 @@ export class RunView {
   private readonly launches: number
   private readonly resolved: RunMetrics
   private readonly axisContext: AxisContext
+  private byKey: Map<string, Metric> | undefined
+  private knownExpressions: Expressions | undefined
   private knownFacts: Facts | undefined
   private knownScale: WorkScale | undefined
 
   constructor(readonly stored: StoredRun) {
-    const runs = withEarlier(stored).map(({ record, ...contents }) => {
-      const { streams, series } = withoutPrintedCurves(contents)
-      const current = withoutOlderHistories(streams)
-      const written = current.filter((stream) => stream.lane !== SYSTEM_LANE)
-      const { launch, job } = record.observation
-      const settings = {
-        ...(job && settingsOfEnvironment(launch?.env ?? {})),
-        ...settingsOfRun(written, launch?.command ?? []),
-        ...job?.tracking?.settings,
-      }
-      shareEpochLength(written, plannedLength(settings))
-      const startedAt =
-        record.observation.startedAt ?? earliest(written.map((stream) => stream.digest.firstTime))
-      return {
-        record,
-        ...withRanksOfFiles({ streams: current, series }),
-        written,
-        settings,
-        startedAt,
-      }
-    })
-    this.streams = runs.at(-1)!.written
-    this.everyStream = runs.toReversed().flatMap(({ written }) => written)
-    this.settings = Object.assign({}, ...runs.map(({ settings }) => settings))
-    this.planned = plannedLength(this.settings)
-
-    const isAlongside = ({ record }: { record: RunRecord }) => ranDuring(record, stored.record)
-    const { streams, series } = runs
-      .slice(0, -1)
-      .reduceRight<RunContents>(
-        (later, run) => (isAlongside(run) ? putBeside : putBefore)(run, later),
-        runs.at(-1)!,
-      )
-    this.launches = runs.filter(({ record }) => record.observation.launch !== null).length
-    const splitOff = runs.flatMap(({ record }) => record.choices.splitOff ?? [])
-    this.resolved = resolveMetrics(
-      streams,
-      series,
-      { ...stored.record.choices, splitOff },
-      stored.chunksOf,
-    )
+    const { streams, everyStream, settings, launches, resolved, startedAt } = assembleRun(stored)
+    this.streams = streams
+    this.everyStream = everyStream
+    this.settings = settings
+    this.planned = plannedLength(settings)
+    this.launches = launches
+    this.resolved = resolved
     this.axisContext = {
-      startedAt: runs.find(({ startedAt }) => startedAt !== null)?.startedAt ?? null,
+      startedAt,
       findMetric: (key) => this.metric(key),
       chunksOf: stored.chunksOf,
       scale: () => ({
@@ -174,7 +131,11 @@ export class RunView {
         (stream.length > 0 || (stream.lane.startsWith('log') && !stream.isCopyOfConsole)),
     )
     logs.sort((a, b) => Number(b.lane.startsWith('log')) - Number(a.lane.startsWith('log')))
-    const series = this.summarize([...this.resolved.metrics, ...this.resolved.means])
+    const series = this.summarize([
+      ...this.resolved.metrics,
+      ...this.resolved.means,
+      ...this.derived,
+    ])
     return {
       ...summary,
       attemptList: this.attempts().map((streamAttempts) => ({
@@ -281,12 +242,12 @@ export class RunView {
     return stepOfPlace(this.resolved.metrics, this.stored.chunksOf, place)
   }
 
-  curve(key: string, axis: Axis, range: [number, number] | null, columns: number): Curve {
+  curve(key: string, axis: DrawnAxis, range: Limits | null, columns: number): Curve {
     const run = this.stored.record.summary.id
     const metric = this.find(key)
-    if (!metric || (axis.startsWith('series:') && !this.find(axis.slice('series:'.length)))) {
+    const [, other] = /^(?:log:)?series:(.*)/s.exec(axis) ?? []
+    if (!metric || (other !== undefined && !this.find(other)))
       return { run, key, traces: [], restarts: [] }
-    }
     const request = this.request(axis)
     const streamAttempts = this.resolved.streamAttempts.get(metric.lane) ?? []
     const restarts = resumeMarks(streamAttempts, request.place, this.stored)
@@ -303,15 +264,24 @@ export class RunView {
     return { key: metric.key, axis, points: allPoints(metric, this.request(axis)) }
   }
 
-  /** Takes a key, or a role for the series that leads it. */
+  /** Takes a key, a role for the series that leads it, or an expression. Throws a `FormulaError`. */
   metric(key: string): Metric {
-    const { metrics } = this.resolved
-    const metric = this.find(key) ?? metrics.find((one) => one.role === key)
-    if (metric) return metric
-    const keys = metrics.slice(0, 20).map((one) => one.key)
-    throw new Error(
-      `This run has no series "${key}". ${keys.length > 0 ? `It has: ${keys.join(', ')}.` : 'It has no series at all.'}`,
-    )
+    const leader = this.resolved.metrics.find((one) => one.role === key)
+    return this.logged(key) ?? leader ?? this.expressions.get(key)
+  }
+
+  /** Takes a key or an expression. */
+  find(key: string): Metric | undefined {
+    return this.logged(key) ?? this.expressions.find(key)
+  }
+
+  summaryOf(key: string): SeriesSummary | undefined {
+    return this.summarize([this.find(key) ?? []].flat())[0]
+  }
+
+  /** The named expressions that can be worked out for it. */
+  get derived(): Metric[] {
+    return this.stored.expressions().length > 0 ? this.expressions.named() : []
   }
 
   facts(): Facts {
@@ -347,13 +317,22 @@ export class RunView {
     return Object.assign(logged, ...this.streams.map(({ digest }) => digest.results))
   }
 
-  private find(key: string): Metric | undefined {
-    const hasKey = (metric: Metric) => metric.key === key
+  private logged(key: string): Metric | undefined {
     const { metrics, means, shownSystem } = this.resolved
-    return metrics.find(hasKey) ?? means.find(hasKey) ?? shownSystem.find(hasKey)
+    this.byKey ??= new Map([...shownSystem, ...means, ...metrics].map((one) => [one.key, one]))
+    return this.byKey.get(key)
   }
 
-  private request(axis: Axis) {
+  private get expressions(): Expressions {
+    return (this.knownExpressions ??= expressionsOf(
+      this.stored,
+      this.resolved,
+      this.settings,
+      this.facts(),
+    ))
+  }
+
+  private request(axis: DrawnAxis) {
     return { axis, place: placeOnAxis(axis, this.axisContext), chunksOf: this.stored.chunksOf }
   }
 

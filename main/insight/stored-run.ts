@@ -1,5 +1,6 @@
 // What insight is given of a run. The monitor fills it from the catalog.
 import type { ThresholdRule } from '@shared/findings'
+import type { NamedExpression } from '@shared/layout'
 import type { MediaSummary } from '@shared/media'
 import type { FactValues } from '@shared/model'
 import type { Regrouping } from '@shared/run-files'
@@ -22,6 +23,8 @@ export interface StoredRun extends StoredContents {
   defaults: FactValues
   chunksOf: ChunksOf
   rules(): ThresholdRule[]
+  /** Those of its project. */
+  expressions(): NamedExpression[]
   /** The launched run that started it as one of several jobs, and the ids of those that it started. */
   launcher(): RunRecord | null
   jobs(): string[]

@@ -18,6 +18,7 @@ import { folderHandlers } from './handlers/folders'
 import { followingHandlers } from './handlers/following'
 import { mediaHandlers } from './handlers/media'
 import { patternHandlers } from './handlers/patterns'
+import { layoutHandlers } from './handlers/layouts'
 import { preferenceHandlers } from './handlers/preferences'
 import { queryHandlers } from './handlers/queries'
 import { ruleHandlers } from './handlers/rules'
@@ -104,6 +105,7 @@ export class Monitor {
       ...ruleHandlers(catalog),
       ...downloadHandlers(catalog),
       ...preferenceHandlers(catalog),
+      ...layoutHandlers(catalog),
       ...settingsHandlers(catalog, emit),
       ...jobs.handlers,
       ...this.hostService.handlers,

@@ -1,14 +1,17 @@
 import './all-runs.css'
 import { useMemo, useRef, useState } from 'react'
 import { formatCount, plural } from '@shared/display'
-import type { Column, FilterProblem, RunTable } from '@shared/run-table'
+import type { Column, RunTable } from '@shared/run-table'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { Scatter } from '../compare/Scatter'
 import { RunActions } from '../curate/RunActions'
 import { useProject } from '../sidebar/project'
+import { clearBrushes, useBrushedTable } from '../sweep/brushes'
+import { SweepTab } from '../sweep/SweepTab'
 import { EmptyState, Loading } from '../ui/EmptyState'
+import { PointedProblem } from '../ui/PointedProblem'
 import { Tabs } from '../ui/Tabs'
 import { Welcome } from '../welcome/Welcome'
 import { ChartTab } from './ChartTab'
@@ -23,29 +26,15 @@ import { ViewsDialog } from './ViewsDialog'
 const TAB_LABELS: Record<TableTab, string> = {
   table: 'Table',
   chart: 'Chart',
+  sweep: 'Sweep',
   scatter: 'Scatter',
   logs: 'Search logs',
 }
 const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
 
-function Problem({
-  filter,
-  problem: { text, from, to },
-}: {
-  filter: string
-  problem: FilterProblem
-}) {
-  return (
-    <p className="filter-problem" role="alert">
-      <code>
-        {filter.slice(0, from)}
-        <mark>{filter.slice(from, to) || ' '}</mark>
-        {filter.slice(to)}
-      </code>
-      <span className="bad">{text}</span>
-    </p>
-  )
-}
+const idsOf = (table: RunTable | undefined) => [
+  ...new Set(table?.groups.flatMap(({ rows }) => rows.map(({ id }) => id))),
+]
 
 function Arrangement({ table }: { table: RunTable }) {
   const groupBy = useTableView((view) => view.groupBy)
@@ -115,13 +104,22 @@ export function AllRunsScreen() {
 
   const input = useRef<HTMLInputElement>(null)
   useCommands({ filter: () => input.current?.select() })
-  const shown = useMemo(
-    () => new Set(table?.groups.flatMap(({ rows }) => rows.map(({ id }) => id))),
-    [table],
-  )
-  const ids = useMemo(() => [...shown], [shown])
+  const all = useMemo(() => idsOf(table), [table])
+  const brushed = useBrushedTable(JSON.stringify([filter, project]), {
+    ...layout,
+    columns: table?.columns,
+  })
+  const narrowed = brushed ?? table
+  const ids = useMemo(() => idsOf(narrowed), [narrowed])
+  const shown = useMemo(() => new Set(ids), [ids])
   const archived = runs.filter((run) => run.archived).length
   const toGrid = () => document.querySelector<HTMLElement>('.run-grid')?.focus()
+  const grid =
+    narrowed && ids.length > 0 ? (
+      <RunGrid table={narrowed} />
+    ) : (
+      <EmptyState title="No run passes the brushes" />
+    )
   if (runs.length === 0) return <Welcome />
 
   return (
@@ -146,7 +144,7 @@ export function AllRunsScreen() {
         />
         {table && <Arrangement table={table} />}
       </header>
-      {data?.problem && <Problem filter={asked?.filter ?? ''} problem={data.problem} />}
+      {data?.problem && <PointedProblem typed={asked?.filter ?? ''} problem={data.problem} />}
       <div className="tab-bar">
         <Tabs
           labels={TAB_LABELS}
@@ -154,6 +152,11 @@ export function AllRunsScreen() {
           onSelect={(next) => changeTableView({ tab: next })}
         />
         <div className="row">
+          {brushed && (
+            <button className="link-button" onClick={clearBrushes}>
+              Brushed: {formatCount(ids.length)} of {formatCount(all.length)}. Clear
+            </button>
+          )}
           {archived > 0 && !filter.includes('is:archived') && (
             <button
               className="link-button"
@@ -168,7 +171,7 @@ export function AllRunsScreen() {
       <div className="tab-panel" role="tabpanel" aria-label={TAB_LABELS[tab]} data-scrolls>
         {!table && !error && <Loading />}
         {!table && error && <EmptyState title="The runs cannot be shown">{error}</EmptyState>}
-        {table && shown.size === 0 && (
+        {table && all.length === 0 && (
           <EmptyState title="No run matches">
             <p>
               Try words, or <code>state:failed</code>, <code>tag:sweep</code>,{' '}
@@ -176,10 +179,15 @@ export function AllRunsScreen() {
             </p>
           </EmptyState>
         )}
-        {table && shown.size > 0 && (
+        {table && narrowed && all.length > 0 && (
           <>
-            {tab === 'table' && <RunGrid table={table} />}
-            {tab === 'chart' && <ChartTab table={table} />}
+            {tab === 'table' && grid}
+            {tab === 'chart' && <ChartTab table={narrowed} />}
+            {tab === 'sweep' && (
+              <SweepTab table={table} runs={all}>
+                {grid}
+              </SweepTab>
+            )}
             {tab === 'scatter' && <Scatter runs={ids} />}
             {tab === 'logs' && <LogSearchTab key={filter} runs={ids} />}
           </>

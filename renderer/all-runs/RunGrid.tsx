@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
-import { formatCount } from '@shared/display'
+import { formatCount, formatValue } from '@shared/display'
 import type { Column, RunTable, TableRow } from '@shared/run-table'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
@@ -18,9 +18,12 @@ const ROW_HEIGHT = 34
 /** Sparklines are fetched for whole blocks of rows, so that scrolling a little asks for none. */
 const BLOCK = 20
 const PAGE_ROWS = 15
+const MEAN_WIDTH = 186
 
 /** A run, or the heading of a group. */
-type GridLine = { key: string; ids: string[] } & ({ row: TableRow } | { group: string })
+type GridLine = { key: string; ids: string[] } & (
+  { row: TableRow } | { group: string; means: RunTable['groups'][number]['means'] }
+)
 
 function SortButton({ column }: { column: Column }) {
   const sort = useTableView((view) => view.sort)
@@ -31,6 +34,18 @@ function SortButton({ column }: { column: Column }) {
       {sort?.column === column && <Icon name={sort.isDescending ? 'down' : 'up'} />}
     </button>
   )
+}
+
+/** The name of the group takes the first two columns. */
+function GroupMeans({ means = [] }: { means: RunTable['groups'][number]['means'] }) {
+  return means.map((mean, at) => (
+    <div key={at} role="gridcell" className="clip numeric">
+      {mean && formatValue(mean.value)}
+      {mean && (
+        <span className="muted">{`${mean.spread === null ? '' : ` ± ${formatValue(mean.spread, 2)}`} (n=${mean.n})`}</span>
+      )}
+    </div>
+  ))
 }
 
 function Header({ columns, allIds }: { columns: Column[]; allIds: string[] }) {
@@ -75,11 +90,11 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
   const allIds = useMemo(() => groups.flatMap(({ rows }) => rows.map(({ id }) => id)), [groups])
   const lines = useMemo(
     () =>
-      groups.flatMap(({ label, rows }): GridLine[] => {
+      groups.flatMap(({ label, rows, means }): GridLine[] => {
         const own = rows.map((row) => ({ row, key: `${row.id} ${label}`, ids: [row.id] }))
         if (label === null) return own
         return [
-          { group: label, key: label, ids: rows.map(({ id }) => id) },
+          { group: label, means, key: label, ids: rows.map(({ id }) => id) },
           ...(folded.includes(label) ? [] : own),
         ]
       }),
@@ -164,7 +179,12 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
   const widths = [
     lookOfColumn('name').width,
     SPARKLINE.width + 20,
-    ...columns.map((column) => lookOfColumn(column).width),
+    ...columns.map((column, at) =>
+      Math.max(
+        lookOfColumn(column).width,
+        groups.some(({ means }) => means?.[at]) ? MEAN_WIDTH : 0,
+      ),
+    ),
   ]
   const layout = {
     '--columns': widths
@@ -219,17 +239,20 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
                   />
                 )
               ) : (
-                <div
-                  role="gridcell"
-                  className="row first"
-                  aria-expanded={!folded.includes(line.group)}
-                >
-                  <Icon name={folded.includes(line.group) ? 'right' : 'down'} />
-                  <strong className="clip name" title={line.group}>
-                    {line.group}
-                  </strong>
-                  <span className="muted">{formatCount(line.ids.length)}</span>
-                </div>
+                <>
+                  <div
+                    role="gridcell"
+                    className="row first"
+                    aria-expanded={!folded.includes(line.group)}
+                  >
+                    <Icon name={folded.includes(line.group) ? 'right' : 'down'} />
+                    <strong className="clip name" title={line.group}>
+                      {line.group}
+                    </strong>
+                    <span className="muted">{formatCount(line.ids.length)}</span>
+                  </div>
+                  <GroupMeans means={line.means} />
+                </>
               )}
             </div>
           )

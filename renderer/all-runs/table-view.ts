@@ -10,12 +10,14 @@ export interface View {
   groupBy: Column | null
 }
 
-export type TableTab = 'table' | 'chart' | 'scatter' | 'logs'
+export type TableTab = 'table' | 'chart' | 'sweep' | 'scatter' | 'logs'
 
 interface TableViewState extends View {
   tab: TableTab
   /** The role or key that the Chart tab shows. */
   charted: string | null
+  /** The metric that the Sweep tab explains. */
+  swept: Column | null
 }
 
 export const PLAIN_VIEW: View = { filter: '', columns: null, sort: null, groupBy: null }
@@ -24,6 +26,7 @@ export const { use: useTableView, change: changeTableView } = savedStore<TableVi
   ...PLAIN_VIEW,
   tab: 'table',
   charted: null,
+  swept: null,
 })
 
 export const viewIn = ({ filter, columns, sort, groupBy }: View): View => ({

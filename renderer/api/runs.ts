@@ -2,7 +2,7 @@
 import { queryOptions, useQuery } from '@tanstack/react-query'
 import type { RunSummary } from '@shared/model'
 import { request } from './bridge'
-import { invalidateRuns, queryClient } from './queries'
+import { invalidate, invalidateRuns, queryClient } from './queries'
 
 const MANY_RUNS = 1000
 /** The first screen has its data by then. */
@@ -13,6 +13,7 @@ interface RunList {
   runs: RunSummary[]
   byId: Map<string, RunSummary>
   revision?: number
+  layoutRevision?: number
 }
 
 const NO_RUNS: RunList = { runs: [], byId: new Map() }
@@ -38,10 +39,15 @@ async function fetchChanges(): Promise<RunList> {
   const runs = [...byId.values()].reverse().sort((a, b) => b.addedAt - a.addedAt)
 
   invalidateRuns(new Set([...reply.removed, ...reply.runs.map(({ id }) => id)]))
+  // A layout's expressions are metrics of its runs.
+  if (before !== NO_RUNS && reply.layoutRevision !== before.layoutRevision) {
+    void invalidate('layouts.get')
+    invalidateRuns(new Set(byId.keys()))
+  }
   // The monitor reads every run's settings for its first table, which is slow for thousands.
   if (before === NO_RUNS && runs.length >= MANY_RUNS)
     setTimeout(() => request('runs.table', { columns: [] }).catch(() => {}), PREPARE_TABLE_MS)
-  return { runs, byId, revision: reply.revision }
+  return { runs, byId, revision: reply.revision, layoutRevision: reply.layoutRevision }
 }
 
 export const runsQuery = queryOptions({

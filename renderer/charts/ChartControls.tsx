@@ -1,5 +1,6 @@
+import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
-import type { Axis } from '@shared/model'
+import type { Axis, RunOverview } from '@shared/model'
 import { axisName } from '@shared/display'
 import type { ChartLink } from './chart-link'
 import { changeChartSettings, useChartSettings } from './chart-settings'
@@ -9,11 +10,23 @@ interface Props {
   axis: Axis
   link: ChartLink
   timeIsApproximate?: boolean
+  children?: ReactNode
 }
 
 const isSeries = (axis: Axis) => axis.startsWith('series:')
 
-export function ChartControls({ axes, axis, link, timeIsApproximate }: Props) {
+const MAX_SERIES_OFFERED = 200
+
+/** The axes that a run offers. The wanted one is among them if the run has it at all. */
+export function axesOf(
+  { axes, series }: Pick<RunOverview, 'axes' | 'series'>,
+  wanted: Axis,
+): Axis[] {
+  const all = series.map(({ key }): Axis => `series:${key}`)
+  return [...axes, ...all.filter((one, at) => at < MAX_SERIES_OFFERED || one === wanted)]
+}
+
+export function ChartControls({ axes, axis, link, timeIsApproximate, children }: Props) {
   const { smoothing, isLogScale, ignoresOutliers } = useChartSettings()
   const isZoomed = useStore(link, (state) => state.range !== null)
   const hasReplaced = useStore(link, (state) => state.hasReplaced)
@@ -84,6 +97,7 @@ export function ChartControls({ axes, axis, link, timeIsApproximate }: Props) {
           Replaced
         </button>
       )}
+      {children}
     </div>
   )
 }

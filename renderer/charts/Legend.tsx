@@ -1,6 +1,6 @@
 import { useStore } from 'zustand'
 import { describeX, formatCount, formatWithUnit } from '@shared/display'
-import type { Axis } from '@shared/model'
+import type { DrawnAxis } from '@shared/model'
 import type { ChartLink, Range } from './chart-link'
 import {
   colorOfLine,
@@ -16,7 +16,7 @@ const IN_LIST = 10
 
 interface Props {
   lines: DrawnLine[]
-  axis: Axis
+  axis: DrawnAxis
   link: ChartLink
   /** The lines are named elsewhere, so their colours are enough. */
   isTerse?: boolean
@@ -38,7 +38,7 @@ function labelOf({ line, point, isEarlier }: HoveredPoint): string {
 }
 
 /** Lines are logged at different steps, so a value is only ever shown with its own point's x. */
-function HoveredRows({ points, axis }: { points: HoveredPoint[]; axis: Axis }) {
+function HoveredRows({ points, axis }: { points: HoveredPoint[]; axis: DrawnAxis }) {
   const places = points.map(({ point }) => `at ${describeX(axis, point.x)}`)
   const isOnePlace = new Set(places).size === 1
   return (
@@ -57,7 +57,15 @@ function HoveredRows({ points, axis }: { points: HoveredPoint[]; axis: Axis }) {
 }
 
 /** The highest and the lowest of the lines that have not ended before the cursor. */
-function HoveredList({ lines, cursor, axis }: { lines: DrawnLine[]; cursor: number; axis: Axis }) {
+function HoveredList({
+  lines,
+  cursor,
+  axis,
+}: {
+  lines: DrawnLine[]
+  cursor: number
+  axis: DrawnAxis
+}) {
   const points = hoveredPoints(lines, cursor)
     .filter(({ line }) => cursor <= (lastPoint(line)?.x ?? 0))
     .sort((a, b) => Number(b.point.value) - Number(a.point.value) || 0)

@@ -1,14 +1,13 @@
 import { memo, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { CartesianGrid, LineChart, usePlotArea, YAxis } from 'recharts'
-import type { Axis, Curve } from '@shared/model'
+import type { Curve, DrawnAxis } from '@shared/model'
 import { useIsDark } from '../ui/theme'
 import { tickFormat } from './axis-words'
 import type { ChartLink, Range } from './chart-link'
-import { useChartSettings } from './chart-settings'
 import { draw, type CheckpointMark } from './draw'
 import { frameOf, type Area } from './frame'
 import { withReplaced, type DrawnLine, type PickedPoint } from './lines'
-import { lookOf, plotScales } from './plot-scales'
+import { plotScales, type ScaleOptions } from './plot-scales'
 import type { Scale } from './scales'
 import { Viewport } from './Viewport'
 
@@ -77,11 +76,10 @@ interface Props {
   fitted: DrawnLine[]
   restarts: Curve['restarts']
   checkpoints: CheckpointMark[]
-  axis: Axis
+  axis: DrawnAxis
   shown: Range
   link: ChartLink
-  /** Ignores the user's smoothing and log scale. */
-  isPlain?: boolean
+  look: ScaleOptions
   showsReplaced: boolean
   onPick?(point: PickedPoint, line: DrawnLine): void
 }
@@ -89,10 +87,8 @@ interface Props {
 export function Plot(props: Props) {
   const { width, height, lines, fitted, restarts, checkpoints, axis, link, showsReplaced } = props
   const [from, to] = props.shown
-  const { smoothing, isLogScale, ignoresOutliers, includesZero } = lookOf(
-    useChartSettings(),
-    props.isPlain,
-  )
+  const { smoothing, isLogScale, ignoresOutliers, includesZero } = props.look
+  const [low = null, high = null] = props.look.yRange ?? []
   const isDark = useIsDark()
   const canvas = useRef<HTMLCanvasElement>(null)
   const [area, setArea] = useState<Area | null>(null)
@@ -103,7 +99,7 @@ export function Plot(props: Props) {
         axis,
         [from, to],
         { width, height },
-        { isLogScale, ignoresOutliers, includesZero },
+        { isLogScale, ignoresOutliers, includesZero, yRange: [low, high] },
       ),
     [
       fitted,
@@ -115,6 +111,8 @@ export function Plot(props: Props) {
       isLogScale,
       ignoresOutliers,
       includesZero,
+      low,
+      high,
       showsReplaced,
     ],
   )

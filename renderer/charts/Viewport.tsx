@@ -2,8 +2,8 @@
 // meanwhile, since redrawing hundreds of lines takes many frames.
 import type { RefObject } from 'react'
 import { useStore } from 'zustand'
-import type { Axis } from '@shared/model'
-import { tickFormat } from './axis-words'
+import type { DrawnAxis } from '@shared/model'
+import { ticksAlong } from './axis-words'
 import type { ChartLink, Range } from './chart-link'
 import { frameOver, type Frame } from './frame'
 import type { DrawnLine, PickedPoint } from './lines'
@@ -15,7 +15,7 @@ const TICK_DROP = 17
 interface Props {
   title: string
   width: number
-  axis: Axis
+  axis: DrawnAxis
   canvas: RefObject<HTMLCanvasElement | null>
   /** The frame and the range that the canvas was drawn for. */
   frame: Frame
@@ -30,7 +30,6 @@ export function Viewport({ width, axis, canvas, frame: still, drawn, ...rest }: 
   const { domain, ticks } = scaleAlong(axis, wanted ?? drawn, width)
   const [from, to] = domain
   const frame = frameOver(still, domain)
-  const format = tickFormat(ticks, axis === 'time')
 
   const stretch = (drawn[1] - drawn[0]) / (to - from)
   const shift = frame.toX(drawn[0]) - frame.left * stretch
@@ -45,9 +44,9 @@ export function Viewport({ width, axis, canvas, frame: still, drawn, ...rest }: 
         />
       </div>
       <svg className="plot-layer x-ticks" aria-hidden>
-        {ticks.map((tick) => (
-          <text key={tick} x={frame.toX(tick)} y={frame.top + frame.height + TICK_DROP}>
-            {format(tick)}
+        {ticksAlong(axis, ticks).map(({ at, label }) => (
+          <text key={at} x={frame.toX(at)} y={frame.top + frame.height + TICK_DROP}>
+            {label}
           </text>
         ))}
       </svg>

@@ -1,4 +1,5 @@
-import { formatCount, formatDuration, formatValue } from '@shared/display'
+import { formatCount, formatDuration, formatValue, isLogAxis, plainAxis } from '@shared/display'
+import type { DrawnAxis } from '@shared/model'
 
 /** With as many digits as it takes to tell the ticks apart, however far the zoom goes. */
 export function tickFormat(ticks: number[], isTime = false): (tick: number) => string {
@@ -17,4 +18,16 @@ export function tickFormat(ticks: number[], isTime = false): (tick: number) => s
   const digits = [3, 4].find(isExact)
   if (digits) return format(digits)
   return ticks.every(Number.isInteger) ? formatCount : format([5, 6, 7].find(isExact) ?? 8)
+}
+
+export const labelled = (ticks: number[], format = tickFormat(ticks)) =>
+  ticks.map((at) => ({ at, label: format(at) }))
+
+/** The ticks of an x axis. Those of a logarithmic one lie at their powers of ten. */
+export function ticksAlong(axis: DrawnAxis, ticks: number[]): { at: number; label: string }[] {
+  if (!isLogAxis(axis)) return labelled(ticks, tickFormat(ticks, axis === 'time'))
+  return labelled(ticks, (power) => {
+    const value = Number((10 ** power).toPrecision(10))
+    return plainAxis(axis) === 'time' && value >= 1 ? formatDuration(value) : formatValue(value, 6)
+  })
 }

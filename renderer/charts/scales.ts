@@ -1,4 +1,5 @@
 // Chooses what part of each axis a chart shows, and where its ticks go.
+import type { Limits } from '@shared/layout'
 import type { Range } from './chart-link'
 
 export interface Scale {
@@ -105,6 +106,29 @@ function logScale([low, high]: Range, tickCount: number): Scale {
   const ticks = exponents.flatMap((exponent) =>
     factors.map((factor) => Number(`${factor}e${exponent}`)),
   )
+  return { domain, ticks: ticks.filter((tick) => tick >= domain[0] && tick <= domain[1]) }
+}
+
+/** Puts the user's ends in the place of the scale's own. */
+export function limitedTo(
+  scale: Scale,
+  limits: Limits | undefined,
+  tickCount: number,
+  isLog: boolean,
+): Scale {
+  const [from = null, to = null] = (limits ?? []).map((end) => (isLog && !(end! > 0) ? null : end))
+  const domain: Range = [from ?? scale.domain[0], to ?? scale.domain[1]]
+  if ((from === null && to === null) || !(domain[0] < domain[1])) return scale
+  const ticks = isLog
+    ? logScale(domain.map(Math.log10) as Range, tickCount).ticks
+    : multiples(niceStep((domain[1] - domain[0]) / tickCount), domain)
+  return { domain, ticks: ticks.filter((tick) => tick >= domain[0] && tick <= domain[1]) }
+}
+
+/** For an x that is a power of ten. */
+export function logXScale([from, to]: Range, tickCount: number): Scale {
+  const domain: Range = from === to ? [from - 1, to + 1] : [from, to]
+  const ticks = logScale(domain, tickCount).ticks.map(Math.log10)
   return { domain, ticks: ticks.filter((tick) => tick >= domain[0] && tick <= domain[1]) }
 }
 

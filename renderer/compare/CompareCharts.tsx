@@ -1,90 +1,146 @@
-import { memo, useCallback, useMemo, useState } from 'react'
-import {
-  testStandsIn,
-  type ComparedMetric,
-  type Comparison,
-  type Contender,
-} from '@shared/comparison'
+import { useMemo, useState, type ReactNode } from 'react'
+import type { Comparison } from '@shared/comparison'
 import { formatCount } from '@shared/display'
-import type { Axis } from '@shared/model'
-import { Chart } from '../charts/Chart'
+import type { ChartSpec, Section } from '@shared/layout'
+import { seriesOfEntry } from '@shared/metric-patterns'
 import type { ChartLink } from '../charts/chart-link'
-import type { DrawnLine, PickedPoint } from '../charts/lines'
+import { familiesOf } from '../charts/families'
+import type { PickedPoint } from '../charts/lines'
+import type { LayoutOwner } from '../layout/layout'
+import { titleOf, useOwnLook } from '../layout/own-look'
+import { Sections } from '../layout/Sections'
 import { EmptyState } from '../ui/EmptyState'
-import { differences, linesOfContenders } from './derived-lines'
+import { useGrowingCount } from '../ui/use-growing-count'
+import { isSteadyMetric, MetricChart, type ChartKind, type DrawnMetric } from './MetricChart'
 
 const FILTER_FROM = 10
 
 interface Common {
-  kind: 'overlay' | 'panes' | 'difference'
+  comparison: Comparison
+  kind: ChartKind
   link: ChartLink
-  onPick(point: PickedPoint): void
+  onPick?(point: PickedPoint): void
 }
 
-interface MetricProps extends Common {
-  metric: ComparedMetric
-  contenders: Contender[]
-  axis: Axis
+/** An entry that is no metric of these runs is an expression, which each run works out for itself. */
+function metricsOfChart(
+  { metrics: entries }: ChartSpec,
+  { metrics, contenders }: Comparison,
+): DrawnMetric[] {
+  const named = metrics.flatMap((metric) =>
+    [...new Set(metric.series.map(({ key }) => key))].map((key) => ({
+      key,
+      role: metric.role,
+      hidden: false,
+      metric,
+    })),
+  )
+  const runs = contenders.flatMap((contender) => contender.runs)
+  const ofFormula = (key: string): DrawnMetric => ({
+    id: key,
+    label: key,
+    role: 'other',
+    unit: null,
+    at: null,
+    series: runs.map(({ id }) => ({ run: id, key, factor: 1, isTest: false })),
+  })
+  return [
+    ...new Set(
+      entries.flatMap(
+        (entry) => seriesOfEntry(entry, named)?.map(({ metric }) => metric) ?? ofFormula(entry),
+      ),
+    ),
+  ]
 }
 
-const MetricChart = memo(function MetricChart({ metric, contenders, kind, ...rest }: MetricProps) {
-  const lines = useMemo(
-    () =>
-      metric.series.map((series) => {
-        const { name, color } = contenders.find(({ runs }) =>
-          runs.some(({ id }) => id === series.run),
-        )!
-        return { ...series, label: name, color, unit: metric.unit }
-      }),
-    [metric, contenders],
-  )
-  const marks = useMemo(
-    () => (metric.at === null ? [] : [{ x: metric.at, label: '' }]),
-    [metric.at],
-  )
-  const derive = useCallback(
-    (fetched: DrawnLine[]) => {
-      const named = contenders.map((one) =>
-        testStandsIn(metric, one) ? { ...one, name: `${one.name} (test)` } : one,
-      )
-      const own = linesOfContenders(fetched, named)
-      return kind === 'difference' ? differences(own) : own
-    },
-    [metric, contenders, kind],
-  )
-  const title = kind === 'difference' ? `${metric.label} minus the baseline's` : metric.label
+function OwnChart({
+  spec,
+  comparison,
+  kind,
+  tools,
+  ...shared
+}: Common & { spec: ChartSpec; tools: ReactNode }) {
+  const metrics = useMemo(() => metricsOfChart(spec, comparison), [spec, comparison])
+  const { axis, contenders } = comparison
+  const own = useOwnLook(spec, { ...shared, axis }, metrics.every(isSteadyMetric))
+  const title = titleOf(spec)
+  if (metrics.length === 0)
+    return (
+      <section className="card chart" aria-label={title}>
+        <header className="row">
+          <h2 className="clip name">{title}</h2>
+          <div className="chart-tools">{tools}</div>
+        </header>
+        <div className="plot">
+          <p className="muted">These runs have no points for it.</p>
+        </div>
+      </section>
+    )
   return (
-    <Chart
-      {...rest}
+    <MetricChart
+      {...own}
+      // A range that fits the values would hide their differences.
+      look={kind === 'difference' ? { ...own.look, yRange: undefined } : own.look}
+      marks={own.axis === axis ? undefined : []}
+      metrics={metrics}
       title={title}
-      lines={lines}
-      marks={marks}
-      derive={derive}
-      hasPanes={kind === 'panes'}
+      contenders={contenders}
+      kind={kind === 'panes' ? 'overlay' : kind}
+      tools={tools}
+      emptyText="These runs have no points for it."
     />
   )
-})
+}
 
-export function CompareCharts({ comparison, ...common }: Common & { comparison: Comparison }) {
+/** A family is one chart, in the place of its first member. */
+function cardsOf(metrics: DrawnMetric[]): { title?: string; metrics: DrawnMetric[] }[] {
+  const keyed = metrics.map((metric) => ({ key: metric.series[0]!.key, metric }))
+  const familyOf = new Map(
+    familiesOf(keyed).flatMap((family) => family.members.map((one) => [one, family])),
+  )
+  const firsts = new Set(keyed.map((one) => familyOf.get(one) ?? one))
+  return [...firsts].map((one) =>
+    'members' in one
+      ? { title: one.pattern, metrics: one.members.map(({ metric }) => metric) }
+      : { metrics: [one.metric] },
+  )
+}
+
+interface Props extends Common {
+  sections: Section[]
+  owner?: LayoutOwner
+}
+
+export function CompareCharts({ sections, owner, ...common }: Props) {
+  const { comparison, kind, ...shared } = common
   const { contenders, axis } = comparison
   const [filter, setFilter] = useState('')
-  const isInBaseline = ({ run }: { run: string }) =>
-    contenders[0]!.runs.some(({ id }) => id === run)
-  const metrics = comparison.metrics.filter(
-    ({ series }) =>
-      common.kind !== 'difference' || (series.some(isInBaseline) && !series.every(isInBaseline)),
-  )
-  const shown = metrics.filter(({ label, series }) =>
-    `${label} ${series[0]!.key}`.toLowerCase().includes(filter.trim().toLowerCase()),
-  )
+  const { count, more } = useGrowingCount()
+  const metrics = useMemo(() => {
+    const isInBaseline = ({ run }: { run: string }) =>
+      contenders[0]!.runs.some(({ id }) => id === run)
+    return comparison.metrics.filter(
+      ({ series }) =>
+        kind !== 'difference' || (series.some(isInBaseline) && !series.every(isInBaseline)),
+    )
+  }, [comparison, contenders, kind])
+  const cards = useMemo(() => {
+    const wanted = filter.trim().toLowerCase()
+    return cardsOf(
+      metrics.filter(({ label, series }) =>
+        `${label} ${series[0]!.key}`.toLowerCase().includes(wanted),
+      ),
+    )
+  }, [metrics, filter])
   if (metrics.length === 0)
     return (
       <EmptyState title="Nothing to draw">
-        {common.kind === 'difference'
+        {kind === 'difference'
           ? 'A difference needs a metric that the baseline shares with another run.'
           : 'These runs have no metrics.'}
       </EmptyState>
     )
+  const hasOwn = !filter && sections.some(({ charts }) => charts.length > 0)
   return (
     <>
       {metrics.length >= FILTER_FROM && (
@@ -92,22 +148,34 @@ export function CompareCharts({ comparison, ...common }: Common & { comparison: 
           className="field chart-filter"
           type="search"
           aria-label="Filter charts"
-          placeholder={`Filter ${formatCount(metrics.length)} charts`}
+          placeholder={`Filter ${formatCount(metrics.length)} metrics`}
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
         />
       )}
+      {hasOwn && (
+        <>
+          <Sections
+            sections={sections}
+            owner={owner}
+            chartOf={(spec, tools) => <OwnChart {...common} spec={spec} tools={tools} />}
+          />
+          <h2 className="group-title">All metrics</h2>
+        </>
+      )}
       <div className="chart-grid compare-charts">
-        {shown.map((metric) => (
+        {cards.slice(0, count).map((card) => (
           <MetricChart
-            key={metric.id}
-            {...common}
-            metric={metric}
+            key={card.metrics[0]!.id}
+            {...shared}
+            {...card}
             contenders={contenders}
+            kind={kind}
             axis={axis}
           />
         ))}
       </div>
+      {count < cards.length && more}
     </>
   )
 }

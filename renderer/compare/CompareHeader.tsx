@@ -1,11 +1,13 @@
 import { useState } from 'react'
 import { MAX_COMPARED, type Comparison } from '@shared/comparison'
+import type { Payload } from '@shared/contract'
 import { plural } from '@shared/display'
 import { isLive } from '@shared/model'
 import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { runChoice } from '../curate/run-choice'
 import { ExportDialog } from '../export/ExportDialog'
+import { ShareDialog } from '../export/ShareDialog'
 import { IconButton } from '../ui/Icon'
 import { paletteColor } from '../ui/palette'
 import { Picker } from '../ui/Picker'
@@ -13,19 +15,23 @@ import { changeCompareChoices, openComparison } from './compare-store'
 import { GroupDialog } from './GroupDialog'
 
 export function CompareHeader({
-  ids,
+  compared,
   comparison,
 }: {
-  ids: string[]
+  compared: Payload<'runs.compare'>
   comparison: Comparison | undefined
 }) {
+  const ids = compared.runs
   const runs = useRuns((state) => state.runs)
-  const [dialog, setDialog] = useState<'add' | 'group' | 'export' | null>(null)
+  const [dialog, setDialog] = useState<'add' | 'group' | 'export' | 'share' | null>(null)
   const close = () => setDialog(null)
   const contenders = comparison?.contenders ?? []
   const isGrouped = contenders.some((one) => one.runs.length > 1 && !one.isByHand)
   const add = (id: string) => openComparison([...ids, id])
-  useCommands({ export: ids.length > 0 && (() => setDialog('export')) })
+  useCommands({
+    export: ids.length > 0 && (() => setDialog('export')),
+    share: ids.length > 0 && (() => setDialog('share')),
+  })
 
   return (
     <header className="compare-header">
@@ -85,6 +91,12 @@ export function CompareHeader({
           Export
         </button>
       )}
+      {ids.length > 0 && (
+        <button className="button" onClick={() => setDialog('share')}>
+          Share
+        </button>
+      )}
+      {dialog === 'share' && <ShareDialog compared={compared} onClose={close} />}
       {dialog === 'export' && <ExportDialog runs={ids} onClose={close} />}
       {dialog === 'group' && <GroupDialog contenders={contenders} onClose={close} />}
       {dialog === 'add' && (

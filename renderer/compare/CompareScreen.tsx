@@ -1,6 +1,6 @@
 import './compare.css'
 import { useCallback, useEffect, useMemo, useState } from 'react'
-import type { ComparedSetting, Comparison } from '@shared/comparison'
+import type { ComparedBy, Comparison } from '@shared/comparison'
 import type { Axis, RunSummary } from '@shared/model'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
@@ -9,11 +9,13 @@ import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
 import type { PickedPoint } from '../charts/lines'
 import { CodeComparison } from '../code/CodeComparison'
+import { useLayout } from '../layout/layout'
+import { LayoutButtons } from '../layout/LayoutButtons'
 import { CompareMedia } from '../media/CompareMedia'
 import { createStepLink } from '../media/step-link'
 import { openScreen, useRoute } from '../route'
 import { EmptyState } from '../ui/EmptyState'
-import { distinctColors } from '../ui/palette'
+import { FormError } from '../ui/FormError'
 import { Tabs } from '../ui/Tabs'
 import { changeCompareChoices, useCompareChoices, type CompareTab } from './compare-store'
 import { CompareCharts } from './CompareCharts'
@@ -21,7 +23,10 @@ import { CompareHeader } from './CompareHeader'
 import { MetricsTable, SettingsTable } from './CompareTables'
 import { groupsAmong } from './hand-groups'
 import { LockedLogs } from './LockedLogs'
+import { ranked, withDistinctColors } from './presenting'
 import { Scatter } from './Scatter'
+import { TableDialog } from './TableDialog'
+import { Verdict } from './Verdict'
 
 const TAB_LABELS: Record<CompareTab, string> = {
   overlay: 'Overlay',
@@ -33,49 +38,6 @@ const TAB_LABELS: Record<CompareTab, string> = {
   code: 'Code',
 }
 const FIRST_METRICS = 8
-const FEW_CONTENDERS = 3
-
-/** With its columns in order for a table: the baseline, and then from the best to the worst. */
-function ranked(comparison: Comparison): Comparison {
-  const { contenders, metrics, settings } = comparison
-  const lead = metrics.find(({ id }) => id === comparison.metric)
-  if (!lead || contenders.length <= FEW_CONTENDERS) return comparison
-  const badness = (index: number) => {
-    const value = lead.scores[index]?.value
-    return typeof value !== 'number'
-      ? Number.MAX_VALUE
-      : lead.direction === 'higher'
-        ? -value
-        : value
-  }
-  const order = [0, ...[...contenders.keys()].slice(1).sort((a, b) => badness(a) - badness(b))]
-  const inOrder = <Item,>(items: Item[]) =>
-    items.length === 0 ? items : order.map((index) => items[index]!)
-  const rows = (own: ComparedSetting[]) =>
-    own.map((row) => ({ ...row, values: inOrder(row.values) }))
-  return {
-    ...comparison,
-    contenders: inOrder(contenders),
-    metrics: metrics.map((one) => ({
-      ...one,
-      scores: inOrder(one.scores),
-      bests: inOrder(one.bests),
-    })),
-    settings: { differing: rows(settings.differing), same: rows(settings.same) },
-  }
-}
-
-function Verdict({ comparison: { verdict, winner, contenders } }: { comparison: Comparison }) {
-  const name = contenders[winner ?? -1]?.name
-  const at = name ? verdict.indexOf(`, ${name} has the `) + 2 : 0
-  return (
-    <p className="card verdict name" role="status">
-      {verdict.slice(0, at)}
-      {name && <strong>{name}</strong>}
-      {verdict.slice(at + (name?.length ?? 0))}
-    </p>
-  )
-}
 
 function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummary[] }) {
   const ids = runs.map(({ id }) => id)
@@ -98,6 +60,9 @@ function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummar
     },
     [axis, hasMedia, stepLink],
   )
+  // The baseline's project gives the layout.
+  const owner = { project: runs[0]!.project ?? '', run: runs[0]!.id }
+  const layout = useLayout(owner.project)
   const hasCharts = tab === 'overlay' || tab === 'panes' || tab === 'difference'
   return (
     <>
@@ -107,11 +72,22 @@ function Details({ comparison, runs }: { comparison: Comparison; runs: RunSummar
           selected={tab}
           onSelect={(next) => changeCompareChoices({ tab: next })}
         />
-        {hasCharts && <ChartControls axes={axes} axis={axis} link={link} />}
+        {hasCharts && (
+          <ChartControls axes={axes} axis={axis} link={link}>
+            <LayoutButtons owner={owner} />
+          </ChartControls>
+        )}
       </div>
       <div className="compare-panel" role="tabpanel" aria-label={TAB_LABELS[tab]}>
-        {hasCharts && (
-          <CompareCharts comparison={comparison} kind={tab} link={link} onPick={onPick} />
+        {hasCharts && layout && (
+          <CompareCharts
+            sections={layout.sections}
+            owner={owner}
+            comparison={comparison}
+            kind={tab}
+            link={link}
+            onPick={onPick}
+          />
         )}
         {tab === 'logs' && (
           <LockedLogs runs={runs} firstStep={pickedStep ?? (axis === 'step' ? (at ?? 0) : 0)} />
@@ -131,31 +107,28 @@ function Compared({ runs }: { runs: RunSummary[] }) {
   const [metric, setMetric] = useState<string>()
   const [chosenAt, setChosenAt] = useState<{ axis: Axis; at: number | undefined }>()
   const at = chosenAt?.axis === axis ? chosenAt.at : undefined
+  const [by, setBy] = useState<ComparedBy>('step')
+  const [isCopying, setIsCopying] = useState(false)
   const [showsAll, setShowsAll] = useState(false)
   const groups = groupsAmong(
     ids,
     useCompareChoices((choices) => choices.groupOfRun),
   )
   const limit = showsAll ? undefined : FIRST_METRICS
-  const { data, error } = useRequest(
-    'runs.compare',
-    { runs: ids, axis, at, metric, groupsSeeds, groups, limit },
-    { runs: ids },
-  )
-
-  const comparison = useMemo(() => {
-    const colors = distinctColors(data?.contenders.map(({ color }) => color) ?? [])
-    return (
-      data && {
-        ...data,
-        contenders: data.contenders.map((one, index) => ({ ...one, color: colors[index]! })),
-      }
-    )
-  }, [data])
+  const compared = { runs: ids, axis, at, by, metric, groupsSeeds, groups, limit }
+  const { data, error } = useRequest('runs.compare', compared, { runs: ids })
+  const comparison = useMemo(() => data && withDistinctColors(data), [data])
+  const judging = {
+    onMetric: setMetric,
+    onAt: (next: number | undefined) => setChosenAt({ axis, at: next }),
+    onBy: setBy,
+    onCopy: () => setIsCopying(true),
+  }
 
   return (
     <>
-      <CompareHeader ids={ids} comparison={comparison} />
+      <CompareHeader compared={compared} comparison={comparison} />
+      {isCopying && <TableDialog compared={compared} onClose={() => setIsCopying(false)} />}
       {!comparison && (
         <EmptyState title={error ? 'These runs cannot be compared' : 'Comparing…'}>
           {error}
@@ -164,6 +137,7 @@ function Compared({ runs }: { runs: RunSummary[] }) {
       {comparison && (
         <>
           <Verdict comparison={comparison} />
+          <FormError error={error} />
           {comparison.whyNotGrouped && (
             <p className="muted name why-not-grouped">{comparison.whyNotGrouped}</p>
           )}
@@ -173,8 +147,7 @@ function Compared({ runs }: { runs: RunSummary[] }) {
               comparison={ranked(comparison)}
               showsAll={showsAll}
               onShowAll={setShowsAll}
-              onJudgeBy={setMetric}
-              onJudgeAt={(next) => setChosenAt({ axis, at: next })}
+              judging={judging}
             />
           </div>
           <Details comparison={comparison} runs={runs} />
@@ -201,7 +174,7 @@ export function CompareScreen() {
         />
       ) : (
         <>
-          <CompareHeader ids={[]} comparison={undefined} />
+          <CompareHeader compared={{ runs: [] }} comparison={undefined} />
           <EmptyState title="Choose runs to compare">
             <p>Add them here, or select them in the table. The first is the baseline.</p>
             <button className="button" onClick={() => openScreen('runs')}>

@@ -3,6 +3,7 @@ import { useState } from 'react'
 import {
   testStandsIn,
   type Best,
+  type ComparedBy,
   type ComparedMetric,
   type ComparedSetting,
   type Comparison,
@@ -23,6 +24,7 @@ import type { Axis } from '@shared/model'
 import { TestMark } from '../all-runs/TestMark'
 import { paletteColor } from '../ui/palette'
 import { turnDirection } from './directions'
+import { BestPlaces } from './Verdict'
 
 const FOLDED_ROWS = 5
 const ARROWS: Record<Direction, string> = { lower: '↓', higher: '↑', neither: '·' }
@@ -191,28 +193,28 @@ interface MetricsProps {
   comparison: Comparison
   showsAll: boolean
   onShowAll(showsAll: boolean): void
-  onJudgeBy(metric: string): void
-  onJudgeAt(at: number | undefined): void
+  /** Without it, as in a report, the table cannot be asked anything new. */
+  judging?: {
+    onMetric(metric: string): void
+    onAt(at: number | undefined): void
+    onBy(by: ComparedBy): void
+    onCopy(): void
+  }
 }
 
-export function MetricsTable({
-  comparison,
-  showsAll,
-  onShowAll,
-  onJudgeBy,
-  onJudgeAt,
-}: MetricsProps) {
-  const { contenders, metrics, axis, at } = comparison
-  const [showsBest, setShowsBest] = useState(false)
+export function MetricsTable({ comparison, showsAll, onShowAll, judging }: MetricsProps) {
+  const { contenders, metrics, axis, at, byBest } = comparison
+  const [wantsBest, setWantsBest] = useState(false)
+  const showsBest = wantsBest && !byBest
   const shown = metrics.filter(
     ({ id, scores }, index) =>
       scores.length > 0 && (showsAll || index < FOLDED_ROWS || id === comparison.metric),
   )
-  const heading = showsBest
-    ? 'Best of each run'
-    : at === null
-      ? 'Metrics'
-      : `At ${describeX(axis, at)}`
+  const chooser = metrics.find(({ id }) => id === byBest?.metric)
+  const place = chooser
+    ? `At each run's best ${chooser.label}`
+    : at !== null && `At ${describeX(axis, at)}`
+  const heading = showsBest ? 'Best of each run' : place || 'Metrics'
   return (
     <section className="card compare-table" aria-label="Metrics" tabIndex={0}>
       <table>
@@ -228,6 +230,7 @@ export function MetricsTable({
                     className="direction"
                     aria-label={better}
                     title={better}
+                    disabled={!judging}
                     onClick={() => turnDirection(metric)}
                   >
                     {ARROWS[direction]}
@@ -235,7 +238,8 @@ export function MetricsTable({
                   <button
                     title={`Judge the runs by ${[...new Set(metric.series.map(({ key }) => key))].join(', ')}`}
                     aria-pressed={id === comparison.metric}
-                    onClick={() => onJudgeBy(id)}
+                    disabled={!judging}
+                    onClick={() => judging?.onMetric(id)}
                   >
                     {label}
                   </button>
@@ -265,6 +269,7 @@ export function MetricsTable({
               </tr>
             )
           })}
+          <BestPlaces comparison={comparison} />
         </tbody>
       </table>
       <footer className="row">
@@ -277,20 +282,34 @@ export function MetricsTable({
             {showsAll ? 'Show less' : `Show ${formatCount(metrics.length - shown.length)} more`}
           </button>
         )}
-        <button className="link-button" onClick={() => setShowsBest(!showsBest)}>
-          {showsBest ? 'Show values at the same point' : 'Show best values'}
-        </button>
-        <input
-          key={axis}
-          className="field compare-at"
-          type="number"
-          step="any"
-          aria-label={`Compare at another ${axisName(axis).toLowerCase()}`}
-          placeholder={axis === 'time' ? 'At second…' : `At ${axisName(axis).toLowerCase()}…`}
-          onChange={({ target }) =>
-            onJudgeAt(target.value === '' ? undefined : target.valueAsNumber)
-          }
-        />
+        {!byBest && (
+          <button className="link-button" onClick={() => setWantsBest(!showsBest)}>
+            {showsBest ? 'Show values at the same point' : 'Show best values'}
+          </button>
+        )}
+        {judging && (
+          <>
+            <button className="link-button" onClick={() => judging.onBy(byBest ? 'step' : 'best')}>
+              {byBest ? 'Judge at a common point' : 'Judge at each best'}
+            </button>
+            <button className="link-button" onClick={judging.onCopy}>
+              Copy as…
+            </button>
+          </>
+        )}
+        {judging && !byBest && (
+          <input
+            key={axis}
+            className="field compare-at"
+            type="number"
+            step="any"
+            aria-label={`Compare at another ${axisName(axis).toLowerCase()}`}
+            placeholder={axis === 'time' ? 'At second…' : `At ${axisName(axis).toLowerCase()}…`}
+            onChange={({ target }) =>
+              judging.onAt(target.value === '' ? undefined : target.valueAsNumber)
+            }
+          />
+        )}
       </footer>
     </section>
   )

@@ -10,9 +10,11 @@ import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { tickFormat } from '../charts/axis-words'
 import { useChartSettings } from '../charts/chart-settings'
-import { FigureDialog } from '../charts/FigureDialog'
+import type { FigureStyle } from '../charts/figure-frame'
+import { FigureDialog, figureStyle } from '../charts/FigureDialog'
 import { yScale } from '../charts/scales'
 import { openRun } from '../route'
+import { settingScale, type SettingScale } from '../sweep/setting-scale'
 import { EmptyState } from '../ui/EmptyState'
 import { useSize } from '../ui/hooks'
 import { IconButton } from '../ui/Icon'
@@ -38,41 +40,18 @@ const AXIS = {
   tick: { fontSize: 11, fill: 'var(--muted)' },
 } as const
 const PREFERRED: Column[] = ['best:reward', 'best:eval_loss', 'best:accuracy', 'last:train_loss']
-/** A setting that spans this factor was most likely swept in powers. */
-const LOG_SPAN = 20
-const FEW_VALUES = 10
 
-/** Texts take the places 0, 1, 2 and so on. */
-function settingAxis(values: Setting[]) {
-  const distinct = [...new Set(values)]
-  if (!distinct.every((value) => typeof value === 'number')) {
-    const names = distinct.map(formatSetting).sort()
-    const axis = {
-      domain: [-0.5, names.length - 0.5],
-      ticks: names.map((_, index) => index),
-      tickFormatter: (tick: number) => names[tick] ?? '',
-    }
-    return { axis, place: (value: Setting) => names.indexOf(formatSetting(value)) }
-  }
-  const isLog =
-    Math.min(...distinct) > 0 && Math.max(...distinct) >= LOG_SPAN * Math.min(...distinct)
-  const scale = yScale([distinct], 8, { isLog, ignoresOutliers: false })!
-  const ticks = distinct.length <= FEW_VALUES ? distinct : scale.ticks
-  const axis = {
-    domain: scale.domain,
-    ticks,
-    scale: isLog ? 'log' : 'linear',
-    tickFormatter: (tick: number) => formatValue(tick),
-  } as const
-  return { axis, place: Number }
+interface PlotProps {
+  dots: Dot[]
+  across: SettingScale
+  isLog: boolean
+  x: string
+  y: string
 }
 
-function DotPlot({ dots, x, y }: { dots: Omit<Dot, 'x'>[]; x: string; y: string }) {
+function DotPlot({ dots, across, isLog, x, y }: PlotProps) {
   const box = useRef<HTMLDivElement>(null)
   const size = useSize(box)
-  const isLog =
-    useChartSettings((settings) => settings.isLogScale) && dots.every((dot) => dot.y > 0)
-  const { axis, place } = settingAxis(dots.map((dot) => dot.setting))
   const heights = yScale([dots.map((dot) => dot.y)], 7, { isLog, ignoresOutliers: false })!
   const describe = (dot: Dot) =>
     `${x} ${formatSetting(dot.setting)} · ${y} ${formatValue(dot.y)}${dot.isTest ? ' (test)' : ''}`
@@ -110,7 +89,14 @@ function DotPlot({ dots, x, y }: { dots: Omit<Dot, 'x'>[]; x: string; y: string 
           accessibilityLayer={false}
         >
           <CartesianGrid stroke="var(--grid)" syncWithTicks />
-          <XAxis {...AXIS} dataKey="x" {...axis} />
+          <XAxis
+            {...AXIS}
+            dataKey="x"
+            domain={across.domain}
+            ticks={across.ticks.map(({ at }) => at)}
+            scale={across.isLog ? 'log' : 'linear'}
+            tickFormatter={(tick) => across.ticks.find(({ at }) => at === tick)?.label ?? ''}
+          />
           <YAxis
             {...AXIS}
             dataKey="y"
@@ -123,11 +109,7 @@ function DotPlot({ dots, x, y }: { dots: Omit<Dot, 'x'>[]; x: string; y: string 
             isAnimationActive={false}
             content={({ payload }) => tip(payload[0]?.payload)}
           />
-          <Points
-            data={dots.map((dot) => ({ ...dot, x: place(dot.setting) }))}
-            shape={shape}
-            isAnimationActive={false}
-          />
+          <Points data={dots} shape={shape} isAnimationActive={false} />
         </ScatterChart>
       )}
     </div>
@@ -138,14 +120,23 @@ function DotPlot({ dots, x, y }: { dots: Omit<Dot, 'x'>[]; x: string; y: string 
 export function Scatter({ runs }: { runs: string[] }) {
   const byId = useRuns((state) => state.byId)
   const chosen = useCompareChoices((choices) => choices.scatter)
-  const root = useRef<HTMLDivElement>(null)
-  const [saving, setSaving] = useState<SVGSVGElement | null>(null)
+  const [style, setStyle] = useState<FigureStyle | null>(null)
+  const wantsLog = useChartSettings((settings) => settings.isLogScale)
   const offer = useRequest('runs.table', { runs, columns: [] }, { runs }).data
   const [settings, metrics] = offer ? [settingColumns(offer), metricColumns(offer)] : [[], []]
-  const x = settings.find((one) => one === chosen.x) ?? settings[0]
   const y = [chosen.y, ...PREFERRED].find((one) => one && metrics.includes(one)) ?? metrics[0]
-  const { data } = useRequest('runs.table', x && y ? { runs, columns: [x, y] } : null, { runs })
-  if (!offer) return null
+  const sweep = useRequest('runs.sweep', y ? { runs, column: y } : null, { runs }).data
+  // It starts on the setting that matters most.
+  const x =
+    [chosen.x, `setting:${sweep?.settings[0]}` as const].find(
+      (one) => one && settings.includes(one),
+    ) ?? settings[0]
+  const { data, asked } = useRequest(
+    'runs.table',
+    x && y && sweep ? { runs, columns: [x, y] } : null,
+    { runs },
+  )
+  if (!offer || (y && !sweep)) return null
   if (!x || !y)
     return (
       <EmptyState title="Nothing to plot">
@@ -153,20 +144,26 @@ export function Scatter({ runs }: { runs: string[] }) {
       </EmptyState>
     )
 
-  const dots = (data?.groups[0]?.rows ?? []).flatMap(({ id, cells, testColumns = [] }) => {
-    const [setting = null, value] = cells
-    const run = byId.get(id)
-    return run && setting !== null && typeof value === 'number'
-      ? {
-          id,
-          name: fullName(run),
-          color: run.color,
-          setting,
-          y: value,
-          isTest: testColumns.includes(y),
-        }
-      : []
-  })
+  const dots = ((asked?.columns?.[0] === x && data?.groups[0]?.rows) || []).flatMap(
+    ({ id, cells, testColumns = [] }) => {
+      const [setting = null, value] = cells
+      const run = byId.get(id)
+      return run && setting !== null && typeof value === 'number'
+        ? {
+            id,
+            name: fullName(run),
+            color: run.color,
+            setting,
+            y: value,
+            isTest: testColumns.includes(y),
+          }
+        : []
+    },
+  )
+  const across = settingScale(dots.map(({ setting }) => setting))
+  const placed = dots.map((dot) => ({ ...dot, x: across.place(dot.setting) }))
+  const isLog = wantsLog && dots.every((dot) => dot.y > 0)
+  const [xLabel, yLabel] = [lookOfColumn(x).label, lookOfColumn(y).label]
   const chooser = (which: 'x' | 'y', label: string, value: Column, columns: Column[]) => (
     <select
       aria-label={label}
@@ -183,7 +180,7 @@ export function Scatter({ runs }: { runs: string[] }) {
     </select>
   )
   return (
-    <div ref={root} className="scatter">
+    <div className="scatter">
       <div className="row">
         {chooser('y', 'Metric', y, metrics)}
         <span className="muted">against</span>
@@ -197,18 +194,21 @@ export function Scatter({ runs }: { runs: string[] }) {
           icon="save"
           label="Save the scatter plot as an image"
           isDisabled={dots.length === 0}
-          onClick={() => setSaving(root.current!.querySelector('.scatter-plot svg'))}
+          onClick={() => setStyle(figureStyle({ xLabel, yLabel }))}
         />
       </div>
-      {saving && (
+      {style && (
         <FigureDialog
-          title={lookOfColumn(y).label}
-          render={(name) => scatterFigure(saving, lookOfColumn(x).label, name)}
-          onClose={() => setSaving(null)}
+          fileName={style.yLabel}
+          style={style}
+          picture={dots.length > 0 ? scatterFigure(placed, across, isLog, style) : null}
+          entries={[]}
+          onChange={setStyle}
+          onClose={() => setStyle(null)}
         />
       )}
       {dots.length > 0 && (
-        <DotPlot dots={dots} x={lookOfColumn(x).label} y={lookOfColumn(y).label} />
+        <DotPlot dots={placed} across={across} isLog={isLog} x={xLabel} y={yLabel} />
       )}
     </div>
   )

@@ -1,35 +1,51 @@
-import { element, FONT, text, type Picture } from '../charts/figure'
-import { COLORS, paletteColor, printColor } from '../ui/palette'
+import { labelled } from '../charts/axis-words'
+import { element, framedFigure, type FigureStyle, type Picture } from '../charts/figure-frame'
+import { limitedTo, yScale } from '../charts/scales'
+import type { SettingScale } from '../sweep/setting-scale'
+import { printColor } from '../ui/palette'
 
-const MARGIN = 28
-const ON_PAPER = new Map([
-  ['var(--grid)', '#e4e4e4'],
-  ['var(--muted)', '#222'],
-  ...Array.from(
-    { length: COLORS },
-    (_, index) => [paletteColor(index), printColor(index)] as const,
-  ),
-])
+interface Dot {
+  x: number
+  y: number
+  color: number
+}
 
-/** The scatter plot as it is on the screen, in colours for paper and with its axes named. */
-export function scatterFigure(plot: SVGSVGElement, xName: string, yName: string): Picture {
-  const [width, height] = [plot.clientWidth + MARGIN, plot.clientHeight + MARGIN]
-  const copy = element(
-    'g',
-    { transform: `translate(${MARGIN} 0)` },
-    ...plot.cloneNode(true).childNodes,
+const TICK_COUNT = 5
+
+export function scatterFigure(
+  dots: Dot[],
+  across: SettingScale,
+  isLog: boolean,
+  style: FigureStyle,
+): Picture {
+  const heights = yScale([dots.map(({ y }) => y)], TICK_COUNT, { isLog, ignoresOutliers: false })!
+  const y = limitedTo(heights, style.yRange, TICK_COUNT, isLog)
+  const { domain } = limitedTo(
+    { domain: across.domain, ticks: [] },
+    style.xRange,
+    TICK_COUNT,
+    across.isLog,
   )
-  for (const attribute of [...copy.querySelectorAll('*')].flatMap((node) => [...node.attributes]))
-    attribute.value =
-      attribute.name === 'font-size' ? '14' : (ON_PAPER.get(attribute.value) ?? attribute.value)
-
-  const svg = element(
-    'svg',
-    { width, height, viewBox: `0 0 ${width} ${height}`, ...FONT, 'font-size': 16 },
-    element('rect', { width, height, fill: '#fff' }),
-    copy,
-    text(width / 2, height - 12, 'middle', xName),
-    text(22, height / 2, 'middle', yName, { transform: `rotate(-90 22 ${height / 2})` }),
+  return framedFigure(
+    {
+      x: {
+        ...across,
+        domain,
+        ticks: across.ticks.filter(({ at }) => at >= domain[0] && at <= domain[1]),
+      },
+      y: { domain: y.domain, ticks: labelled(y.ticks), isLog },
+      legend: [],
+      draw: (toX, toY) =>
+        dots.map((dot) =>
+          element('circle', {
+            cx: toX(dot.x),
+            cy: toY(dot.y),
+            r: style.size.fontSize / 3,
+            fill: printColor(dot.color),
+            'fill-opacity': 0.85,
+          }),
+        ),
+    },
+    style,
   )
-  return { width, height, svg: new XMLSerializer().serializeToString(svg) }
 }

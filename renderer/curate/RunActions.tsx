@@ -12,7 +12,7 @@ const ALL_BUTTONS = ['compare', 'edit', 'join', 'archive', 'export', 'delete'] a
 interface Props {
   runs: RunSummary[]
   /** The actions that get a button. The others keep their shortcuts and their place in the palette. */
-  buttons?: readonly ((typeof ALL_BUTTONS)[number] | 'stop')[]
+  buttons?: readonly ((typeof ALL_BUTTONS)[number] | 'share' | 'stop')[]
 }
 
 /** What can be done with one run or with a selection. */
@@ -30,6 +30,7 @@ export function RunActions({ runs, buttons = ALL_BUTTONS }: Props) {
     join: runs.length > 1 && (() => joinRuns(runs).catch(toastError)),
     archive: () => toggleArchived(runs).catch(toastError),
     export: () => openRunDialog('export', runs),
+    share: () => openRunDialog('share', runs.slice(0, MAX_COMPARED)),
     delete: () => deleteRuns(runs).catch(toastError),
     stop: !!only?.canStop && !only.offline && (() => openRunDialog('stop', runs)),
   }
@@ -39,6 +40,7 @@ export function RunActions({ runs, buttons = ALL_BUTTONS }: Props) {
     join: 'Join',
     archive: runs.every((run) => run.archived) ? 'Bring back' : 'Archive',
     export: 'Export',
+    share: 'Share',
     delete: 'Delete',
     stop: only?.stopping ? 'Kill now' : 'Stop',
   }

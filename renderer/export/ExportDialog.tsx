@@ -1,15 +1,14 @@
 import './export.css'
-import { useEffect, useRef, useState } from 'react'
+import { useState } from 'react'
 import { formatPercent, plural } from '@shared/display'
 import { EXPORT_FORMATS, type ExportFormat } from '@shared/export'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
-import { useAction } from '../ui/hooks'
 import { ProgressBar } from '../ui/ProgressBar'
-import { downloadExport } from './download'
+import { useDownload } from './use-download'
 
-/** A patch is saved from the Code tab, where a run has one. */
-const FORMATS = EXPORT_FORMATS.filter((format) => format !== 'patch')
+/** A patch is saved from the Code tab, where a run has one, and a web page with Share. */
+const FORMATS = EXPORT_FORMATS.filter((format) => format !== 'patch' && format !== 'html')
 
 const FORMAT_WORDS: Record<(typeof FORMATS)[number], { name: string; use: string }> = {
   csv: { name: 'CSV', use: 'Every point, a column per metric. For a spreadsheet or pandas.' },
@@ -25,15 +24,7 @@ const FORMAT_WORDS: Record<(typeof FORMATS)[number], { name: string; use: string
 
 export function ExportDialog({ runs, onClose }: { runs: string[]; onClose(): void }) {
   const [format, setFormat] = useState<ExportFormat>('csv')
-  const [share, setShare] = useState(0)
-  const job = useRef<AbortController>(null)
-  useEffect(() => () => job.current?.abort(), [])
-
-  const { run, isBusy, error } = useAction(async () => {
-    job.current = new AbortController()
-    setShare(0)
-    if (await downloadExport({ runs, format }, setShare, job.current.signal)) onClose()
-  })
+  const { run, isBusy, error, share } = useDownload({ runs, format }, onClose)
 
   return (
     <Dialog

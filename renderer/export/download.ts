@@ -1,17 +1,11 @@
-import type { ExportFormat } from '@shared/export'
+import type { Payload } from '@shared/contract'
 import { request } from '../api/bridge'
+import { bytesOf } from '../ui/base64'
 import { saveBlob } from '../ui/save-blob'
-
-function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64)
-  const bytes = new Uint8Array(text.length)
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
-  return bytes
-}
 
 /** Saves nothing unless the export is whole. Returns whether it was. */
 export async function downloadExport(
-  wanted: { runs: string[]; format: ExportFormat },
+  wanted: Payload<'exports.start'>,
   onProgress: (share: number) => void,
   signal: AbortSignal,
 ): Promise<boolean> {

@@ -10,7 +10,7 @@ import type { StepLink } from './step-link'
 import { StepSlider } from './StepSlider'
 
 interface Props {
-  runs: RunSummary[]
+  runs: Pick<RunSummary, 'id' | 'name' | 'label' | 'step' | 'epoch'>[]
   /** For each run. */
   media: MediaSummary[][]
   link: StepLink

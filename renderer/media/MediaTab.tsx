@@ -20,7 +20,7 @@ const ORDER: MediaKind[] = ['image', 'audio', 'pr_curve', 'histogram', 'table', 
 export const inOrder = (media: MediaSummary[]): MediaSummary[] =>
   media.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind))
 
-export const stepsPerEpochOf = ({ step, epoch }: RunStatus): number =>
+export const stepsPerEpochOf = ({ step, epoch }: Pick<RunStatus, 'step' | 'epoch'>): number =>
   step && epoch ? step / epoch : 1
 
 /** The run's leading chart, on which a click chooses the step. */

@@ -2,6 +2,7 @@
 import { useEffect, useState } from 'react'
 import type { MediaContents } from '@shared/media'
 import { request } from '../api/bridge'
+import { bytesOf } from '../ui/base64'
 
 export interface Contents {
   hash: string
@@ -19,9 +20,7 @@ const cache = new Map<string, { contents: Promise<Contents | null>; bytes: numbe
 let cachedBytes = 0
 
 function decode({ hash, type, base64 }: MediaContents): Contents {
-  const binary = atob(base64)
-  const bytes = new Uint8Array(binary.length)
-  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at)
+  const bytes = bytesOf(base64)
   return /^(image|audio)\//.test(type)
     ? { hash, url: URL.createObjectURL(new Blob([bytes], { type })) }
     : { hash, text: new TextDecoder().decode(bytes) }

@@ -1,21 +1,21 @@
-import { useMemo, useState } from 'react'
-import { formatCount } from '@shared/display'
+import { useCallback, useMemo, useState } from 'react'
+import type { ChartSpec } from '@shared/layout'
+import { patternOf } from '@shared/metric-patterns'
 import { isLive, type Axis, type LogPlace, type RunDetail } from '@shared/model'
 import type { Checkpoint } from '@shared/run-files'
-import { Chart } from '../charts/Chart'
-import type { ChartLink, Range } from '../charts/chart-link'
+import type { ChartLink } from '../charts/chart-link'
 import { togglePin, useChartSettings } from '../charts/chart-settings'
 import type { CheckpointMark } from '../charts/draw'
 import type { PickedPoint } from '../charts/lines'
+import { newId, openLayoutDialog, useLayout } from '../layout/layout'
 import { LogTail } from '../log/LogTail'
 import { openRun } from '../route'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
-import { Icon, IconButton } from '../ui/Icon'
-import { groupCharts, MAIN_GROUP, planCharts, type PlannedChart } from './chart-plan'
+import { IconButton } from '../ui/Icon'
+import { planCharts, type PlannedChart } from './chart-plan'
+import { PlannedCard, RunCharts, stepExtent } from './RunCharts'
 import { SeriesTable } from './SeriesTable'
-
-const FILTER_FROM = 10
 
 interface Props {
   run: RunDetail
@@ -25,11 +25,20 @@ interface Props {
   onPick(point: PickedPoint): void
 }
 
-function stepExtent({ series }: RunDetail): Range | null {
-  const steps = series
-    .filter((one) => !one.byEpoch && !one.hidden)
-    .flatMap((one) => [one.firstStep ?? [], one.lastStep ?? []].flat())
-  return steps.length === 0 ? null : [Math.min(...steps), Math.max(...steps)]
+/** The start of a chart of the user's own, which takes the automatic one's place. */
+function specOf({ id, title, isFamily, series }: PlannedChart): ChartSpec {
+  const asRegular = title.split('*').map((part) => part.replace(/[^\w/ ]/g, '\\$&'))
+  const pattern = title.endsWith(' (rank *)')
+    ? `/^${asRegular[0]!.replace(/ \\\(rank $/, '')}( \\(rank \\d+\\))?$/`
+    : patternOf(title)
+      ? title
+      : `/^${asRegular.join('.*')}$/`
+  return {
+    id: newId(),
+    title,
+    replaces: id,
+    metrics: isFamily ? [pattern] : series.map(({ key }) => key),
+  }
 }
 
 /** Those that can still be loaded, on the axes that they have a place on. */
@@ -66,115 +75,88 @@ function NoCharts({ run }: { run: RunDetail }) {
 }
 
 export function ChartsTab({ run, axis, link, onShowInLog, onPick }: Props) {
+  const { id, series, checkpoints } = run
   const pinned = useChartSettings((settings) => settings.pinned)
-  const [filter, setFilter] = useState('')
-  const [folded, setFolded] = useState<string[]>([])
   const [enlargedId, setEnlargedId] = useState<string | null>(null)
+  const owner = useMemo(() => ({ project: run.project ?? '', run: id }), [run.project, id])
+  const layout = useLayout(owner.project)
   const charts = useMemo(
     () =>
       planCharts(
-        run.id,
-        run.series.filter((series) => !series.hidden),
+        id,
+        series.filter(({ hidden }) => !hidden),
       ),
-    [run.id, run.series],
+    [id, series],
   )
-
-  const words = filter.toLowerCase().split(/\s+/)
-  const matches = (chart: PlannedChart) =>
-    words.every((word) => chart.series.some(({ key }) => key.toLowerCase().includes(word)))
-  const groups = groupCharts(charts, pinned)
-    .map((group) => ({ ...group, charts: group.charts.filter(matches) }))
-    .filter((group) => group.charts.length > 0)
   const enlarged = charts.find((chart) => chart.id === enlargedId)
-  const clutter = run.series.filter(({ hiddenAs }) => hiddenAs)
-  const checkpoints = useMemo(() => marksOf(run.checkpoints, axis), [run.checkpoints, axis])
-  const common = {
-    checkpoints,
-    axis,
-    link,
-    extent: axis === 'step' ? stepExtent(run) : null,
-    onPick(point: PickedPoint) {
-      if (point.place || run.media.length > 0) setEnlargedId(null)
-      onPick(point)
-    },
-  }
-  const tail = run.logs[0] && (
-    <LogTail log={run.logs[0].id} run={run.id} onOpen={() => onShowInLog(null)} />
-  )
+  const clutter = series.filter(({ hiddenAs }) => hiddenAs)
 
-  const card = (chart: PlannedChart) => (
-    <Chart
-      key={chart.id}
-      {...common}
-      title={chart.title}
-      lines={chart.lines}
-      className={chart.isLeading ? 'leading' : ''}
-      tools={
-        <>
-          <IconButton
-            icon="pin"
-            label={`Pin ${chart.title}`}
-            isPressed={pinned.includes(chart.id)}
-            onClick={() => togglePin(chart.id)}
-          />
-          <IconButton
-            icon="enlarge"
-            label={`Enlarge ${chart.title}`}
-            onClick={() => setEnlargedId(chart.id)}
-          />
-        </>
-      }
-    />
+  const hasMedia = run.media.length > 0
+  const shared = useMemo(
+    () => ({
+      checkpoints: marksOf(checkpoints, axis),
+      axis,
+      link,
+      extent: axis === 'step' ? stepExtent(series) : null,
+      onPick(point: PickedPoint) {
+        if (point.place || hasMedia) setEnlargedId(null)
+        onPick(point)
+      },
+    }),
+    [checkpoints, axis, link, series, hasMedia, onPick],
+  )
+  const toolsOf = useCallback(
+    (chart: PlannedChart) => (
+      <>
+        <IconButton
+          icon="pin"
+          label={`Pin ${chart.title}`}
+          isPressed={pinned.includes(chart.id)}
+          onClick={() => togglePin(chart.id)}
+        />
+        <IconButton
+          icon="edit"
+          label={`Edit ${chart.title}`}
+          onClick={() => openLayoutDialog(owner, specOf(chart))}
+        />
+        <IconButton
+          icon="enlarge"
+          label={`Enlarge ${chart.title}`}
+          onClick={() => setEnlargedId(chart.id)}
+        />
+      </>
+    ),
+    [pinned, owner],
   )
 
   return (
     <div className="charts-tab">
       {charts.length === 0 && <NoCharts run={run} />}
-      {charts.length >= FILTER_FROM && (
-        <input
-          className="field chart-filter"
-          type="search"
-          aria-label="Filter charts"
-          placeholder={`Filter ${formatCount(charts.length)} charts`}
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
+      {charts.length > 0 && layout && (
+        <RunCharts
+          run={id}
+          series={series}
+          charts={charts}
+          sections={layout.sections}
+          owner={owner}
+          shared={shared}
+          toolsOf={toolsOf}
         />
       )}
-      {charts.length > 0 && groups.length === 0 && <EmptyState title="No chart matches" />}
-      {groups.map(({ name, charts: own }) => {
-        const isOpen = !folded.includes(name)
-        return (
-          <section key={name}>
-            {(groups.length > 1 || name !== MAIN_GROUP || !isOpen) && (
-              <button
-                className="row group-title"
-                aria-expanded={isOpen}
-                onClick={() =>
-                  setFolded(isOpen ? [...folded, name] : folded.filter((one) => one !== name))
-                }
-              >
-                <Icon name={isOpen ? 'down' : 'right'} /> {name}{' '}
-                <span className="muted">{own.length}</span>
-              </button>
-            )}
-            {isOpen && <div className="chart-grid">{own.map(card)}</div>}
-          </section>
-        )
-      })}
       {clutter.length > 0 && charts.length > 0 && (
         <p className="muted clip">
           Not charted (Config says why): {clutter.map(({ key }) => key).join(', ')}
         </p>
       )}
-      {tail}
+      {run.logs[0] && <LogTail log={run.logs[0].id} run={id} onOpen={() => onShowInLog(null)} />}
       {enlarged && (
         <Dialog title={enlarged.title} isWide onClose={() => setEnlargedId(null)}>
-          <Chart {...common} title={enlarged.title} lines={enlarged.lines} className="tall" />
+          <PlannedCard chart={enlarged} shared={shared} className="tall" />
           <p className="muted">
             Drag to zoom, Shift-drag to pan, double-click to see it all. Click a point to see its
             line in the log.
           </p>
-          <SeriesTable runId={run.id} series={enlarged.series} />
+          <SeriesTable runId={id} series={enlarged.series} />
         </Dialog>
       )}
     </div>

@@ -80,7 +80,7 @@ function Actions({ run }: { run: RunDetail }) {
       )}
       <RunActions
         runs={[run]}
-        buttons={['compare', 'edit', 'export', canStop ? 'stop' : 'delete']}
+        buttons={['compare', 'edit', 'export', 'share', canStop ? 'stop' : 'delete']}
       />
     </>
   )

@@ -1,16 +1,17 @@
 import './run.css'
 import { useMemo, useState } from 'react'
-import type { Axis, LogPlace, RunDetail } from '@shared/model'
+import type { LogPlace, RunDetail } from '@shared/model'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { createChartLink } from '../charts/chart-link'
 import { useChartSettings } from '../charts/chart-settings'
-import { ChartControls } from '../charts/ChartControls'
+import { axesOf, ChartControls } from '../charts/ChartControls'
 import type { PickedPoint } from '../charts/lines'
 import { CodeTab } from '../code/CodeTab'
 import { EfficiencyTab } from '../efficiency/EfficiencyTab'
 import { CheckpointsTab } from '../files/CheckpointsTab'
 import { FilesTab } from '../files/FilesTab'
+import { LayoutButtons } from '../layout/LayoutButtons'
 import { LogTab } from '../log/LogTab'
 import { MediaTab } from '../media/MediaTab'
 import { createStepLink } from '../media/step-link'
@@ -60,7 +61,7 @@ function Run({ run }: { run: RunDetail }) {
   const labels = tabsOf(run)
   const tab = wanted in labels ? wanted : 'charts'
   const chosenAxis = useChartSettings((settings) => settings.axis)
-  const axes = [...run.axes, ...run.series.map(({ key }): Axis => `series:${key}`)]
+  const axes = axesOf(run, chosenAxis)
   const axis = axes.includes(chosenAxis) ? chosenAxis : axes[0]!
   // A zoom on one axis means nothing on another.
   const { link } = useMemo(() => ({ axis, link: createChartLink() }), [axis])
@@ -92,7 +93,9 @@ function Run({ run }: { run: RunDetail }) {
             timeIsApproximate={run.timeIsApproximate}
             axis={axis}
             link={link}
-          />
+          >
+            <LayoutButtons owner={{ project: run.project ?? '', run: run.id }} />
+          </ChartControls>
         )}
       </div>
       {/* The charts stay mounted, so that a look at the log keeps their scroll and filter. */}

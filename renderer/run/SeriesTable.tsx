@@ -18,9 +18,9 @@ export function SeriesTable({ runId, series }: { runId: string; series: SeriesSu
         </tr>
       </thead>
       <tbody>
-        {series.map(({ key, count, last, unit, min, max, role, hidden, hiddenAs }) => (
+        {series.map(({ key, count, last, unit, min, max, role, hidden, hiddenAs, formula }) => (
           <tr key={key} className={hidden ? 'muted' : undefined}>
-            <td className="name">{key}</td>
+            <td className="name">{formula ? `${key} = ${formula}` : key}</td>
             <td>{formatCount(count)}</td>
             <td>{formatWithUnit(last, unit)}</td>
             <td>{formatValue(min)}</td>
@@ -29,6 +29,7 @@ export function SeriesTable({ runId, series }: { runId: string; series: SeriesSu
               <select
                 aria-label={`Role of ${key}`}
                 value={role}
+                disabled={!!formula}
                 onChange={(event) => adjust(key, { role: event.target.value as Role })}
               >
                 {ROLES.map((one) => (
@@ -44,6 +45,7 @@ export function SeriesTable({ runId, series }: { runId: string; series: SeriesSu
                 type="checkbox"
                 aria-label={`Show ${key}`}
                 checked={!hidden}
+                disabled={!!formula}
                 onChange={() => adjust(key, { hidden: !hidden })}
               />
             </td>

@@ -1,6 +1,9 @@
 import { formatCount, formatValue, formatWithUnit } from '@shared/display'
-import { isLive, type Role, type RunDetail, type SeriesSummary } from '@shared/model'
+import { isLive, toValue, type Role, type RunDetail, type SeriesSummary } from '@shared/model'
 import { roleLabel } from '@shared/role-label'
+import { mean, median } from '@shared/statistics'
+import { LEAST_MEMBERS } from '../charts/families'
+import { familiesOfRun } from './chart-plan'
 
 const MAX_TILES = 6
 const ORDER: Role[] = [
@@ -35,15 +38,49 @@ function noteOn(series: SeriesSummary, goesOn: boolean): string {
   return `best ${formatValue(series[end])}${step === null ? '' : ` at ${series.byEpoch ? 'epoch ' : ''}${formatCount(step)}`}`
 }
 
-export function Tiles({ run }: { run: RunDetail }) {
+/** One member must not pass for the whole: many are summed up, and one of a few goes by its own key. */
+function tileOf(series: SeriesSummary, all: SeriesSummary[], goesOn: boolean) {
+  const { key, last, unit } = series
+  const peers = all.filter((one) => one.role === series.role && !one.hidden)
+  const tile = {
+    label: roleLabel(series),
+    title: key,
+    value: formatWithUnit(last, unit),
+    isBad: typeof last !== 'number',
+    note: noteOn(series, goesOn),
+  }
+  const ranks = peers.filter(
+    (one) =>
+      one.rank !== null &&
+      one.metric.replace(/ rank \d+$/, '') === series.metric &&
+      one.split === series.split,
+  )
+  const ofRanks = series.rank !== null && ranks.length > 1
+  const { pattern = key, members = ofRanks ? ranks : [] } =
+    familiesOfRun(peers, 2).find((one) => one.members.some((member) => member.key === key)) ?? {}
+  if (members.length === 0) return tile
+  if (members.length < LEAST_MEMBERS && !ofRanks) return { ...tile, label: key }
+  const values = members.flatMap((one) => (typeof one.last === 'number' ? one.last : []))
+  const broken = members.length - values.length
+  return {
+    label: `${tile.label}, ${ofRanks ? 'mean' : 'median'} of ${formatCount(members.length)}${ofRanks ? ' ranks' : ''}`,
+    title: pattern,
+    value: formatWithUnit(toValue((ofRanks ? mean : median)(values)), unit),
+    isBad: broken > 0,
+    note:
+      broken > 0
+        ? `without ${formatCount(broken)} not finite`
+        : `${formatValue(Math.min(...values))} to ${formatValue(Math.max(...values))}`,
+  }
+}
+
+export function Tiles({
+  run,
+}: {
+  run: Pick<RunDetail, 'headline' | 'series' | 'results' | 'state'>
+}) {
   const curves = ORDER.flatMap((role) => run.headline.filter((series) => series.role === role)).map(
-    (series) => ({
-      label: roleLabel(series),
-      title: series.key,
-      value: formatWithUnit(series.last, series.unit),
-      isBad: typeof series.last !== 'number',
-      note: noteOn(series, isLive(run.state)),
-    }),
+    (series) => tileOf(series, run.series, isLive(run.state)),
   )
   const results = Object.entries(run.results)
     .filter(

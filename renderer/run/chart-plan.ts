@@ -1,13 +1,19 @@
 // Decides which charts a run has, which curves share one, and how they are grouped.
 import { leadingSeries } from '@shared/leading-series'
 import type { Role, SeriesSummary } from '@shared/model'
+import { familiesOf, memberNames, type Family } from '../charts/families'
 import type { ChartLine } from '../charts/lines'
+import { isSteady } from '../charts/steady'
 
 export interface PlannedChart {
   /** The same for the same metric in any run. */
   id: string
   title: string
   isLeading: boolean
+  /** Its series are one measure of many things, and its title is their pattern. */
+  isFamily: boolean
+  /** It is not smoothed. */
+  isSteady: boolean
   series: SeriesSummary[]
   lines: ChartLine[]
 }
@@ -27,6 +33,11 @@ const SPLIT_ORDER = [null, 'train', 'eval', 'test']
 const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1)
 const withoutRank = (key: string) => key.replace(/ \((rank \d+|mean of ranks)\)$/, '')
 
+function addTo<Item>(lists: Map<string, Item[]>, name: string, item: Item): void {
+  if (!lists.has(name)) lists.set(name, [])
+  lists.get(name)!.push(item)
+}
+
 function linesOf(run: string, series: SeriesSummary[]): ChartLine[] {
   const shortLabel = ({ split, rank, meanOf }: SeriesSummary) =>
     meanOf
@@ -45,8 +56,71 @@ function linesOf(run: string, series: SeriesSummary[]): ChartLine[] {
   }))
 }
 
+/** Rank 0 keeps the printed key, so the ranks of a metric are found by their own field. */
+export function familiesOfRun(series: SeriesSummary[], least?: number): Family<SeriesSummary>[] {
+  const ranked = new Map<string, SeriesSummary[]>()
+  for (const one of series.filter(({ rank }) => rank !== null))
+    addTo(ranked, `${withoutRank(one.key)} (rank *)`, one)
+  const ofRanks = [...ranked]
+    .filter(([, members]) => members.length > MAX_LINES)
+    .map(([pattern, members]) => ({ pattern, members: members.sort((a, b) => a.rank! - b.rank!) }))
+  const isAlone = ({ key, rank }: SeriesSummary) =>
+    rank === null || ranked.get(`${withoutRank(key)} (rank *)`)!.length === 1
+  return [
+    ...ofRanks,
+    ...familiesOf(
+      series.filter((one) => isAlone(one) && !one.formula && !one.meanOf),
+      least,
+    ),
+  ]
+}
+
+function chartOfFamily(
+  run: string,
+  { pattern, members }: Family<SeriesSummary>,
+): Omit<PlannedChart, 'isLeading'> {
+  const labels = pattern.endsWith('(rank *)')
+    ? members.map(({ rank }) => `rank ${rank}`)
+    : memberNames(members.map(({ key }) => key))
+  return {
+    id: `family ${pattern}`,
+    title: pattern,
+    isFamily: true,
+    isSteady: members.every(isSteady),
+    series: members,
+    lines: members.map(({ key, unit }, color) => ({
+      run,
+      key,
+      unit,
+      color,
+      label: labels[color]!,
+    })),
+  }
+}
+
 /** `series` must come as the monitor sorts it, with the leader of each role first. */
 export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[] {
+  const families = familiesOfRun(series)
+  const members = new Set(families.flatMap((family) => family.members))
+  const charts = [
+    ...singleCharts(
+      run,
+      series.filter((one) => !members.has(one)),
+    ),
+    ...families.map((family) => chartOfFamily(run, family)),
+  ]
+  const places = new Map(series.map((one, at) => [one, at]))
+  const leader = leadingSeries(series)
+  return charts
+    .map((chart) => ({
+      chart: { ...chart, isLeading: !!leader && chart.series.includes(leader) },
+      place: Math.min(...chart.series.map((one) => places.get(one)!)),
+    }))
+    .sort((a, b) => Number(b.chart.isLeading) - Number(a.chart.isLeading) || a.place - b.place)
+    .map(({ chart }) => chart)
+}
+
+function singleCharts(run: string, series: SeriesSummary[]): Omit<PlannedChart, 'isLeading'>[] {
   const leaderOf = (role: Role) => series.find((one) => one.role === role)
   // The two losses go together whatever the trainer calls them.
   const lossNames = [leaderOf('train_loss')?.metric, leaderOf('eval_loss')?.metric]
@@ -65,12 +139,9 @@ export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[]
       one.role.endsWith('loss') && lossChartNames.includes(name) ? LOSS_CHART : `metric ${name}`
     const isFull = !one.meanOf && (members.get(id)?.length ?? 0) >= MAX_LINES
     const own = isFull ? `key ${one.key}` : id
-    members.set(own, [...(members.get(own) ?? []), one])
+    addTo(members, own, one)
   }
-  const leader = leadingSeries(series)
-  const leads = (own: SeriesSummary[]) => Number(!!leader && own.includes(leader))
-  const inOrder = [...members].sort(([, a], [, b]) => leads(b) - leads(a))
-  return inOrder.map(([id, own]) => {
+  return [...members].map(([id, own]) => {
     own.sort(
       (a, b) => SPLIT_ORDER.indexOf(a.split ?? 'train') - SPLIT_ORDER.indexOf(b.split ?? 'train'),
     )
@@ -79,7 +150,8 @@ export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[]
     return {
       id,
       title: id === LOSS_CHART && isMixed && !/[a-z] loss/.test(own[1]!.metric) ? 'Loss' : title,
-      isLeading: leads(own) === 1,
+      isFamily: false,
+      isSteady: own.every(isSteady),
       series: own,
       lines: linesOf(run, own),
     }
@@ -105,14 +177,14 @@ export function groupCharts(charts: PlannedChart[], pinned: string[]): ChartGrou
   ])
   const seenRoles = new Set<Role>(['other'])
   for (const chart of charts) {
-    const leads = chart.series.some(({ role }) => !seenRoles.has(role))
+    const leads = chart.series.some(({ role, formula }) => formula || !seenRoles.has(role))
     for (const { role } of chart.series) seenRoles.add(role)
     const name = pinned.includes(chart.id)
       ? 'Pinned'
       : leads || charts.length <= FEW_CHARTS
         ? MAIN_GROUP
         : prefixOf(chart, firstWords)
-    groups.set(name, [...(groups.get(name) ?? []), chart])
+    addTo(groups, name, chart)
   }
   const [pins, main, ...rest] = [...groups].map(([name, own]) => ({ name, charts: own }))
   const byName = new Intl.Collator('en', { numeric: true }).compare

@@ -10,6 +10,12 @@ const PATHS = {
   save: 'M8 2.5v8M4.5 7.5L8 11l3.5-3.5M3 13.500h10',
   folder: 'M2 4h4l1.5 1.5H14V12.500H2z',
   copy: 'M6 6h7.500v7.500H6zM10 6V2.500H2.500V10H6',
+  add: 'M8 3v10M3 8h10',
+  edit: 'M3 13l.7-3L11 2.700 13.300 5 6 12.300z',
+  grip: 'M6 4h.01M10 4h.01M6 8h.01M10 8h.01M6 12h.01M10 12h.01',
+  layout: 'M2.500 3h11v10h-11zM2.500 7.500h11M8 7.500V13',
+  lines: 'M2 11l4-5 3 3 5-6',
+  cells: 'M3 3h10v10H3zM3 8h10M8 3v10',
   file: 'M4 2h5l3 3v9H4zM9 2v3h3',
 }
 

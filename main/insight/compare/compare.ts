@@ -1,10 +1,11 @@
-import type { ComparedMetric, Comparison, Directions } from '@shared/comparison'
+import type { ComparedBy, ComparedMetric, Comparison, Directions } from '@shared/comparison'
 import { UsageError } from '@shared/errors'
 import type { Axis, RunOverview } from '@shared/model'
 import { reachOf } from '@shared/seed-mean'
 import { measuresQuality } from '../../model/roles'
 import type { RunView } from '../run-view'
 import { directionOf } from '../series/direction'
+import { bestPlacesOf, caveatsOfBests, choosingMetric, scoreAtBests } from './by-best'
 import { contendersOf, type Grouping } from './contenders'
 import { matchMetrics, type Match } from './matching'
 import { recipeOf } from './recipe'
@@ -17,6 +18,7 @@ export interface CompareOptions extends Grouping {
   axis?: Axis
   /** Left out, the furthest x that all have reached. */
   at?: number
+  by?: ComparedBy
   /** The id of the metric for the verdict, or one run's key for it. */
   metric?: string
   /** Only so many metrics get scores. */
@@ -92,6 +94,16 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     )
   }
 
+  // Checkpoints lie at steps or epochs, so only those can place a run's best.
+  const isByBest = options.by === 'best'
+  const scoredAxis = isByBest && axis !== 'epoch' ? axes[0]! : axis
+  const curvesOf = (match: Match) =>
+    groups.map((group) =>
+      group
+        .flatMap(({ id }) => match.series.filter(({ run }) => run === id))
+        .map((series) => new ReducedSeries(viewOf.get(series.run)!, series, scoredAxis))
+        .filter(({ from, to }) => from <= to),
+    )
   const curvesOfMetric = new Map<ComparedMetric, ReducedSeries[][]>()
   const metrics = matches.map((match, index) => {
     const stated = match.series.find(({ key }) => Object.hasOwn(options.directions, key))?.key
@@ -104,12 +116,7 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     const metric: ComparedMetric = { ...match, direction, at: null, scores: [], bests: [] }
     if (index >= (options.limit ?? Infinity) && match !== asked) return metric
 
-    const curves = groups.map((group) =>
-      group
-        .flatMap(({ id }) => match.series.filter(({ run }) => run === id))
-        .map((series) => new ReducedSeries(viewOf.get(series.run)!, series, axis))
-        .filter(({ from, to }) => from <= to),
-    )
+    const curves = curvesOf(match)
     const reaches = curves
       .filter((own) => own.length > 0)
       .map((own) => reachOf(own.map(({ whole }) => whole)))
@@ -117,14 +124,35 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
     metric.at = Number.isFinite(at) ? at : null
     metric.scores = curves.map((own) => scoreOf(own, at))
     metric.bests = curves.map((own) => bestOfGroup(own, direction))
-    judgeAgainstBaseline(metric)
     curvesOfMetric.set(metric, curves)
     return metric
   })
 
-  const isValidation = ({ series }: ComparedMetric) =>
-    series.every(({ run, key }) => viewOf.get(run)!.metric(key).split === 'eval')
+  const splitsOf = ({ series }: ComparedMetric) =>
+    series.map(({ run, key }) => viewOf.get(run)!.metric(key).split)
+  const isValidation = (metric: ComparedMetric) =>
+    splitsOf(metric).every((split) => split === 'eval')
   const lead = metrics.find(({ id }) => id === asked?.id) ?? leadingMetric(metrics, isValidation)
+  const chooser = isByBest ? choosingMetric(metrics, lead, splitsOf) : undefined
+  if (isByBest && !chooser)
+    throw new UsageError(
+      'No metric of these runs is known to be better one way. Say so of one first.',
+    )
+  const chosen = chooser ? curvesOf(chooser).flat() : []
+  const byBest = chooser && {
+    metric: chooser.id,
+    axis: scoredAxis,
+    places: bestPlacesOf(chosen, chooser, scoredAxis),
+  }
+  for (const [metric, curves] of curvesOfMetric) {
+    if (byBest)
+      Object.assign(metric, {
+        at: null,
+        scores: curves.map((own) => scoreAtBests(own, byBest.places)),
+      })
+    judgeAgainstBaseline(metric)
+  }
+
   const settings = compareSettings(groups)
   const aboutSettings = describeSettings(settings, groups.length)
   const { text, winner } = lead
@@ -134,12 +162,17 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
         axis,
         isFurthest: options.at === undefined,
         curves: curvesOfMetric.get(lead)!,
+        byBest: byBest && {
+          chooser,
+          caveats: caveatsOfBests(chooser, chosen, curvesOfMetric.get(lead)!.flat(), byBest),
+        },
       })
     : { text: 'These runs have no metrics to compare.', winner: null }
 
   return {
     verdict: `${text} ${aboutSettings}`.trim(),
     winner,
+    byBest: byBest ?? null,
     metric: lead?.id ?? null,
     axis,
     axes,

@@ -1,6 +1,6 @@
 // Scores one run's curve for a comparison, and combines the scores of a group of seeds.
 import type { Best, ComparedMetric, Direction, Score } from '@shared/comparison'
-import { toValue, type Axis } from '@shared/model'
+import { toValue, type Axis, type Split } from '@shared/model'
 import { brokenSince, heightsOfSeeds, spanOf } from '@shared/seed-mean'
 import { smooth } from '@shared/smoothing'
 import { deviation, mean } from '@shared/statistics'
@@ -83,6 +83,29 @@ export class ReducedSeries {
     }
   }
 
+  get split(): Split | null {
+    return this.view.metric(this.series.key).split
+  }
+
+  get isHeldOut(): boolean {
+    return this.split === 'eval' || this.split === 'test'
+  }
+
+  /** Null unless it has a point there. A test may be numbered one step after its validation. */
+  printedAt(at: number): Estimate | null {
+    const near = this.read([at, at + 1])
+    const before = indexUpTo(near.x, at)
+    const isNext =
+      this.axis === 'step' && near.x[before + 1] === at + 1 && !(near.x[before]! >= at - 1)
+    const index = near.x[before] === at ? before : isNext ? before + 1 : -1
+    if (index < 0) return null
+    return {
+      value: near.y[index]!,
+      error: this.estimateAt(near.x[index]!)?.error ?? null,
+      method: 'printed',
+    }
+  }
+
   /** Where the span of non-finite values began, if `at` lies in one. */
   brokenSince(at: number): number | undefined {
     return brokenSince(this.whole, at)
@@ -134,9 +157,11 @@ export function meanTrend(curves: ReducedSeries[]): Points {
   return { x: rows.map(({ at }) => at), y: rows.map(({ values }) => mean(values)) }
 }
 
+export const scoreOf = (curves: ReducedSeries[], at: number): Score | null =>
+  combinedScore(curves.flatMap((curve) => curve.estimateAt(at) ?? []))
+
 /** A group's error comes from the spread between its seeds. */
-export function scoreOf(curves: ReducedSeries[], at: number): Score | null {
-  const all = curves.flatMap((curve) => curve.estimateAt(at) ?? [])
+export function combinedScore(all: Estimate[]): Score | null {
   const finite = all.filter(({ value }) => Number.isFinite(value))
   const estimates = finite.length > 0 ? finite : all
   if (estimates.length === 0) return null

@@ -36,6 +36,8 @@ export interface VerdictInput {
   isFurthest: boolean
   /** For each contender, the curves of its runs. */
   curves: ReducedSeries[][]
+  /** Set if each run is scored at its own best of `chooser`. */
+  byBest?: { chooser: ComparedMetric; caveats: string[] }
 }
 
 const SAVINGS: Record<string, string> = {
@@ -148,20 +150,29 @@ function describeRace(facts: VerdictInput, label: string, [first, second, ...res
   const sentences = [
     `${first!.name} has the ${degree} ${label}: ${lead} against ${against}.`,
     isJudged ? '' : 'There are too few points to tell that gap from noise.',
-    headStart(facts, first!.index, first!.index !== 0 && scores[0] ? 0 : second.index),
+    facts.byBest
+      ? ''
+      : headStart(facts, first!.index, first!.index !== 0 && scores[0] ? 0 : second.index),
   ]
   return { sentences, winner: first!.index }
 }
 
+const inSentence = ({ id, role, label }: ComparedMetric) =>
+  id === role ? label.replace(/^./, (first) => first.toLowerCase()) : label
+
 export function verdictOn(facts: VerdictInput): { text: string; winner: number | null } {
-  const { id, role, scores, direction, at } = facts.metric
-  const label =
-    id === role
-      ? facts.metric.label.replace(/^./, (first) => first.toLowerCase())
-      : facts.metric.label
+  const { metric, byBest } = facts
+  const { scores, direction, at } = metric
+  const label = inSentence(metric)
   const ranked = scores
     .flatMap((score, index) => (score ? [{ ...facts.contenders[index]!, score, index }] : []))
     .sort((a, b) => badness(a.score, direction) - badness(b.score, direction) || 0)
+  if (byBest) {
+    const { sentences = [`no ${label} was logged.`], winner = null } =
+      ranked.length > 0 ? describeRace(facts, label, ranked) : {}
+    const text = [...sentences, ...byBest.caveats].filter(Boolean).join(' ')
+    return { text: `At each run's best ${inSentence(byBest.chooser)}, ${text}`, winner }
+  }
   if (ranked.length === 0 || at === null)
     return {
       text: `The runs have no ${label} at that ${axisName(facts.axis).toLowerCase()}.`,

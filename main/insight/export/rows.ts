@@ -58,7 +58,7 @@ export function columnNames(metrics: Metric[]): Map<Metric, string> {
 }
 
 /** A leading apostrophe keeps a spreadsheet from running text as a formula. */
-function csvCell(value: Setting): string {
+export function csvCell(value: Setting): string {
   if (typeof value !== 'string') return String(value ?? '')
   const text = /^(\s*[=+\-@]|[\t\r\n])/.test(value) ? `'${value}` : value
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text

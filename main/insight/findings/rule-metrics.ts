@@ -1,23 +1,10 @@
 // Which series a rule's metric stands for.
+import { fitsWildcard } from '@shared/metric-patterns'
 import type { RunView } from '../run-view'
 import type { Metric } from '../series/metric'
 
 /** `Loss` is `loss`, and `gradnorm` is `grad_norm`. */
 const spelling = (name: string) => name.toLowerCase().replace(/[\s_./-]/g, '')
-
-/** `*` stands for any text, slashes too. */
-function fitsWildcard(pattern: string, key: string): boolean {
-  const [first, ...parts] = pattern.split('*')
-  const last = parts.pop()!
-  if (!key.startsWith(first!)) return false
-  let at = first!.length
-  for (const part of parts) {
-    const found = key.indexOf(part, at)
-    if (found < 0) return false
-    at = found + part.length
-  }
-  return key.slice(at).endsWith(last)
-}
 
 /** Whether the name is the key's first levels, as `gradnorm` is of `grad_norm/head`. */
 const isGroupOf = (name: string, key: string) =>
@@ -32,9 +19,11 @@ function metricsOfRole(metrics: Metric[], name: string): Metric[] {
 }
 
 /** A key, or else a role; spelt exactly, or else nearly. */
-export function metricsOfRule({ metrics, system }: RunView, name: string): Metric[] {
+export function metricsOfRule(view: RunView, name: string): Metric[] {
+  const { metrics, system } = view
   const all = [...metrics, ...system]
-  const exact = all.find(({ key }) => key === name)
+  const isExpression = view.stored.expressions().some((one) => one.name === name)
+  const exact = isExpression ? view.find(name) : all.find(({ key }) => key === name)
   if (exact) return [exact]
   if (name.includes('*'))
     return all.filter(

@@ -1,4 +1,5 @@
-import type { Axis } from '@shared/model'
+import { isLogAxis, plainAxis } from '@shared/display'
+import type { Axis, DrawnAxis } from '@shared/model'
 import type { Clock } from '../../model/digest'
 import { LAST } from '../../model/outline'
 import { EPOCH, INDEX, isDate, STEP, STRIDE, TIME, VALUE } from '../../model/points'
@@ -22,7 +23,11 @@ export interface AxisContext {
   scale(): { counter: string | null; tokensPerStep: number | null; flopsPerToken: number | null }
 }
 
-export function placeOnAxis(axis: Axis, context: AxisContext): PlaceOnAxis {
+export function placeOnAxis(axis: DrawnAxis, context: AxisContext): PlaceOnAxis {
+  if (isLogAxis(axis)) {
+    const place = placeOnAxis(plainAxis(axis), context)
+    return (clock, points, at, ordinal) => Math.log10(place(clock, points, at, ordinal) || NaN)
+  }
   switch (axis) {
     case 'step':
       return stepAt

@@ -1,5 +1,7 @@
 // Reads a metric's points for a chart, or in full.
-import { toValue, type Axis, type Trace, type Value } from '@shared/model'
+import { plainAxis } from '@shared/display'
+import type { Limits } from '@shared/layout'
+import { toValue, type DrawnAxis, type Trace, type Value } from '@shared/model'
 import { COUNT, FINITE_COUNT, FINITE_SUM, FIRST, HIGHEST, LAST, LOWEST } from '../../model/outline'
 import { OFFSET, STEP, STRIDE, VALUE } from '../../model/points'
 import { CHUNK_LENGTH, type Chunk } from '../../model/series'
@@ -30,12 +32,13 @@ interface PartLine {
 }
 
 export interface CurveRequest {
-  axis: Axis
+  axis: DrawnAxis
   place: PlaceOnAxis
   chunksOf: ChunksOf
 }
 
-function linesOf(metric: Metric, { axis, place, chunksOf }: CurveRequest): PartLine[] {
+function linesOf(metric: Metric, { place, chunksOf, ...request }: CurveRequest): PartLine[] {
+  const axis = plainAxis(request.axis)
   // Another series may rise and fall within a chunk, so its ends say nothing about the rest.
   const isOrdered = !axis.startsWith('series:')
   let before = 0
@@ -140,11 +143,13 @@ function reduceLine(
 export function tracesOf(
   metric: Metric,
   request: CurveRequest,
-  range: [number, number] | null,
+  range: Limits | null,
   columns: number,
 ): Trace[] {
   const lines = linesOf(metric, request).filter((line) => line.chunks.length > 0)
-  const shown = range ?? extentOf(lines, request.place)
+  const [from, to] = range ?? [null, null]
+  const [low, high] = from === null || to === null ? extentOf(lines, request.place) : [from, to]
+  const shown: [number, number] = [from ?? low, to ?? high]
   if (!(shown[0] <= shown[1])) return []
   return lines.map((line) => ({
     attempt: line.part.attempt,

@@ -9,6 +9,8 @@ export interface Metric {
   rank: number | null
   /** Set on the mean of so many ranks. */
   meanOf?: number
+  /** Set on an expression. */
+  formula?: string
   hidden: boolean
   /** Set where it is hidden unasked. */
   hiddenAs?: Clutter

@@ -258,7 +258,7 @@ export function summarize(metric: Metric, chunksOf: ChunksOf): SeriesSummary | n
     return known(byEpoch ? outline[slot + EPOCH] : stepAt(part.clock, outline, slot))
   }
   const min = known(whole[LOWEST + VALUE])
-  const { key, role, split, rank, hidden, hiddenAs, meanOf } = metric
+  const { key, role, split, rank, hidden, hiddenAs, meanOf, formula } = metric
   return {
     key,
     metric: metricName(key),
@@ -266,6 +266,7 @@ export function summarize(metric: Metric, chunksOf: ChunksOf): SeriesSummary | n
     split,
     rank,
     ...(meanOf && { meanOf }),
+    ...(formula && { formula }),
     unit,
     hidden,
     ...(hiddenAs && { hiddenAs }),

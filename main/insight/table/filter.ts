@@ -1,8 +1,8 @@
 // Decides which runs a filter means. docs/comparing.md describes the language.
-import { closest, distance } from 'fastest-levenshtein'
 import type { Directions } from '@shared/comparison'
 import { ENDING_WORDS, STATE_WORDS } from '@shared/display'
 import { isLive, ROLES, type RunSummary, type Setting } from '@shared/model'
+import { suggestion } from '@shared/suggestion'
 import { FilterError, parseFilter, type FilterToken, type Term } from './filter-syntax'
 import { metricIn, resultIn, settingIn } from './profile'
 import { bestOf, type ListedRun } from './run-cells'
@@ -45,12 +45,6 @@ const DURATIONS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 }
 const own = <Entry>(table: Record<string, Entry>, name: string) =>
   Object.hasOwn(table, name) ? table[name] : undefined
 
-function suggestion(typed: string, candidates: string[]): string {
-  const nearest = candidates.length > 0 ? closest(typed, candidates) : ''
-  const isNear = nearest !== '' && distance(typed, nearest) <= Math.max(1, typed.length / 3)
-  return isNear ? ` Did you mean "${nearest}"?` : ''
-}
-
 function numberOf(text: string, suffixes: Record<string, number>): number {
   const [, digits, suffix] = /^([-+]?[\d.]+(?:e[-+]?\d+)?)(\D?)$/.exec(text.toLowerCase()) ?? []
   const value = Number(digits) * (suffix ? (suffixes[suffix] ?? NaN) : 1)
@@ -78,6 +72,7 @@ function readerOf(name: FilterToken, runs: ListedRun[], directions: Directions):
   const names = runs.flatMap(({ profile }) => [
     ...Object.keys(profile.settings),
     ...profile.metrics.map(([one]) => one),
+    ...(profile.expressions?.keys() ?? []),
   ])
   const known = new Set([...Object.keys({ ...TEXTS, ...WORDS, ...NUMBERS }), ...names])
   throw new FilterError(

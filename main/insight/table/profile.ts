@@ -25,6 +25,8 @@ export interface Profile {
   results: Record<string, Value>
   /** The leader of each role comes before the others of that role. */
   metrics: MetricProfile[]
+  /** Its project's, by name. They are not stored, and each is worked out when it is first asked for. */
+  expressions?: Map<string, () => MetricProfile | undefined>
 }
 
 const MAX_METRICS = 1000
@@ -36,7 +38,7 @@ export const TABLE_UNITS: Partial<Record<Role, string>> = {
   step_time: 's',
 }
 
-function metricProfile(series: SeriesSummary): MetricProfile {
+export function metricProfile(series: SeriesSummary): MetricProfile {
   const { key, role, last, min, max, split } = series
   const unit = unitOf(series)
   const factor = factorBetween(unit, TABLE_UNITS[role] ?? null)
@@ -65,7 +67,10 @@ export function profileOf({
 }
 
 /** Undefined if the run has no such setting. The last part of a nested name is enough. */
-export function settingIn({ settings }: Profile, name: string): Setting | undefined {
+export function settingIn(
+  { settings }: Pick<Profile, 'settings'>,
+  name: string,
+): Setting | undefined {
   const id = settingId(name)
   if (Object.hasOwn(settings, id)) return settings[id]
   const nested = Object.keys(settings).find((one) => /[./]/.test(one) && shortSettingId(one) === id)
@@ -90,7 +95,10 @@ function metricLike(metrics: MetricProfile[], name: string): MetricProfile | und
  * Takes a role for the series that leads it, or a key in any spelling. The role comes first, since
  * Keras calls its training accuracy `accuracy`.
  */
-export function metricIn({ metrics, results }: Profile, name: string): MetricProfile | undefined {
+export function metricIn(profile: Profile, name: string): MetricProfile | undefined {
+  const { metrics, results, expressions } = profile
+  const expression = expressions?.get(name)
+  if (expression) return expression()
   return (
     metrics.find(([, role]) => role === name && role !== 'other') ??
     metrics.find(([key]) => key === name) ??

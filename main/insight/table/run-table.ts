@@ -2,7 +2,14 @@
 import type { Directions } from '@shared/comparison'
 import { formatSetting } from '@shared/display'
 import { ROLES, type Setting } from '@shared/model'
-import { splitColumn, type Column, type RunTable, type TableRow } from '@shared/run-table'
+import {
+  splitColumn,
+  type Column,
+  type GroupMean,
+  type RunTable,
+  type TableRow,
+} from '@shared/run-table'
+import { deviation, mean } from '@shared/statistics'
 import { groupBy } from '../../model/group-by'
 import { isBookkeeping } from '../../model/settings/names'
 import { identityOf } from './profile'
@@ -54,6 +61,7 @@ function surveyMetrics(runs: ListedRun[]): string[] {
   const [roles, keys] = [new Set<string>(), new Set<string>()]
   const firstWith = new Map<string, ListedRun>()
   for (const run of runs) {
+    for (const name of run.profile.expressions?.keys() ?? []) keys.add(name)
     const led = new Set(['other'])
     for (const [key, role, , , , split] of run.profile.metrics) {
       if (led.has(role)) {
@@ -113,6 +121,19 @@ function groupsOf(runs: ListedRun[], column: Column, directions: Directions) {
     }))
 }
 
+/** A test number that stands in for a validation one is left out of a mean of those. */
+function meansOf(columns: Column[], rows: TableRow[]): (GroupMean | null)[] {
+  return columns.map((column, at) => {
+    if (!/^(last|best|result):/.test(column)) return null
+    const ofValidation = rows.filter(({ testColumns }) => !testColumns?.includes(column))
+    const numbersOf = (own: TableRow[]) =>
+      own.map(({ cells }) => cells[at]).filter((cell) => typeof cell === 'number')
+    const values = numbersOf(numbersOf(ofValidation).length > 0 ? ofValidation : rows)
+    const { length: n } = values
+    return n === 0 ? null : { value: mean(values), spread: n > 1 ? deviation(values) : null, n }
+  })
+}
+
 export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
   const { settings, metrics, results } = surveyOf(runs)
   const ifAnyHas = (column: Column) => {
@@ -162,7 +183,10 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
   return {
     problem: null,
     columns,
-    groups: groups.map(({ label, runs: own }) => ({ label, rows: own.map(rowOf) })),
+    groups: groups.map(({ label, runs: own }) => {
+      const rows = own.map(rowOf)
+      return { label, rows, ...(label !== null && { means: meansOf(columns, rows) }) }
+    }),
     settings: settings.all.slice(0, MAX_OFFERED),
     metrics: metrics.slice(0, MAX_OFFERED),
     results: results.slice(0, MAX_OFFERED),

@@ -21,8 +21,8 @@ export function downloadHandlers(catalog: Catalog): Downloads {
   }
 
   return {
-    async 'exports.start'({ runs, format }) {
-      const job = (await import('./open-export')).openExport(catalog, runs, format)
+    async 'exports.start'({ runs, format, ...options }) {
+      const job = (await import('./open-export')).openExport(catalog, runs, format, options)
       const download = randomUUID()
       open.set(download, { job, expiry: setTimeout(close, ABANDONED_MS, download).unref() })
       return { download, fileName: job.fileName, runs: job.runs }

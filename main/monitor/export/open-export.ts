@@ -17,6 +17,7 @@ import { viewOf } from '../runs/stored-run'
 import { writeBundle, type WorkCount } from './bundle-writer'
 import { makePassport } from './passports'
 import { PrintedDicts } from './printed-dicts'
+import { writeReport, type ReportOptions } from './report'
 
 export interface Export {
   fileName: string
@@ -26,14 +27,19 @@ export interface Export {
   share(): number
 }
 
-type Writer = (catalog: Catalog, records: RunRecord[], work: WorkCount) => Generator<Uint8Array>
+type Writer = (
+  catalog: Catalog,
+  records: RunRecord[],
+  work: WorkCount,
+  options: ReportOptions,
+) => Generator<Uint8Array>
 
 const PIECE_LENGTH = 64 * 1024
 const LINES_PER_PIECE = 1000
 
 function exportedRun(catalog: Catalog, record: RunRecord, work: WorkCount): ExportedRun {
   const view = viewOf(catalog, record)
-  const { metrics } = view
+  const metrics = [...view.metrics, ...view.derived]
   const parts = metrics.flatMap((metric) => metric.parts)
   const pointsOf = (part: Part) =>
     part.merged?.(view.stored.chunksOf).map((chunk) => chunk.points()) ??
@@ -96,6 +102,13 @@ const writePatch: Writer = (catalog, [record, ...others]) => {
   return inPieces([patchOf(maskText(record!.summary.name), viewOf(catalog, record!))])
 }
 
+function* whole(bytes: Buffer): Generator<Uint8Array> {
+  yield bytes
+}
+
+const asReport: Writer = (catalog, records, _work, options) =>
+  whole(writeReport(catalog, records, options))
+
 const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
   csv: { extension: 'csv', write: asText(csvLines) },
   jsonl: { extension: 'jsonl', write: asText(jsonLines) },
@@ -109,6 +122,7 @@ const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
     write: asPassports((all) => `${JSON.stringify(all.length === 1 ? all[0] : all, null, 2)}\n`),
   },
   patch: { extension: 'patch', write: writePatch },
+  html: { extension: 'html', write: asReport },
   bundle: { extension: 'stepwatch.zip', write: writeBundle },
 }
 
@@ -118,7 +132,12 @@ function baseName(records: RunRecord[]): string {
   return words?.join('-').slice(0, 60) ?? 'run'
 }
 
-export function openExport(catalog: Catalog, references: string[], format: ExportFormat): Export {
+export function openExport(
+  catalog: Catalog,
+  references: string[],
+  format: ExportFormat,
+  options: ReportOptions = {},
+): Export {
   return catalog.database.read(() => {
     const named = references.map((reference) => catalog.runs.resolve(reference))
     const byId = new Map(named.map((record) => [record.summary.id, record]))
@@ -127,7 +146,7 @@ export function openExport(catalog: Catalog, references: string[], format: Expor
     return {
       fileName: `${baseName(records)}.${FORMATS[format].extension}`,
       runs: [...byId.keys()],
-      pieces: FORMATS[format].write(catalog, records, work),
+      pieces: FORMATS[format].write(catalog, records, work, options),
       share: () => Math.min(1, work.done / Math.max(1, work.total)),
     }
   })

@@ -4,24 +4,27 @@ import type { QueryName } from '@shared/requests'
 import type { Catalog } from '../../catalog/catalog'
 import { efficiencyOf } from '../../insight/efficiency/efficiency'
 import { detailOf } from '../../insight/run-detail'
-import type { RunView } from '../../insight/run-view'
-import { thinPoints } from '../../insight/series/curves'
 import { traitsOf } from '../../model/format-traits'
 import { itemsOf, mediaOf } from '../media/run-media'
-import { viewOf, withView } from '../runs/stored-run'
+import { withView } from '../runs/stored-run'
 import { searchLogs } from './log-search'
+import { seriesHandlers } from './series'
 import { tableHandlers } from './table'
 
 export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
   const { database, runs, logs } = catalog
   return {
     ...tableHandlers(catalog),
+    ...seriesHandlers(catalog),
+
+    'layouts.get': ({ project }) => catalog.preferences.layout(project),
 
     'runs.list': ({ afterRevision }) =>
       database.read(() => ({
         runs: runs.changedAfter(afterRevision ?? -1),
         removed: afterRevision === undefined ? [] : runs.removedAfter(afterRevision),
         revision: runs.revision(),
+        layoutRevision: catalog.preferences.layoutRevision(),
       })),
 
     'runs.get'({ run, isStrict }) {
@@ -57,40 +60,15 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
     'runs.efficiency': ({ run }) =>
       withView(catalog, run, (view) => efficiencyOf(view, view.overview(Date.now()), Date.now())),
 
-    'series.points': ({ run, key, axis, limit }) =>
-      withView(catalog, run, (view) => {
-        const all = view.points(key, axis)
-        return limit === undefined ? all : { ...all, points: thinPoints(all.points, limit) }
-      }),
+    async 'runs.compare'(request) {
+      const { comparisonOf } = await import('../runs/comparison')
+      return database.read(() => comparisonOf(catalog, request))
+    },
 
-    'series.curves': ({ curves, axis, range, columns }) =>
-      database.read(() => {
-        const views = new Map<string, RunView>()
-        return curves.map(({ run, key }) => {
-          if (!views.has(run)) views.set(run, viewOf(catalog, runs.resolve(run)))
-          return views.get(run)!.curve(key, axis, range, columns)
-        })
-      }),
-
-    async 'runs.compare'({ runs: references, directions, groups, ...options }) {
-      const { compareRuns } = await import('../../insight/compare/compare')
-      return database.read(() => {
-        const records = new Map(
-          references.map(runs.resolve, runs).map((run) => [run.summary.id, run]),
-        )
-        return compareRuns(
-          [...records.values()].map((record) => viewOf(catalog, record)),
-          {
-            ...options,
-            groups: groups?.map(({ name, runs: own }) => ({
-              name,
-              runs: own.map((reference) => runs.resolve(reference).summary.id),
-            })),
-            directions: { ...catalog.preferences.directions(), ...directions },
-          },
-          Date.now(),
-        )
-      })
+    async 'runs.compareTable'({ format, ...request }) {
+      const { comparisonOf } = await import('../runs/comparison')
+      const { tableOfComparison } = await import('../../insight/export/comparison-table')
+      return database.read(() => tableOfComparison(comparisonOf(catalog, request), format))
     },
 
     'logs.searchRuns': (search) => database.read(() => searchLogs(catalog, search)),

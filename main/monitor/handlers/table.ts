@@ -2,7 +2,12 @@
 import type { Handlers } from '@shared/contract'
 import type { RunSummary } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
-import { PROFILE_VERSION, type Profile } from '../../insight/table/profile'
+import {
+  metricProfile,
+  PROFILE_VERSION,
+  type MetricProfile,
+  type Profile,
+} from '../../insight/table/profile'
 import type { ListedRun } from '../../insight/table/run-cells'
 import { groupBy } from '../../model/group-by'
 import { viewOf } from '../runs/stored-run'
@@ -12,7 +17,9 @@ const labelInputOf = ({ summary: { id, project, startedAt }, profile }: ListedRu
 
 const hasSameLabel = (a: ListedRun, b: ListedRun) => labelInputOf(a) === labelInputOf(b)
 
-export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | 'runs.labels'> {
+export function tableHandlers(
+  catalog: Catalog,
+): Pick<Handlers, 'runs.table' | 'runs.labels' | 'runs.sweep'> {
   const { database, runs, preferences } = catalog
   const listed = new Map<string, ListedRun>()
   let newestFirst: ListedRun[] = []
@@ -25,6 +32,29 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
   /** Runs whose stored profile followed older rules, and has been worked out again. */
   const outdated: ListedRun[] = []
 
+  /** By project. */
+  const namesOfExpressions = new Map<string, string[]>()
+
+  function expressionsOf({ id, project }: RunSummary): Profile['expressions'] {
+    const own = project ?? ''
+    if (!namesOfExpressions.has(own))
+      namesOfExpressions.set(
+        own,
+        preferences.layout(own).expressions.map(({ name }) => name),
+      )
+    const names = namesOfExpressions.get(own)!
+    if (names.length === 0) return undefined
+    const known = new Map<string, MetricProfile | undefined>()
+    const profileOf = (name: string) => {
+      if (!known.has(name)) {
+        const series = viewOf(catalog, runs.get(id)!).summaryOf(name)
+        known.set(name, series && metricProfile(series))
+      }
+      return known.get(name)
+    }
+    return new Map(names.map((name) => [name, () => profileOf(name)]))
+  }
+
   function listedRun(summary: RunSummary): ListedRun {
     let profile: Profile | undefined
     return {
@@ -32,9 +62,10 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
       get profile() {
         if (profile) return profile
         const stored = runs.profile<Profile>(summary.id)
-        if (stored?.version === PROFILE_VERSION) return (profile = stored)
-        if (stored) outdated.push(this)
-        return (profile = viewOf(catalog, runs.get(summary.id)!).profile())
+        const isCurrent = stored?.version === PROFILE_VERSION
+        if (stored && !isCurrent) outdated.push(this)
+        const own = isCurrent ? stored : viewOf(catalog, runs.get(summary.id)!).profile()
+        return (profile = { ...own, expressions: expressionsOf(summary) })
       },
     }
   }
@@ -46,7 +77,7 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
       database.writeWithoutWaiting(() => {
         for (const { summary, profile } of renewed)
           if (runs.get(summary.id)?.summary.revision === summary.revision)
-            runs.saveProfile(summary.id, profile)
+            runs.saveProfile(summary.id, { ...profile, expressions: undefined })
       })
     } catch {
       // Saving only spares the next start this work, so a full disk must not fail the table.
@@ -55,6 +86,10 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
 
   function allRuns(): ListedRun[] {
     if (revision === runs.revision()) return newestFirst
+    if (preferences.layoutRevision() > revision) {
+      namesOfExpressions.clear()
+      for (const [id, { summary }] of listed) listed.set(id, listedRun(summary))
+    }
     for (const id of runs.removedAfter(revision)) listed.delete(id)
     for (const summary of runs.changedAfter(revision).reverse())
       listed.set(summary.id, listedRun(summary))
@@ -91,6 +126,18 @@ export function tableHandlers(catalog: Catalog): Pick<Handlers, 'runs.table' | '
       })
       saveOutdated()
       return Object.fromEntries([...labelled.values()].flatMap(({ labels }) => labels))
+    },
+
+    async 'runs.sweep'({ runs: ids, column }) {
+      const { sweepOf } = await import('../../insight/sweep/sweep')
+      return database.read(() => {
+        allRuns()
+        return sweepOf(
+          ids.flatMap((id) => listed.get(id) ?? []),
+          column,
+          preferences.directions(),
+        )
+      })
     },
 
     async 'runs.table'({ runs: ids, filter = '', project, ...layout }) {

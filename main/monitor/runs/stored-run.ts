@@ -46,6 +46,7 @@ export function viewOf(catalog: Catalog, record: RunRecord): RunView {
     document: (id, kind) => catalog.documents.get(id, kind),
     chunksOf: (seriesId) => catalog.series.chunks(seriesId),
     rules: () => catalog.rules.ofRun(record.summary.id),
+    expressions: () => catalog.preferences.layout(record.summary.project ?? '').expressions,
     jobSeenRunningAt: () => catalog.jobs.seenRunningAt(record.locator),
     secondsBetween: (log, from, to) => secondsBetween(catalog, log, from, to),
     logText: (log, from, to) => catalog.logs.bytes(log, from, to).toString(),

@@ -1,0 +1,86 @@
+// The requests for a run's points.
+import type { Handlers } from '@shared/contract'
+import { heatMapOf } from '@shared/heat-map'
+import type { Catalog } from '../../catalog/catalog'
+import { FormulaError } from '../../insight/expressions/syntax'
+import { RunView } from '../../insight/run-view'
+import { thinPoints } from '../../insight/series/curves'
+import { viewOf } from '../runs/stored-run'
+
+/** A page asks chart by chart, and resolving a run of thousands of series costs more than a chart. */
+const KEPT_MS = 3000
+
+/** The formula, with a mark under the place of the mistake. */
+function pointedAt(formula: string, { problem: { text, from, to } }: FormulaError): Error {
+  const isPlainKey = from === 0 && to >= formula.length
+  if (isPlainKey) return new Error(text)
+  return new Error(`${text}\n  ${formula}\n  ${' '.repeat(from)}${'^'.repeat(to - from)}`)
+}
+
+export function seriesHandlers(catalog: Catalog) {
+  const { database, runs } = catalog
+  let last: { version: string; view: RunView } | undefined
+  const expiry = setTimeout(() => (last = undefined), KEPT_MS).unref()
+
+  function viewFor(run: string): RunView {
+    const record = runs.resolve(run)
+    const version = `${record.summary.id} ${database.changeMark()}`
+    if (last?.version !== version) last = { version, view: viewOf(catalog, record) }
+    expiry.refresh()
+    return last.view
+  }
+
+  return {
+    'series.points': ({ run, key, axis, limit }) =>
+      database.read(() => {
+        const view = viewOf(catalog, runs.resolve(run))
+        try {
+          const all = view.points(key, axis)
+          return limit === undefined ? all : { ...all, points: thinPoints(all.points, limit) }
+        } catch (error) {
+          if (!(error instanceof FormulaError)) throw error
+          const named = view.stored.expressions().find(({ name }) => name === key)
+          // The mistake may as well be in the series that is asked for as the axis.
+          if (view.find(key)) throw new Error(error.message, { cause: error })
+          throw pointedAt(named?.formula ?? key, error)
+        }
+      }),
+
+    'series.curves': ({ curves, axis, range, columns }) =>
+      database.read(() => {
+        const views = new Map<string, RunView>()
+        return curves.map(({ run, key }) => {
+          if (!views.has(run)) views.set(run, viewFor(run))
+          return views.get(run)!.curve(key, axis, range, columns)
+        })
+      }),
+
+    'series.heatMap': ({ run, keys, axis, range, columns }) =>
+      database.read(() => {
+        const view = viewFor(run)
+        return heatMapOf(
+          keys,
+          range,
+          columns,
+          (key, own, width) => view.curve(key, axis, own, width).traces,
+        )
+      }),
+
+    'expressions.check': ({ run, formula, name }) =>
+      database.read(() => {
+        const { stored } = viewFor(run)
+        const others = stored.expressions().filter((one) => one.name !== name)
+        const expressions = () => (name ? [...others, { name, formula }] : others)
+        const view = name ? new RunView({ ...stored, expressions }) : viewFor(run)
+        if (name && view.metrics.some(({ key }) => key === name))
+          return { text: `This run has a series "${name}" already.`, from: 0, to: 0 }
+        try {
+          view.metric(name || formula)
+          return null
+        } catch (error) {
+          if (error instanceof FormulaError) return error.problem
+          throw error
+        }
+      }),
+  } satisfies Partial<Handlers>
+}
