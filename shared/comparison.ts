@@ -107,3 +107,9 @@ export function testStandsIn(
     one.isTest && runs.some(({ id }) => id === one.run)
   return series.some(isOwnTest) && !series.every(({ isTest }) => isTest)
 }
+
+/** A role's label loses its capital, and a key stays as it is. */
+export const inSentence = ({ id, role, label, series }: ComparedMetric): string =>
+  id === role && label !== series[0]?.key
+    ? label.replace(/^./, (first) => first.toLowerCase())
+    : label

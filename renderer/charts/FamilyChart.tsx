@@ -5,7 +5,7 @@ import type { SeriesSummary } from '@shared/model'
 import { IconButton } from '../ui/Icon'
 import { COLORS } from '../ui/palette'
 import { Chart, type ChartProps } from './Chart'
-import { describeOutliers, LEAST_MEMBERS } from './families'
+import { describeOutliers, LEAST_MEMBERS } from '@shared/families'
 import { HeatChart } from './HeatChart'
 
 const MOST_IN_OVERLAY = 16

@@ -1,6 +1,7 @@
 // The two tables of a comparison: the settings that differ, and the metrics.
 import { useState } from 'react'
 import {
+  inSentence,
   testStandsIn,
   type Best,
   type ComparedBy,
@@ -212,7 +213,7 @@ export function MetricsTable({ comparison, showsAll, onShowAll, judging }: Metri
   )
   const chooser = metrics.find(({ id }) => id === byBest?.metric)
   const place = chooser
-    ? `At each run's best ${chooser.label}`
+    ? `At each run's best ${inSentence(chooser)}`
     : at !== null && `At ${describeX(axis, at)}`
   const heading = showsBest ? 'Best of each run' : place || 'Metrics'
   return (

@@ -1,7 +1,7 @@
 import { memo, useCallback, useMemo, useState } from 'react'
 import { testStandsIn, type ComparedMetric, type Contender } from '@shared/comparison'
 import { Chart, type ChartProps } from '../charts/Chart'
-import { memberNames } from '../charts/families'
+import { memberNames } from '@shared/families'
 import type { DrawnLine } from '../charts/lines'
 import { isSteady } from '../charts/steady'
 import { differences, linesOfContenders } from './derived-lines'
@@ -56,7 +56,7 @@ export const MetricChart = memo(function MetricChart({
     },
     [metric, contenders, kind],
   )
-  const names = useMemo(() => memberNames(metrics.map(({ label }) => label)), [metrics])
+  const names = useMemo(() => memberNames(metrics.map(({ series }) => series[0]!.key)), [metrics])
   const name = metrics.length > 1 ? metric.label : title || metric.label
   const chooser = metrics.length > 1 && (
     <label className="row chart-note muted">

@@ -2,7 +2,7 @@ import { formatCount, formatValue, formatWithUnit } from '@shared/display'
 import { isLive, toValue, type Role, type RunDetail, type SeriesSummary } from '@shared/model'
 import { roleLabel } from '@shared/role-label'
 import { mean, median } from '@shared/statistics'
-import { LEAST_MEMBERS } from '../charts/families'
+import { LEAST_MEMBERS } from '@shared/families'
 import { familiesOfRun } from './chart-plan'
 
 const MAX_TILES = 6

@@ -1,7 +1,7 @@
 // Decides which charts a run has, which curves share one, and how they are grouped.
 import { leadingSeries } from '@shared/leading-series'
 import type { Role, SeriesSummary } from '@shared/model'
-import { familiesOf, memberNames, type Family } from '../charts/families'
+import { familiesOf, memberNames, type Family } from '@shared/families'
 import type { ChartLine } from '../charts/lines'
 import { isSteady } from '../charts/steady'
 

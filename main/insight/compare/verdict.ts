@@ -1,5 +1,11 @@
 // Says in words which run is ahead, and whether that is more than noise.
-import type { ComparedMetric, Contender, Direction, Score } from '@shared/comparison'
+import {
+  inSentence,
+  type ComparedMetric,
+  type Contender,
+  type Direction,
+  type Score,
+} from '@shared/comparison'
 import {
   axisName,
   describeX,
@@ -156,9 +162,6 @@ function describeRace(facts: VerdictInput, label: string, [first, second, ...res
   ]
   return { sentences, winner: first!.index }
 }
-
-const inSentence = ({ id, role, label }: ComparedMetric) =>
-  id === role ? label.replace(/^./, (first) => first.toLowerCase()) : label
 
 export function verdictOn(facts: VerdictInput): { text: string; winner: number | null } {
   const { metric, byBest } = facts

@@ -1,5 +1,6 @@
 // A comparison's scores as a table to hand over: a row for each contender, a column for each metric.
 import {
+  inSentence,
   testStandsIn,
   type ComparedMetric,
   type Comparison,
@@ -114,7 +115,9 @@ function captionOf(comparison: Comparison, metrics: ComparedMetric[]): string {
     scores.some((one) => one && one.method !== 'printed'),
   )
   return [
-    chooser ? `At each run's best ${chooser.label}.` : at !== null && `At ${describeX(axis, at)}.`,
+    chooser
+      ? `At each run's best ${inSentence(chooser)}.`
+      : at !== null && `At ${describeX(axis, at)}.`,
     contenders.some(({ runs }) => runs.length > 1) && 'Mean ± standard deviation over n runs.',
     isEstimated && 'Noisy curves are read off a fitted line, and sparse ones between two points.',
     'The best is in bold.',

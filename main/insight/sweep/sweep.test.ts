@@ -54,7 +54,7 @@ test('effects and noise are those that are worked out by hand', () => {
   )
   expect(sweep).toMatchObject({
     answer:
-      'lr matters most: it moves the last eval loss by 1, 71 times the noise between seeds, and is best at 0.2. So does width, by less.',
+      'lr matters most: it moves the last eval loss by 1, 71 times the noise between seeds, and is best at 0.2. width matters too.',
     cautions: [],
     noise: { deviation: expect.closeTo(0.02 / Math.SQRT2, 9), isOfSeeds: true },
     effects: [

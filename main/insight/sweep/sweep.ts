@@ -141,7 +141,7 @@ function answerOf({ effects, noise, hasInteraction }: Effects, label: string): s
   return [
     `${nameOf(first)} matters${others.length > 0 ? ' most' : ''}: it moves ${label} ${describeEffect(first, noise)}.`,
     others.length > 0 &&
-      `So ${others.length > 1 ? 'do' : 'does'} ${list(others.map(nameOf))}, by less.`,
+      `${list(others.map(nameOf))} ${others.length > 1 ? 'matter' : 'matters'} too.`,
     idle.length > 0 &&
       `${idle.length > 3 ? `${formatCount(idle.length)} others` : list(idle)} ${idle.length > 1 ? 'are' : 'is'} within the noise.`,
   ]

@@ -1,7 +1,7 @@
 // Finds the metrics that are one measure of many things: layers, ranks, classes or reward terms.
-import { formatValue } from '@shared/display'
-import type { SeriesSummary } from '@shared/model'
-import { median } from '@shared/statistics'
+import { formatValue } from './display'
+import type { SeriesSummary } from './model'
+import { median } from './statistics'
 
 export interface Family<Member> {
   /** The members' key, with `*` where they differ. */
@@ -97,7 +97,13 @@ function oddnessOf(values: number[]): number[] {
 export function describeOutliers(members: SeriesSummary[]): string | null {
   const names = memberNames(members.map(({ key }) => key))
   const atEnd = oddnessOf(members.map(({ last }) => Number(last)))
-  const atPeak = oddnessOf(members.map(({ max }) => max ?? NaN))
+  const ofPeak = oddnessOf(members.map(({ max }) => max ?? NaN))
+  // Where members differ much in size, a spike shows against the member's own end.
+  const rises = members.map(({ max, last }) => Number(max) / Math.abs(Number(last)))
+  const usualRise = median(rises.filter(Number.isFinite))
+  const atPeak = oddnessOf(rises).map((size, at) =>
+    Math.max(ofPeak[at]!, rises[at]! > usualRise && rises[at]! < Infinity ? size : 0),
+  )
   const odd = members
     .flatMap(({ last, max }, at) => {
       const name = names[at]!
