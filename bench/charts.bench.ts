@@ -90,7 +90,7 @@ test('Expression: over a million points', async ({ stepwatch, page }) => {
   )
   report(
     'An expression of 1M points, drawn',
-    `${round(median(later))} ms; first ${round(first)} ms`,
+    `${round(median(later))} ms; ${round(first)} ms where its series must be read first`,
     '100 ms',
     median(later) < 100,
   )

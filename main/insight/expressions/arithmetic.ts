@@ -1,11 +1,11 @@
 // The operators and functions of formulas, over all points of a curve.
+import type { Chunk } from '../../model/series'
 import type { Part } from '../series/parts'
 
-/** The points of a series, from which a result takes its times and its places in the log. */
+/** The series from which a result takes its times and its places in the log. */
 export interface Source {
-  points: Float64Array
-  /** Each with the number of points up to its end. */
-  parts: { part: Part; end: number }[]
+  parts: { part: Part; chunks: Chunk[] }[]
+  offsets: Float64Array
 }
 
 export interface Values {
@@ -18,6 +18,10 @@ export interface Values {
 
 export type Operand = number | Values
 
+export const OPERATORS = ['+', '-', '*', '/', '%', '**'] as const
+const OF_EACH = ['exp', 'log', 'log2', 'log10', 'sqrt', 'abs'] as const
+type Operation = (typeof OPERATORS)[number] | (typeof OF_EACH)[number] | 'min' | 'max'
+
 const sliced = ({ steps, values, source, start }: Values, from: number, to: number): Values => ({
   steps: steps.subarray(from, to),
   values: values.subarray(from, to),
@@ -25,12 +29,52 @@ const sliced = ({ steps, values, source, start }: Values, from: number, to: numb
   start: start + from,
 })
 
-function mapped(operand: Operand, change: (value: number) => number): Operand {
-  if (typeof operand === 'number') return change(operand)
-  const { values: before } = operand
-  const values = new Float64Array(before.length)
-  for (let at = 0; at < values.length; at++) values[at] = change(before[at]!)
-  return { ...operand, values }
+/** One function for all, since a callback for each would box every one of a million numbers. */
+function calculate(operation: Operation, a: number, b: number): number {
+  switch (operation) {
+    case '+':
+      return a + b
+    case '-':
+      return a - b
+    case '*':
+      return a * b
+    case '/':
+      return a / b
+    case '%':
+      return a % b
+    case '**':
+      return a ** b
+    case 'min':
+      return Math.min(a, b)
+    case 'max':
+      return Math.max(a, b)
+    case 'exp':
+      return Math.exp(a)
+    case 'log':
+      return Math.log(a)
+    case 'log2':
+      return Math.log2(a)
+    case 'log10':
+      return Math.log10(a)
+    case 'sqrt':
+      return Math.sqrt(a)
+    case 'abs':
+      return Math.abs(a)
+  }
+}
+
+/** An array of one value stands for a constant. */
+function calculated(
+  operation: Operation,
+  a: Float64Array,
+  b: Float64Array,
+  length: number,
+): Float64Array {
+  const values = new Float64Array(length)
+  const [strideOfA, strideOfB] = [Number(a.length > 1), Number(b.length > 1)]
+  for (let at = 0; at < length; at++)
+    values[at] = calculate(operation, a[at * strideOfA]!, b[at * strideOfB]!)
+  return values
 }
 
 /** Between two of its points a curve is read off the straight line through them. */
@@ -58,19 +102,22 @@ function within(curve: Values, { steps }: Values): Values {
 }
 
 /** Where both curves reach, the one with fewer points gives the steps. */
-function combined(a: Operand, b: Operand, combine: (a: number, b: number) => number): Operand {
-  if (typeof a === 'number') return mapped(b, (value) => combine(a, value))
-  if (typeof b === 'number') return mapped(a, (value) => combine(value, b))
+function combined(operation: Operation, a: Operand, b: Operand): Operand {
+  if (typeof a === 'number' || typeof b === 'number') {
+    const curve = [a, b].find((one) => typeof one !== 'number')
+    const [first, second] = [a, b].map((one) =>
+      typeof one === 'number' ? Float64Array.of(one) : one.values,
+    )
+    const values = calculated(operation, first!, second!, curve?.values.length ?? 1)
+    return curve ? { ...curve, values } : values[0]!
+  }
   const [left, right] = [within(a, b), within(b, a)]
   const isLeft =
     right.steps.length === 0 || (left.steps.length > 0 && left.steps.length <= right.steps.length)
   const lead = isLeft ? left : right
-  const values = readAt(lead.steps, isLeft ? b : a)
-  for (let at = 0; at < values.length; at++) {
-    const own = lead.values[at]!
-    values[at] = isLeft ? combine(own, values[at]!) : combine(values[at]!, own)
-  }
-  return { ...lead, values }
+  const read = readAt(lead.steps, isLeft ? b : a)
+  const [first, second] = isLeft ? [lead.values, read] : [read, lead.values]
+  return { ...lead, values: calculated(operation, first, second, read.length) }
 }
 
 function differences(curve: Values): Values {
@@ -102,18 +149,14 @@ function rollingMeans(curve: Values, length: number): Values {
   return { ...curve, values }
 }
 
-const OPERATORS: Record<string, (a: number, b: number) => number> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '%': (a, b) => a % b,
-  '**': (a, b) => a ** b,
-}
-
 export function operate(operator: string, [first, second]: Operand[]): Operand {
-  if (second !== undefined) return combined(first!, second, OPERATORS[operator]!)
-  return operator === '-' ? mapped(first!, (value) => -value) : first!
+  if (second !== undefined)
+    return combined(
+      OPERATORS.find((one) => one === operator)!,
+      first!,
+      second,
+    )
+  return operator === '-' ? combined('*', first!, -1) : first!
 }
 
 export interface Formula {
@@ -123,11 +166,11 @@ export interface Formula {
   apply(operands: Operand[]): Operand | null
 }
 
-const ofEach = (name: string, change: (value: number) => number): [string, Formula] => [
+const ofEach = (name: Operation): [string, Formula] => [
   name,
   {
     usage: `${name}(x)`,
-    apply: (operands) => (operands.length === 1 ? mapped(operands[0]!, change) : null),
+    apply: (operands) => (operands.length === 1 ? combined(name, operands[0]!, 0) : null),
   },
 ]
 
@@ -141,29 +184,24 @@ const ofCurve = (name: string, change: (curve: Values) => Values): [string, Form
 ]
 
 /** Of one series, the extreme so far. A NaN is passed over there. */
-function extreme(name: string, pick: (a: number, b: number) => number): [string, Formula] {
+function extreme(name: 'min' | 'max'): [string, Formula] {
   function soFar(curve: Values): Values {
     let best = NaN
     const next = (value: number) =>
-      (best = Number.isNaN(best) ? value : Number.isNaN(value) ? best : pick(best, value))
+      (best = Number.isNaN(best) ? value : Number.isNaN(value) ? best : Math[name](best, value))
     return { ...curve, values: curve.values.map(next) }
   }
   const apply = (operands: Operand[]) =>
     operands.length > 1
-      ? operands.reduce((a, b) => combined(a, b, pick))
+      ? operands.reduce((a, b) => combined(name, a, b))
       : ofCurve(name, soFar)[1].apply(operands)
   return [name, { usage: `${name}(a, b) or ${name}(series)`, apply }]
 }
 
 export const FUNCTIONS = new Map<string, Formula>([
-  ofEach('exp', Math.exp),
-  ofEach('log', Math.log),
-  ofEach('log2', Math.log2),
-  ofEach('log10', Math.log10),
-  ofEach('sqrt', Math.sqrt),
-  ofEach('abs', Math.abs),
-  extreme('min', Math.min),
-  extreme('max', Math.max),
+  ...OF_EACH.map(ofEach),
+  extreme('min'),
+  extreme('max'),
   ofCurve('diff', differences),
   ofCurve('cumsum', cumulativeSums),
   [

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { exported } from '../../testing/exporting'
+import { events } from '../../testing/jobs'
 import { range, read, Workspace } from '../../testing/workspace'
 
 const TABLE = `step,train/loss,val_loss,odd key
@@ -105,6 +106,27 @@ test('a rolling mean is over all points, and forgets a NaN and a spike', async (
     0.5,
     0.5,
     0.5,
+  ])
+})
+
+test('a chart of a long expression keeps its spike, at its step', async () => {
+  const workspace = new Workspace()
+  const run = await workspace.add(
+    workspace.write(
+      'events.out.tfevents.1',
+      events(0, 9999, (step) => (step === 4321 ? 9 : step % 2)),
+    ),
+  )
+  const curves = [{ run: run.id, key: '-diff(loss)' }]
+  const [{ traces }] = workspace.ask('series.curves', {
+    curves,
+    axis: 'step',
+    range: null,
+    columns: 10,
+  })
+  const { x, y, means } = traces[0]
+  expect([x[y.indexOf(-9)], x[y.indexOf(9)], means.count.reduce((sum, one) => sum + one)]).toEqual([
+    4321, 4322, 9999,
   ])
 })
 

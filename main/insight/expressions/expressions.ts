@@ -24,6 +24,7 @@ interface ExpressionScope {
 }
 
 const MAX_NESTING = 10
+const MAX_UNNAMED_KEPT = 4
 
 const namesIn = (node: Node): Word[] =>
   node.kind === 'name' ? [node.word] : node.kind === 'number' ? [] : node.operands.flatMap(namesIn)
@@ -31,6 +32,8 @@ const namesIn = (node: Node): Word[] =>
 export class Expressions {
   private readonly byKey: Map<string, Metric>
   private readonly results = new Map<string, Metric>()
+  /** The series that the last formula used, since the next is often the same one with a change. */
+  private lastRead = new Map<Metric, Values>()
   /** The named ones that are being worked out, the outermost first. */
   private readonly open: string[] = []
 
@@ -74,11 +77,18 @@ export class Expressions {
         parts,
         foldedRanks: [],
       }
-      this.results.set(key, metric)
+      this.keep(metric)
       return metric
     } finally {
       this.open.pop()
     }
+  }
+
+  /** Each holds all its values, and an editor asks for a new formula at every key. */
+  private keep(metric: Metric): void {
+    const unnamed = [...this.results.keys()].filter((key) => !this.definitionOf(key))
+    if (unnamed.length >= MAX_UNNAMED_KEPT) this.results.delete(unnamed[0]!)
+    this.results.set(metric.key, metric)
   }
 
   private definitionOf(name: string): NamedExpression | undefined {
@@ -92,10 +102,14 @@ export class Expressions {
         name === 'step' || !!this.seriesLike(name) || this.constant(name) !== undefined,
     })
     const curves = new Map<string, Values | undefined>()
+    const read = new Map<Metric, Values>()
     for (const word of namesIn(tree)) {
       const metric = !curves.has(word.text) && this.series(word)
-      if (metric) curves.set(word.text, valuesOf(metric, this.scope.chunksOf))
+      if (!metric) continue
+      read.set(metric, this.lastRead.get(metric) ?? valuesOf(metric, this.scope.chunksOf))
+      curves.set(word.text, read.get(metric))
     }
+    if (read.size > 0) this.lastRead = read
     const result = this.evaluate(tree, curves)
     if (typeof result !== 'number') return result
     throw new FormulaError('A formula needs at least one series.', { from: 0, to: formula.length })

@@ -2,6 +2,7 @@
 // has, and jsep parses the arithmetic that is left.
 import jsep from 'jsep'
 import { MAX_FORMULA_LENGTH, type FormulaProblem } from '@shared/layout'
+import { OPERATORS } from './arithmetic'
 
 export interface Word {
   text: string
@@ -35,7 +36,6 @@ const NUMBER = /(\d+\.?\d*|\.\d+)(e[-+]?\d+)?/iy
 const QUOTED = /"([^"]*)"|'([^']*)'/y
 const LONGEST_NAME = /[\p{L}_][\p{L}\d_./@:-]*/uy
 const NAME_CHARACTER = /[\p{L}\d_.]/u
-const OPERATORS = ['+', '-', '*', '/', '%', '**']
 const MAX_DEPTH = 100
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -103,7 +103,7 @@ export function parseFormula(formula: string, vocabulary: Vocabulary): Node {
     if (node.type === 'Identifier') return { kind: 'name', word: wordOf(node)! }
     if (node.type === 'UnaryExpression')
       return { kind: 'operation', operator: node.operator, operands: [convert(node.argument)] }
-    if (node.type === 'BinaryExpression' && OPERATORS.includes(node.operator)) {
+    if (node.type === 'BinaryExpression' && OPERATORS.some((one) => one === node.operator)) {
       const [left, right] = [convert(node.left), convert(node.right)]
       if (node.operator === '**') return power(left, right)
       return { kind: 'operation', operator: node.operator, operands: [left, right] }
