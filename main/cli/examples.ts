@@ -29,12 +29,21 @@ const EXAMPLES: Record<string, string[]> = {
   inspect: ['inspect train.log', 'inspect runs/ --json'],
   ls: ['ls', "ls gpt2 state:failed 'lr<1e-3'", 'ls --watch'],
   show: ['show last', 'show gpt2 --json'],
-  series: ['series last loss', 'series gpt2 eval_loss --x time --points 200 --json'],
+  series: [
+    'series last loss',
+    "series last 'val_loss - loss'",
+    'series gpt2 eval_loss --x time --points 200 --json',
+  ],
   media: ['media last', 'media gpt2 val/sample -o samples/', 'media gpt2 --budget 1024'],
   logs: ['logs last -n 200', 'logs gpt2 -f'],
-  compare: ['compare gpt2 gpt2-wide', 'compare gpt2 gpt2-wide --metric eval_loss --at 5000'],
+  compare: [
+    'compare gpt2 gpt2-wide',
+    'compare gpt2 gpt2-wide --metric eval_loss --at 5000',
+    'compare gpt2 gpt2-wide --by best --format latex',
+  ],
   export: [
     'export last --format csv -o run.csv',
+    'export gpt2 gpt2-wide --format html -o report.html',
     'export gpt2 --format patch | git apply',
     'export gpt2 gpt2-wide --format bundle -o runs.zip',
   ],
