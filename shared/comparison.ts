@@ -109,7 +109,5 @@ export function testStandsIn(
 }
 
 /** A role's label loses its capital, and a key stays as it is. */
-export const inSentence = ({ id, role, label, series }: ComparedMetric): string =>
-  id === role && label !== series[0]?.key
-    ? label.replace(/^./, (first) => first.toLowerCase())
-    : label
+export const inSentence = ({ id, role, label }: ComparedMetric): string =>
+  id === role ? label.replace(/^./, (first) => first.toLowerCase()) : label

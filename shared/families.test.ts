@@ -23,7 +23,13 @@ test.each([
   [['train/loss', 'train/acc', 'train/lr', 'train/f1', 'train/epoch'], []],
   [['loss/train', 'loss/val', 'loss/test', 'loss/dev'], []],
   [['time/p50', 'time/p90', 'time/p95', 'time/p99'], []],
-  [['acc_top1', 'acc_top5'], []],
+  [[1, 3, 5, 10].flatMap((k) => [`acc${k}`, `acc_top${k}`, `recall@${k}`]), []],
+  [['chosen', 'rejected', 'margins', 'accuracies'].map((name) => `rewards/${name}`), []],
+  [
+    ['cat', 'dog', 'car', 'sky'].flatMap((name) => [`val/acc_${name}`, `IoU.${name}`]),
+    ['val/acc_* 4', 'IoU.* 4'],
+  ],
+  [['mean', 'std', 'min', 'max'].map((name) => `reward_${name}`), []],
 ])('%j', (keys, expected) => {
   expect(patternsOf(keys)).toEqual(expected)
 })

@@ -12,14 +12,21 @@ export interface Family<Member> {
 
 /** Fewer are better seen apart. */
 export const LEAST_MEMBERS = 4
-/** `l2`, `f1`, `fp16` and `p95` are names, and count nothing. */
-const NUMBER = /(?<!(?:^|[^a-z])(?:l|f|r|p|fp|bf|int)|\d)\d+/gi
+/** The numbers of `f1`, `fp16`, `p95`, `top5`, `acc5`, `mAP50` and `recall@10` name a measure. */
+const NUMBER = /(?<!(?:^|[^a-z])(?:f|p|fp|bf|int|top_?|acc|m?ap|at_?)|[@\d]|\d-)\d+/gi
 const MEASURE =
-  /(^|[^a-z])(norms?|loss(es)?|rewards?|returns?|acc|accuracy|m?ap|m?iou|dice|f1|auc|precision|recall|entropy|rms|lr|grad(ient)?s?|scores?|error|ppl)([^a-z]|$)/i
+  /(^|[^a-z])(norms?|loss(es)?|rew|rewards?|returns?|acc|accuracy|m?ap|m?iou|dice|f1|auc|precision|recall|entropy|rms|lr|grad(ient)?s?|scores?|error|ppl)([^a-z]|$)/i
 const SPLIT = /^(train(ing)?|val(id(ation)?)?|eval|test|dev)$/i
 /** These stand for all members, or are other statistics of one thing. */
 const WHOLE =
   /^(total|all|overall|global|mean|avg|average|sum|min|max|std|median|epoch|step|batch)$/i
+/** These are measures of their own, wherever they are filed. */
+const NO_MEMBER = /^(accuracies|lr|learning_rate|grad_norm|(top_?|at_?)?\d+)$/i
+/** A measure, and then its member: `val/acc_` and `cat`. */
+const AFTER_MEASURE = new RegExp(
+  `^(.*?${MEASURE.source.replace('([^a-z]|$)', '[-_. ]')})(?<member>[^/]+)$`,
+  'i',
+)
 const ODD = { deviations: 5, leastFactor: 2, mostNamed: 3 }
 
 const byName = new Intl.Collator('en', { numeric: true }).compare
@@ -27,13 +34,21 @@ const byName = new Intl.Collator('en', { numeric: true }).compare
 /** `acc/cat` and `cat/acc` fit `acc/*` and `*` + `/acc`. `train/acc` and `train/loss` are no family. */
 function patternsByName(key: string): string[] {
   const names = key.split('/')
-  return names.flatMap((name, at) => {
+  const isMember = (name: string) =>
+    !NO_MEMBER.test(name) &&
+    !name
+      .split(/[-_. ]/)
+      .some((word, _, all) => SPLIT.test(word) || (all.length === 1 && WHOLE.test(word)))
+  const member = AFTER_MEASURE.exec(key)?.groups!.member
+  const inName =
+    member && isMember(member) && !MEASURE.test(member) ? [`${key.slice(0, -member.length)}*`] : []
+  const betweenSlashes = names.flatMap((name, at) => {
     const others = names.filter((_, index) => index !== at)
-    const isMember = !SPLIT.test(name) && !WHOLE.test(name)
-    return isMember && others.some((other) => MEASURE.test(other))
+    return isMember(name) && others.some((other) => MEASURE.test(other))
       ? names.with(at, '*').join('/')
       : []
   })
+  return [...betweenSlashes, ...inName]
 }
 
 function patternsByNumber(key: string): string[] {
@@ -65,9 +80,15 @@ export function familiesOf<Member extends { key: string }>(
   })
 }
 
+/** Whether the leader of a role is only one of a family, so that it cannot speak for the run. */
+export function isOneOfMany(leader: SeriesSummary, series: SeriesSummary[]): boolean {
+  const peers = series.filter(({ role, hidden }) => role === leader.role && !hidden)
+  return familiesOf(peers).some(({ members }) => members.some(({ key }) => key === leader.key))
+}
+
 /** What is left of each key without the words that all of them share at either end. */
 export function memberNames(keys: string[]): string[] {
-  const words = keys.map((key) => key.split(/(?<=[/._ (])|(?=[/._ )])/))
+  const words = keys.map((key) => key.split(/(?<=[-/._ (])|(?=[-/._ )])/))
   const [first = []] = words
   const shortest = Math.min(...words.map(({ length }) => length))
   const isShared = (at: number) => words.every((own) => own.at(at) === first.at(at))

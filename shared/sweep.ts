@@ -6,8 +6,11 @@ import type { Column } from './run-table'
 export interface SettingEffect {
   /** The ids of several settings, if they only ever change together. */
   settings: string[]
-  /** `confounded`: another setting changes with it, so the runs cannot tell the two apart. */
-  standing: 'matters' | 'withinNoise' | 'confounded'
+  /**
+   * - `confounded`: another setting changes with it, so the runs cannot tell the two apart.
+   * - `unclear`: its effect is large, but there are too few runs or it depends on other settings.
+   */
+  standing: 'matters' | 'withinNoise' | 'confounded' | 'unclear'
   /** How far the metric moves from its best value to its worst, with the other settings held. */
   effect: number
   /** Null where neither way is better. */

@@ -93,23 +93,28 @@ test('300 metrics are grouped, drawn only when seen, filtered, pinned and enlarg
   stepwatch,
   page,
 }) => {
+  // With numbers in their names they would be one family.
+  const letters = (number) => String(number).replace(/\d/g, (digit) => 'qwxzjkvbgh'[digit])
   const row = (step) => ({
     step,
     loss: 1 / step,
     ...Object.fromEntries(
       Array.from({ length: 299 }, (_, index) => [
-        `layer${index % 10}/m${index}`,
+        `${letters(index % 10)}/m${letters(index)}`,
         index + 1 / step ** 2,
       ]),
     ),
   })
   await open(stepwatch, page, [1, 2, 3].map((step) => `${JSON.stringify(row(step))}\n`).join(''))
-  await expect(page.locator('.chart')).toHaveCount(300)
-  await expect(page.locator('.group-title')).toHaveCount(11)
+  await expect(page.getByLabel('Filter charts')).toHaveAttribute('placeholder', 'Filter 300 charts')
   await isDrawn(chart(page, 'loss'))
   expect(await page.locator('canvas').count()).toBeLessThan(20)
 
-  const far = chart(page, 'layer7/m287')
+  const far = chart(page, 'g/mxgg')
+  await expect(async () => {
+    await page.locator('.chart').last().scrollIntoViewIfNeeded()
+    expect(await far.count()).toBe(1)
+  }).toPass({ intervals: [50] })
   await far.scrollIntoViewIfNeeded()
   await isDrawn(far)
   const { y } = await far.boundingBox()
@@ -119,12 +124,12 @@ test('300 metrics are grouped, drawn only when seen, filtered, pinned and enlarg
   await page.getByRole('tab', { name: 'Charts' }).click()
   expect((await far.boundingBox()).y).toBe(y)
 
-  await page.getByLabel('Filter charts').fill('m287')
+  await page.getByLabel('Filter charts').fill('mxgg')
   await expect(page.locator('.chart')).toHaveCount(1)
-  await page.getByRole('button', { name: 'Pin layer7/m287' }).click()
+  await page.getByRole('button', { name: 'Pin g/mxgg' }).click()
   await page.getByLabel('Filter charts').fill('')
-  await expect(page.locator('.chart').first()).toHaveAttribute('aria-label', 'layer7/m287')
-  await page.getByRole('button', { name: 'Enlarge layer7/m287' }).click()
+  await expect(page.locator('.chart').first()).toHaveAttribute('aria-label', 'g/mxgg')
+  await page.getByRole('button', { name: 'Enlarge g/mxgg' }).click()
   await isDrawn(page.getByRole('dialog'))
 })
 

@@ -132,6 +132,6 @@ test('a chart is saved as SVG and as PNG', async ({ stepwatch, page }) => {
     /^<svg .*>Step<.*>Train loss<.*>slow<.*>&lt;i&gt;&amp;</,
   )
   const png = await saved('Save PNG')
-  expect([png.toString('latin1', 1, 4), png.readUInt32BE(16)]).toEqual(['PNG', 2560])
+  expect([png.toString('latin1', 1, 4), png.readUInt32BE(16)]).toEqual(['PNG', 3300])
   expect(png.length).toBeGreaterThan(50_000)
 })

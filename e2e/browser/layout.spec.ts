@@ -31,7 +31,7 @@ test('layers fold into one chart that names the outlier, and no tile shows one f
   const family = chart(page, 'grad_norm/layers.*')
   await expect(family).toContainText('40 series. layers.17 ends at 100.')
   await expect(page.locator('.chart h2')).toHaveText(['Loss', 'grad_norm/layers.*', 'lr'])
-  await expect(page.locator('.tiles')).toContainText('Grad norm, median of 40')
+  await expect(page.locator('.tiles')).toContainText('Median of 40 grad_norm/layers.*')
   const map = family.getByRole('img')
   const { width, height } = await map.boundingBox()
   await map.hover({ position: { x: width - 1, y: (height * 17.5) / 40 } })

@@ -104,7 +104,7 @@ test('a report opens alone, loads nothing, masks secrets and keeps text as text'
   await zoom(alone, loss, 0.5, 0.7)
   await expect.poll(async () => (await xTicks(loss))[0]).toBeGreaterThan(9000)
   await chart(alone, 'long').scrollIntoViewIfNeeded()
-  await expect(chart(alone, 'long').getByRole('img')).toHaveJSProperty('naturalWidth', 8)
+  await expect(chart(alone, 'long').locator('img')).toHaveJSProperty('naturalWidth', 8)
   expect([trouble, await alone.title()]).toEqual([[], '2 runs compared'])
 
   const packed = /octet-stream">([^<]*)/.exec(readFileSync(path, 'utf8'))[1]
@@ -113,6 +113,19 @@ test('a report opens alone, loads nothing, masks secrets and keeps text as text'
     data.includes('a1B2a1B2'),
     JSON.parse(data).curves.some(({ traces }) => traces[0].y.includes(77)),
   ]).toEqual([false, true])
+})
+
+test('a private key that begins before the last lines is masked in them', async ({
+  stepwatch,
+  page,
+}) => {
+  const body = `${'MIIEvQIBADANBgkqhkiG9w0BAQEFAASC'.repeat(2)}\n`.repeat(25)
+  const key = `-----BEGIN PRIVATE KEY-----\n${body}-----END PRIVATE KEY-----\n`
+  await stepwatch.json('add', stepwatch.write('key.log', `step 1 loss 2\n${key}step 2 loss 1\n`))
+  await stepwatch.json('export', 'last', '--format', 'html', '-o', 'key.html')
+  await page.goto(`file://${stepwatch.path('key.html')}`)
+  await expect(page.locator('pre')).toContainText('step 2 loss 1')
+  await expect(page.locator('pre')).not.toContainText('MIIE')
 })
 
 test('the command reports one run, and refuses media that it lacks', async ({

@@ -25,8 +25,8 @@ const FIELDS = {
   'jsonl 7': 'a51ca98e',
   'history 7': '7c59596c',
   'events 6': 'fe68ca79',
-  'wandb 1': '3d085467',
-  'store 1': '0ff47aaf',
+  'wandb 1': '90d0054c',
+  'store 1': '188afc5d',
 }
 
 function fieldsOf(value, path = '') {

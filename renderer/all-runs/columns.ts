@@ -40,9 +40,11 @@ const FIELDS: Record<RunField, ColumnStyle> = {
   folder: { label: 'Folder', width: 260 },
 }
 
-/** 124M, where 124,000,000 would be cut off. */
+/** 124M and 7.42e-4, where 124,000,000 or the exponent of 7.421117e-4 would be cut off. */
 const formatInCell = (cell: Setting) =>
-  typeof cell === 'number' && Math.abs(cell) >= 1e6 ? formatValue(cell) : formatSetting(cell)
+  typeof cell === 'number' && (Math.abs(cell) >= 1e6 || formatSetting(cell).length > 8)
+    ? formatValue(cell)
+    : formatSetting(cell)
 
 export const metricLabel = (metric: string): string =>
   Object.hasOwn(ROLE_WORDS, metric) ? ROLE_WORDS[metric as Role] : metric

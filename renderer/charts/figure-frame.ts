@@ -123,6 +123,10 @@ export function framedFigure(contents: FigureContents, style: FigureStyle): Pict
   const legend = legendOf(contents, style, left, bottom + (xLabel ? 3.2 : 1.9) * em)
   const height = Math.ceil(legend.bottom)
   const middle = top + plot.height / 2
+  /** A long label gets smaller, and is not cut. */
+  const fitted = (label: string, room: number) => ({
+    'font-size': em * Math.min(1, room / widthOf(label, em)),
+  })
   const rule = { stroke: INK, fill: 'none', 'stroke-width': em / 16 }
 
   const svg = element(
@@ -147,9 +151,15 @@ export function framedFigure(contents: FigureContents, style: FigureStyle): Pict
     ]),
     element('g', { 'clip-path': 'url(#plot)' }, ...contents.draw(toX, toY)),
     element('path', { d: `M${left} ${top}V${bottom}h${plot.width}`, ...rule }),
-    text(left + plot.width / 2, 1.3 * em, 'middle', title, { 'font-weight': 'bold' }),
-    text(left + plot.width / 2, bottom + 2.8 * em, 'middle', xLabel),
-    text(em, middle, 'middle', yLabel, { transform: `rotate(-90 ${em} ${middle})` }),
+    text(left + plot.width / 2, 1.3 * em, 'middle', title, {
+      'font-weight': 'bold',
+      ...fitted(title, 0.9 * plot.width),
+    }),
+    text(left + plot.width / 2, bottom + 2.8 * em, 'middle', xLabel, fitted(xLabel, plot.width)),
+    text(em, middle, 'middle', yLabel, {
+      transform: `rotate(-90 ${em} ${middle})`,
+      ...fitted(yLabel, 2 * middle),
+    }),
     ...legend.nodes,
   )
   return { width, height, svg: new XMLSerializer().serializeToString(svg) }

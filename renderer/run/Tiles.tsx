@@ -56,15 +56,20 @@ function tileOf(series: SeriesSummary, all: SeriesSummary[], goesOn: boolean) {
       one.split === series.split,
   )
   const ofRanks = series.rank !== null && ranks.length > 1
-  const { pattern = key, members = ofRanks ? ranks : [] } =
-    familiesOfRun(peers, 2).find((one) => one.members.some((member) => member.key === key)) ?? {}
+  const family = familiesOfRun(peers, 2).find((one) =>
+    one.members.some((member) => member.key === key),
+  )
+  const members = ofRanks ? ranks : (family?.members ?? [])
   if (members.length === 0) return tile
   if (members.length < LEAST_MEMBERS && !ofRanks) return { ...tile, label: key }
   const values = members.flatMap((one) => (typeof one.last === 'number' ? one.last : []))
+  const count = formatCount(members.length)
   const broken = members.length - values.length
   return {
-    label: `${tile.label}, ${ofRanks ? 'mean' : 'median'} of ${formatCount(members.length)}${ofRanks ? ' ranks' : ''}`,
-    title: pattern,
+    label: ofRanks
+      ? `${tile.label}, mean of ${count} ranks`
+      : `Median of ${count} ${family!.pattern}`,
+    title: ofRanks ? key : family!.pattern,
     value: formatWithUnit(toValue((ofRanks ? mean : median)(values)), unit),
     isBad: broken > 0,
     note:

@@ -5,6 +5,7 @@ const STANDING_WORDS: Record<SettingEffect['standing'], string> = {
   matters: '',
   withinNoise: 'within the noise',
   confounded: 'confounded',
+  unclear: 'cannot be told',
 }
 
 function Bar({ share, className }: { share: number; className: string }) {

@@ -5,6 +5,7 @@ import type { Column, TableRow } from '@shared/run-table'
 import { deviation, mean } from '@shared/statistics'
 import { lookOfColumn } from '../all-runs/columns'
 import { heatColor } from '../charts/heat-colors'
+import { inOrder } from './setting-scale'
 
 interface Props {
   /** The last is the metric. */
@@ -21,27 +22,25 @@ const LIGHT_FROM = 0.45
 
 /** A number with many values is cut into ranges with about as many runs each. */
 function levelsOf(values: Setting[]): { label: string; has(value: Setting): boolean }[] {
-  const isNumeric = values.every((value) => typeof value === 'number')
-  const sorted = isNumeric
-    ? values.toSorted((a, b) => a - b)
-    : values.toSorted((a, b) => String(a).localeCompare(String(b), 'en', { numeric: true }))
-  const distinct = [...new Set<Setting>(sorted)]
-  if (!isNumeric || distinct.length <= MOST_LEVELS)
-    return distinct.map((level) => ({
-      label: formatSetting(level),
-      has: (value) => value === level,
-    }))
-  return Array.from({ length: BINS }, (_, at) => {
+  const all = [...new Set(values)].sort(inOrder)
+  const distinct = all.filter((value) => typeof value === 'number')
+  const alone = (level: Setting) => ({
+    label: formatSetting(level),
+    has: (value: Setting) => value === level,
+  })
+  if (distinct.length <= MOST_LEVELS) return all.map(alone)
+  const ranges = Array.from({ length: BINS }, (_, at) => {
     const own = distinct.slice(
       Math.round((at * distinct.length) / BINS),
       Math.round(((at + 1) * distinct.length) / BINS),
-    ) as number[]
+    )
     const [from, to] = [own[0]!, own.at(-1)!]
     return {
       label: `${formatValue(from, 2)} to ${formatValue(to, 2)}`,
-      has: (value) => Number(value) >= from && Number(value) <= to,
+      has: (value: Setting) => typeof value === 'number' && value >= from && value <= to,
     }
   })
+  return [...all.filter((value) => typeof value !== 'number').map(alone), ...ranges]
 }
 
 function Cell({ values, shareOf }: { values: number[]; shareOf: Props['shareOf'] }) {

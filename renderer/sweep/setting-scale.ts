@@ -20,10 +20,35 @@ const MOST_NAMES = 16
 
 const byName = new Intl.Collator('en', { numeric: true }).compare
 
+export const inOrder = (a: Setting, b: Setting): number =>
+  typeof a === 'number' && typeof b === 'number'
+    ? a - b
+    : Number(b === null) - Number(a === null) || byName(String(a), String(b))
+
+/** The runs that lack a number lie a little below those that have it. */
+function withPlaceForNone({ domain: [from, to], ticks, isLog }: SettingScale): SettingScale {
+  const below = (share: number) =>
+    isLog ? from * (from / to) ** share : from - share * (to - from)
+  const none = below(0.15)
+  return {
+    domain: [below(0.2), to],
+    ticks: [{ at: none, label: formatSetting(null) }, ...ticks],
+    isLog,
+    place: (value) => (value === null ? none : Number(value)),
+  }
+}
+
 export function settingScale(values: Setting[], isMetric = false): SettingScale {
   const distinct = [...new Set(values)]
+  const numbers = distinct.filter((value) => typeof value === 'number')
+  if (
+    numbers.length > FEW_VALUES &&
+    numbers.length === distinct.length - 1 &&
+    distinct.includes(null)
+  )
+    return withPlaceForNone(settingScale(numbers))
   if (distinct.length === 0 || !distinct.every((value) => typeof value === 'number')) {
-    const names = [...new Set(distinct.map(formatSetting))].sort(byName)
+    const names = [...new Set(distinct.sort(inOrder).map(formatSetting))]
     const stride = Math.ceil(names.length / MOST_NAMES)
     return {
       domain: [-0.5, names.length - 0.5],

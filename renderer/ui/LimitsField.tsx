@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { Limits } from '@shared/layout'
 import { parseTypedNumber } from '@shared/typed-number'
+import { FormError } from './FormError'
 
 interface Props {
   label: string
@@ -20,6 +21,7 @@ function numberIn(text: string): number | null {
 /** The two ends of a range. One that is left empty follows the data. */
 export function LimitsField({ label, limits, onChange }: Props) {
   const [texts, setTexts] = useState(limits.map((end) => String(end ?? '')))
+  const [error, setError] = useState<string | null>(null)
 
   function change(at: number, input: HTMLInputElement) {
     const typed = texts.with(at, input.value)
@@ -27,9 +29,13 @@ export function LimitsField({ label, limits, onChange }: Props) {
     const isNumber = !Number.isNaN(from) && !Number.isNaN(to)
     const rises = from === null || to === null || from < to
     for (const one of input.parentElement!.querySelectorAll('input')) one.setCustomValidity('')
-    input.setCustomValidity(
-      !isNumber ? 'Type a number, such as 0.5 or 2e4.' : rises ? '' : 'The range must rise.',
-    )
+    const fault = !isNumber
+      ? 'Type a number, such as 0.5 or 2e4.'
+      : rises
+        ? ''
+        : 'The range must rise.'
+    input.setCustomValidity(fault)
+    setError(fault || null)
     setTexts(typed)
     if (isNumber && rises) onChange([from, to])
   }
@@ -49,6 +55,7 @@ export function LimitsField({ label, limits, onChange }: Props) {
           />
         ))}
       </div>
+      <FormError error={error} />
     </div>
   )
 }

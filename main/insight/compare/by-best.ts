@@ -5,7 +5,6 @@ import { describeX } from '@shared/display'
 import type { Axis } from '@shared/model'
 import { metricName } from '../../model/roles'
 import { checkpointsOf } from '../checkpoints'
-import type { RunView } from '../run-view'
 import { bestPoint, combinedScore, type ReducedSeries } from './scores'
 
 type SplitOf = (metric: ComparedMetric) => (string | null)[]
@@ -28,34 +27,49 @@ export function choosingMetric(
   )
 }
 
-/** A logger that counts from 0 has the last value before a checkpoint one step earlier. */
-function checkpointAt(view: RunView, axis: Axis, x: number): BestPlace['checkpoint'] {
-  const all = checkpointsOf(view)
-  const found =
-    axis === 'epoch'
-      ? all.find(({ epoch }) => epoch === x)
-      : (all.find(({ step }) => step === x) ?? all.find(({ step }) => step === x + 1))
-  return found ? { path: found.path, exists: found.exists } : null
-}
+/**
+ * The places that mean the same weights. A logger that counts from 0 numbers a validation one step
+ * before its checkpoint and its test, unless that next step has a validation of its own.
+ */
+export type Places = Map<string, number[]>
 
-export function bestPlacesOf(
+export function placesOfBests(
   curves: ReducedSeries[],
   { direction }: ComparedMetric,
   axis: Axis,
-): BestPlace[] {
-  return curves.flatMap(({ whole, view, series }) => {
-    const x = bestPoint(whole, direction)?.x
-    return x === undefined ? [] : { run: series.run, x, checkpoint: checkpointAt(view, axis, x) }
+): Places {
+  return new Map(
+    curves.flatMap((curve) => {
+      const x = bestPoint(curve.whole, direction)?.x
+      if (x === undefined) return []
+      const isSparse = axis === 'step' && ![x - 1, x + 1].some((near) => curve.printedAt(near))
+      return [[curve.series.run, isSparse ? [x, x + 1] : [x]]]
+    }),
+  )
+}
+
+export function bestPlacesOf(curves: ReducedSeries[], places: Places, axis: Axis): BestPlace[] {
+  return curves.flatMap(({ view, series: { run } }) => {
+    const own = places.get(run)
+    if (!own) return []
+    const all = checkpointsOf(view)
+    const [found] = own.flatMap((x) =>
+      all.filter((one) => (axis === 'epoch' ? one.epoch : one.step) === x),
+    )
+    return {
+      run,
+      x: own[0]!,
+      checkpoint: found ? { path: found.path, exists: found.exists } : null,
+    }
   })
 }
 
 /** An evaluation of other weights says nothing of these, so it is never interpolated. */
-export function scoreAtBests(curves: ReducedSeries[], places: BestPlace[]): Score | null {
+export function scoreAtBests(curves: ReducedSeries[], places: Places): Score | null {
   return combinedScore(
     curves.flatMap((curve) => {
-      const x = places.find(({ run }) => run === curve.series.run)?.x
-      if (x === undefined) return []
-      return (curve.isHeldOut ? curve.printedAt(x) : curve.estimateAt(x)) ?? []
+      const read = (x: number) => (curve.isHeldOut ? curve.printedAt(x) : curve.estimateAt(x))
+      return places.get(curve.series.run)?.map(read).find(Boolean) ?? []
     }),
   )
 }
@@ -65,9 +79,10 @@ export function caveatsOfBests(
   chooser: ComparedMetric,
   chosen: ReducedSeries[],
   judged: ReducedSeries[],
-  { places, axis }: { places: BestPlace[]; axis: Axis },
+  places: Places,
+  axis: Axis,
 ): string[] {
-  const placeOf = ({ series }: ReducedSeries) => places.find(({ run }) => run === series.run)?.x
+  const placeOf = ({ series }: ReducedSeries) => places.get(series.run)?.[0]
   const nameOf = ({ view }: ReducedSeries) => view.stored.record.summary.name
   const flattered = chosen.find(({ split }) => split !== 'eval')
   const absent = judged.find(

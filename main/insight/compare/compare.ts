@@ -5,7 +5,13 @@ import { reachOf } from '@shared/seed-mean'
 import { measuresQuality } from '../../model/roles'
 import type { RunView } from '../run-view'
 import { directionOf } from '../series/direction'
-import { bestPlacesOf, caveatsOfBests, choosingMetric, scoreAtBests } from './by-best'
+import {
+  bestPlacesOf,
+  caveatsOfBests,
+  choosingMetric,
+  placesOfBests,
+  scoreAtBests,
+} from './by-best'
 import { contendersOf, type Grouping } from './contenders'
 import { matchMetrics, type Match } from './matching'
 import { recipeOf } from './recipe'
@@ -139,16 +145,17 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
       'No metric of these runs is known to be better one way. Say so of one first.',
     )
   const chosen = chooser ? curvesOf(chooser).flat() : []
+  const places = chooser ? placesOfBests(chosen, chooser, scoredAxis) : new Map()
   const byBest = chooser && {
     metric: chooser.id,
     axis: scoredAxis,
-    places: bestPlacesOf(chosen, chooser, scoredAxis),
+    places: bestPlacesOf(chosen, places, scoredAxis),
   }
   for (const [metric, curves] of curvesOfMetric) {
     if (byBest)
       Object.assign(metric, {
         at: null,
-        scores: curves.map((own) => scoreAtBests(own, byBest.places)),
+        scores: curves.map((own) => scoreAtBests(own, places)),
       })
     judgeAgainstBaseline(metric)
   }
@@ -164,7 +171,13 @@ export function compareRuns(views: RunView[], options: CompareOptions, now: numb
         curves: curvesOfMetric.get(lead)!,
         byBest: byBest && {
           chooser,
-          caveats: caveatsOfBests(chooser, chosen, curvesOfMetric.get(lead)!.flat(), byBest),
+          caveats: caveatsOfBests(
+            chooser,
+            chosen,
+            curvesOfMetric.get(lead)!.flat(),
+            places,
+            scoredAxis,
+          ),
         },
       })
     : { text: 'These runs have no metrics to compare.', winner: null }

@@ -1,6 +1,6 @@
 // Finds the series of different runs that measure the same thing: by role, and then by key.
 import type { ComparedMetric } from '@shared/comparison'
-import { familiesOf } from '@shared/families'
+import { isOneOfMany } from '@shared/families'
 import type { Role, RunOverview, SeriesSummary } from '@shared/model'
 import { roleLabel } from '@shared/role-label'
 import { groupBy } from '../../model/group-by'
@@ -42,20 +42,13 @@ function matchOf(
   }
 }
 
-/** One layer's norm must not pass for the model's. */
-function labelOf(leader: SeriesSummary, { series }: RunOverview): string {
-  const peers = series.filter(({ role, hidden }) => role === leader.role && !hidden)
-  const isMember = familiesOf(peers).some(({ members }) =>
-    members.some(({ key }) => key === leader.key),
-  )
-  return isMember ? leader.key : roleLabel(leader)
-}
-
 /** Those that the most runs have come first. */
 export function matchMetrics(runs: RunOverview[]): Match[] {
   const byRole = QUALITY_ROLES.flatMap((role) => {
-    const leaders = runs.flatMap(({ id, headline }) =>
-      headline.filter((series) => series.role === role).map((series) => ({ run: id, series })),
+    const leaders = runs.flatMap(({ id, headline, series: all }) =>
+      headline
+        .filter((series) => series.role === role && (role === 'lr' || !isOneOfMany(series, all)))
+        .map((series) => ({ run: id, series })),
     )
     // One run's training accuracy is no match for another's accuracy on held-out data.
     const heldOut = leaders.filter(
@@ -63,18 +56,7 @@ export function matchMetrics(runs: RunOverview[]): Match[] {
     )
     const members = role === 'accuracy' && heldOut.length > 0 ? heldOut : leaders
     const named = members.find(({ series }) => series.split !== 'test') ?? members[0]
-    return named
-      ? [
-          matchOf(
-            role,
-            labelOf(
-              named.series,
-              runs.find(({ id }) => id === named.run)!,
-            ),
-            members,
-          ),
-        ]
-      : []
+    return named ? [matchOf(role, roleLabel(named.series), members)] : []
   })
 
   // A test series that stands in for validation is also compared with the others' test series.

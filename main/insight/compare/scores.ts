@@ -91,17 +91,14 @@ export class ReducedSeries {
     return this.split === 'eval' || this.split === 'test'
   }
 
-  /** Null unless it has a point there. A test may be numbered one step after its validation. */
+  /** Null unless it has a point there. */
   printedAt(at: number): Estimate | null {
     const near = this.read([at, at + 1])
-    const before = indexUpTo(near.x, at)
-    const isNext =
-      this.axis === 'step' && near.x[before + 1] === at + 1 && !(near.x[before]! >= at - 1)
-    const index = near.x[before] === at ? before : isNext ? before + 1 : -1
+    const index = near.x.indexOf(at)
     if (index < 0) return null
     return {
       value: near.y[index]!,
-      error: this.estimateAt(near.x[index]!)?.error ?? null,
+      error: this.estimateAt(at)?.error ?? null,
       method: 'printed',
     }
   }

@@ -8,13 +8,14 @@ import {
   type TableFormat,
 } from '@shared/comparison'
 import { describeX, formatValue } from '@shared/display'
+import { median } from '@shared/statistics'
 import { maskText } from '../../model/secrets/masking'
 import { badness } from '../compare/verdict'
 import { latexText } from './latex-text'
 import { csvCell } from './rows'
 
 /** More would not fit a page. The CSV has all. */
-const MAX_METRICS = 6
+const MAX_METRICS = { ofRuns: 6, ofGroups: 4 }
 const DIGITS = 4
 
 interface Dialect {
@@ -55,7 +56,7 @@ const LATEX: Dialect = {
     return [
       '% Needs \\usepackage{booktabs}',
       '\\begin{table}',
-      '  \\centering',
+      '  \\centering\\small\\setlength{\\tabcolsep}{4pt}',
       `  \\caption{${caption}}`,
       `  \\begin{tabular}{l${'r'.repeat(heading.length - 1)}}`,
       '    \\toprule',
@@ -69,18 +70,22 @@ const LATEX: Dialect = {
   },
 }
 
-/** A column has one number of decimals: that of its usual value, or of its spread if that needs more. */
+/** A column has one number of decimals: that of its usual value, or up to two more where a spread needs them. */
 function numberFormat(scores: Score[]): (value: Score['value']) => string {
-  const sizes = scores.flatMap(({ value }) =>
-    typeof value === 'number' && value !== 0 ? Math.abs(value) : [],
-  )
-  const magnitude = Math.floor(Math.log10(sizes.length > 0 ? Math.min(...sizes) : 1))
-  const decimals = Math.max(0, DIGITS - 1 - magnitude)
+  const magnitudesOf = (values: (Score['value'] | null)[]) =>
+    values.flatMap((value) =>
+      typeof value === 'number' && value !== 0 ? Math.floor(Math.log10(Math.abs(value))) : [],
+    )
+  const usual = Math.floor(median(magnitudesOf(scores.map(({ value }) => value))) || 0)
+  const least = Math.max(0, DIGITS - 1 - usual)
+  const ofSpreads = magnitudesOf(scores.map(({ spread }) => spread)).map((magnitude) => -magnitude)
+  const decimals = Math.min(least + 2, Math.max(least, ...ofSpreads))
   return (value) => {
     if (typeof value !== 'number') return formatValue(value)
-    const isLostInColumn = value !== 0 && Number(value.toFixed(Math.min(decimals, 20))) === 0
-    if (magnitude >= -3 && Math.abs(value) < 1e7 && !isLostInColumn) return value.toFixed(decimals)
-    return value === 0 ? '0' : value.toExponential(isLostInColumn ? 0 : DIGITS - 2).replace('+', '')
+    const isPlain = usual >= -3 && Math.abs(value) < 1e7
+    if (isPlain && (value === 0 || Number(value.toFixed(decimals)) !== 0))
+      return value.toFixed(decimals)
+    return value === 0 ? '0' : value.toExponential(DIGITS - 2).replace('+', '')
   }
 }
 
@@ -129,10 +134,10 @@ function captionOf(comparison: Comparison, metrics: ComparedMetric[]): string {
 function tableIn(comparison: Comparison, dialect: Dialect): string[] {
   const { contenders, axis, byBest } = comparison
   const text = (words: string) => dialect.text(maskText(words))
+  const hasGroups = contenders.some(({ runs }) => runs.length > 1)
   const metrics = scoredMetrics(comparison)
     .filter(({ id, direction }) => direction !== 'neither' || id === comparison.metric)
-    .slice(0, MAX_METRICS)
-  const hasGroups = contenders.some(({ runs }) => runs.length > 1)
+    .slice(0, MAX_METRICS[hasGroups ? 'ofGroups' : 'ofRuns'])
   const headingOf = ({ label, unit, at, direction }: ComparedMetric) => {
     const place = !byBest && at !== null && at !== comparison.at && describeX(axis, at)
     const notes = [unit, place].filter(Boolean).join(', ')

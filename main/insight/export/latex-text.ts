@@ -33,7 +33,7 @@ const REPLACEMENTS = new Map([
   }),
 ])
 /** ASCII, and the accented letters that LaTeX's default fonts can build. */
-const PRINTABLE = /[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]/
+const PRINTABLE = /[ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹ-ž]/
 
 /** A character that those fonts lack is written as its code point. */
 export function latexText(text: string): string {

@@ -38,6 +38,7 @@ test('formulas give the values that are worked out by hand', async () => {
     'train/loss/2': [1, 4, 2, 2, 3, 1, 5, 0.5, 7, 1.5],
     'diff(train/loss)': [2, -4, 3, -2, 5, -1, 7, 2],
     'cumsum("odd key") * batch_size': [1, 4, 2, 8, 3, 12, 5, 16, 7, 20],
+    'odd key * 2': [1, 2, 2, 2, 3, 2, 5, 2, 7, 2],
     'rolling(loss, 2)': [1, 8, 2, 6, 3, 3, 5, 1.5, 7, 2],
     'min(loss)': [1, 8, 2, 4, 3, 2, 5, 1, 7, 1],
     'max(val_loss, 2.5, 0)': [3, 5, 6, 3, 9, 2.5],
@@ -130,6 +131,13 @@ test('a chart of a long expression keeps its spike, at its step', async () => {
   ])
 })
 
+test('of ranks with values of their own, the mean counts', async () => {
+  const lines = range(1, 9).flatMap((step) =>
+    [0, 1].map((rank) => `[rank${rank}] step ${step} loss ${10 - step + rank}.5\n`),
+  )
+  expect((await read(lines.join(''))).points('2 * loss').at(-1)).toEqual([9, 4])
+})
+
 test('a resume counts once, and of two trainings the last', async () => {
   const printed = (steps) => steps.map((step) => `step ${step} loss ${100 - step}.5\n`).join('')
   const resumed = await read(printed([...range(1, 30), ...range(21, 40)]))
@@ -181,6 +189,7 @@ describe('a named expression', () => {
     define('more', 'double + 1')
     expect(run.points('more').flat()).toEqual([3, 11, 6, 7, 9, 5])
     expect(check('more', 'double').text).toContain('defined through itself')
+    expect(check('loss', 'step').text).toContain('another name')
     expect(check('loss', 'val_loss').text).toContain('already')
   })
 })

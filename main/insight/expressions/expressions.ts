@@ -23,6 +23,7 @@ interface ExpressionScope {
   chunksOf: ChunksOf
 }
 
+const HELD_OUT = ['test', 'eval'] as const
 const MAX_NESTING = 10
 const MAX_UNNAMED_KEPT = 4
 
@@ -63,8 +64,11 @@ export class Expressions {
     const { formula = key } = this.definitionOf(key) ?? {}
     this.open.push(key)
     try {
-      const parts = partsOf(this.compute(formula))
-      const split = formula === key ? null : splitOf(key)
+      const { result, inputs } = this.compute(formula)
+      const parts = partsOf(result)
+      // What is worked out from held-out data is held out itself.
+      const inherited = HELD_OUT.find((one) => inputs.some((input) => input.split === one))
+      const split = inherited ?? (formula === key ? null : splitOf(key))
       const lane = parts[0]?.stream.lane ?? ''
       const metric: Metric = {
         key,
@@ -95,8 +99,11 @@ export class Expressions {
     return this.scope.named.find((one) => one.name === name)
   }
 
-  private compute(formula: string): Values {
+  private compute(formula: string): { result: Values; inputs: Metric[] } {
     const tree = parseFormula(formula, {
+      oddKeys: [...this.byKey.keys()].filter(
+        (key) => /[^\p{L}\d_./@:-]/u.test(key) && formula.includes(key),
+      ),
       has: (name) => this.byKey.has(name) || !!this.definitionOf(name) || FUNCTIONS.has(name),
       knows: (name) =>
         name === 'step' || !!this.seriesLike(name) || this.constant(name) !== undefined,
@@ -104,14 +111,15 @@ export class Expressions {
     const curves = new Map<string, Values | undefined>()
     const read = new Map<Metric, Values>()
     for (const word of namesIn(tree)) {
-      const metric = !curves.has(word.text) && this.series(word)
-      if (!metric) continue
+      const named = !curves.has(word.text) && this.series(word)
+      if (!named) continue
+      const metric = this.byKey.get(`${named.key} (mean of ranks)`) ?? named
       read.set(metric, this.lastRead.get(metric) ?? valuesOf(metric, this.scope.chunksOf))
       curves.set(word.text, read.get(metric))
     }
     if (read.size > 0) this.lastRead = read
     const result = this.evaluate(tree, curves)
-    if (typeof result !== 'number') return result
+    if (typeof result !== 'number') return { result, inputs: [...read.keys()] }
     throw new FormulaError('A formula needs at least one series.', { from: 0, to: formula.length })
   }
 
@@ -169,7 +177,9 @@ export class Expressions {
   /** `step` has the steps of the formula's first series. */
   private other(word: Word, curves: Map<string, Values | undefined>): Operand {
     const [first] = curves.values()
-    if (word.text === 'step') return first ? { ...first, values: first.steps } : 0
+    const countsEpochs = first?.source.parts[0]?.part.clock.kind === 'epochs'
+    if (word.text === 'step' || (word.text === 'epoch' && countsEpochs))
+      return first ? { ...first, values: first.steps } : 0
     const value = this.constant(word.text)
     if (typeof value === 'number') return value
     if (value !== undefined) throw new FormulaError(`"${word.text}" is not a number.`, word)

@@ -26,6 +26,8 @@ export class FormulaError extends Error {
 }
 
 export interface Vocabulary {
+  /** Keys with spaces or brackets, such as `metrics/mAP50(B)`. They need no quotes where they begin with a letter. */
+  oddKeys: string[]
   /** Spelt exactly so. */
   has(name: string): boolean
   /** In any spelling. */
@@ -61,7 +63,13 @@ function withoutNames(formula: string, vocabulary: Vocabulary) {
   for (let at = 0; at < formula.length;) {
     const quoted = matchAt(QUOTED, formula, at)
     const longest = matchAt(LONGEST_NAME, formula, at)?.[0]
-    const name = longest && nameAtStartOf(longest, vocabulary)
+    const [odd] = vocabulary.oddKeys
+      .filter(
+        (key) =>
+          formula.startsWith(key, at) && !NAME_CHARACTER.test(formula[at + key.length] ?? ''),
+      )
+      .sort((a, b) => b.length - a.length)
+    const name = longest && (odd ?? nameAtStartOf(longest, vocabulary))
     const taken = quoted?.[0] ?? name ?? matchAt(NUMBER, formula, at)?.[0] ?? formula[at]!
     const place = { from: at, to: at + taken.length }
     // jsep forgets brackets, and `(-x)^2` needs them. So they are written as a call of `_`.

@@ -1,4 +1,5 @@
 // Reads a metric's points for a chart, or in full.
+import { ColumnReducer } from '@shared/column-reducer'
 import { plainAxis } from '@shared/display'
 import type { Limits } from '@shared/layout'
 import { toValue, type DrawnAxis, type Trace, type Value } from '@shared/model'
@@ -9,7 +10,6 @@ import { stepAt } from '../../model/steps'
 import type { PlaceOnAxis } from './axes'
 import type { Metric } from './metric'
 import { chunksOfPart, type ChunksOf, type Part } from './parts'
-import { ColumnReducer } from './reduce'
 
 const OUTLINE_SLOTS = [FIRST, LOWEST, HIGHEST, LAST]
 /** Strokes this close to each other merge, so a chunk's extremes hide what else it holds. */

@@ -3,14 +3,14 @@ import type { Direction } from '@shared/comparison'
 import { mean } from '@shared/statistics'
 import type { SettingEffect, Sweep } from '@shared/sweep'
 import { groupBy } from '../../model/group-by'
-import { termsOf, type Factor } from './factors'
+import { isFitted, termsOf, type Factor } from './factors'
 import { chanceOf, Regression, type Variation } from './regression'
 
 export interface Effects {
   effects: SettingEffect[]
   noise: NonNullable<Sweep['noise']>
-  /** The runs that the model leaves over to judge the noise by. */
-  freedom: number
+  /** The model leaves few runs over to judge the noise by. */
+  hasFewRuns: boolean
   /** Pairs that mostly change together. */
   confounded: [Factor, Factor][]
   /** Recipes differ by more than their seeds do, in a way that single settings do not explain. */
@@ -20,19 +20,21 @@ export interface Effects {
 /** For all settings together: one sweep in twenty without any effect is said to have one. */
 const FALSE_ALARMS = 0.05
 const LEAST_FREEDOM = 2
-/** The richest first, each with the runs that it must leave over. */
+const LITTLE_FREEDOM = 5
+/** The richer first, each with the runs that it must leave over. A line would miss a best in the middle. */
 const MODELS = [
-  { degree: 4, freedom: 4 },
+  { degree: 3, freedom: 4 },
   { degree: 2, freedom: LEAST_FREEDOM },
-  { degree: 1, freedom: LEAST_FREEDOM },
 ]
 const CONFOUNDED_SHARE = 0.8
+/** In deviations of the noise. */
+const LARGE_EFFECT = 2
 
 const countOfTerms = (factors: Factor[], degree: number) =>
   factors.flatMap((factor) => termsOf(factor, degree)).length
 
 export const runsNeededFor = (factors: Factor[]): number =>
-  countOfTerms(factors, 1) + 1 + LEAST_FREEDOM
+  countOfTerms(factors, 2) + 1 + LEAST_FREEDOM
 
 function variationOfSeeds(factors: Factor[], results: number[]): Variation {
   const recipes = groupBy([...results.keys()], (run) =>
@@ -47,16 +49,19 @@ function variationOfSeeds(factors: Factor[], results: number[]): Variation {
 }
 
 /** `heights` has the setting's own part of each run's result. */
-function shapeOf(factor: Factor, heights: number[], direction: Direction) {
-  const { values, levels, isNumeric } = factor
-  const order = [...heights.keys()].sort((a, b) => heights[a]! - heights[b]!)
+function shapeOf(factor: Factor, heights: number[], direction: Direction, degree: number) {
+  const { values, levels, isNumeric, isConditional } = factor
+  const order = [...heights.keys()]
+    .filter((run) => !isConditional || values[run] !== null)
+    .sort((a, b) => heights[a]! - heights[b]!)
   const [lowest, highest] = [order[0]!, order.at(-1)!]
   const best = direction === 'neither' ? null : values[direction === 'lower' ? lowest : highest]!
   const hasRange = isNumeric && levels.length > 2
   const edge = best === levels[0] ? 'lowest' : best === levels.at(-1) ? 'highest' : null
   return {
     effect: heights[highest]! - heights[lowest]!,
-    best,
+    // A curve's best is known only roughly.
+    best: isFitted(factor, degree) && best !== null ? Number(Number(best).toPrecision(2)) : best,
     edge: hasRange ? edge : null,
   } as const
 }
@@ -123,7 +128,7 @@ export function effectsOf(
     )
     const mayMatter = isTangled && chanceOfGain(regression.fit(target, held), fit) < limit
     const standing = isShown ? 'matters' : mayMatter ? 'confounded' : 'withinNoise'
-    const shape = shapeOf(factor, heights, direction)
+    const shape = shapeOf(factor, heights, direction, degree)
     return { settings: factor.settings, standing, ...shape, edge: isShown ? shape.edge : null }
   })
 
@@ -134,12 +139,20 @@ export function effectsOf(
     squares: residual.squares - seeds.squares,
     freedom: residual.freedom - seeds.freedom,
   }
+  const deviation = Math.sqrt(squares / freedom)
+  const hasFewRuns = residual.freedom < LITTLE_FREEDOM
+  const hasInteraction =
+    factors.length > 1 && isOfSeeds && chanceOf(misfit, seeds) < FALSE_ALARMS / 5
+  // A weak test that finds nothing does not make a large effect noise.
+  for (const one of hasFewRuns || hasInteraction ? effects : [])
+    if (one.standing === 'withinNoise' && one.effect > LARGE_EFFECT * deviation)
+      one.standing = 'unclear'
   const isNoise = ({ standing }: SettingEffect) => Number(standing === 'withinNoise')
   return {
     effects: effects.sort((a, b) => isNoise(a) - isNoise(b) || b.effect - a.effect),
-    noise: { deviation: Math.sqrt(squares / freedom), isOfSeeds },
-    freedom: residual.freedom,
+    noise: { deviation, isOfSeeds },
+    hasFewRuns,
     confounded,
-    hasInteraction: isOfSeeds && chanceOf(misfit, seeds) < FALSE_ALARMS / 5,
+    hasInteraction,
   }
 }

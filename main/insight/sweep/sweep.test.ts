@@ -86,11 +86,63 @@ test.each([
   expect(alarms.length).toBeLessThanOrEqual(24)
 })
 
+test.each([
+  ['a plateau', [0, 100, 200, 400, 800, 1600, 3200, 6400], (value) => (value === 0 ? 3 : 2), 1],
+  [
+    'a sharp best',
+    [0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1],
+    (value) => (value === 1e-2 ? 1.5 : 2),
+    0.5,
+  ],
+])('%s among many repeated values is measured as it is', (_shape, wd, lossOf, effect) => {
+  const sweep = analyse(grid({ wd, seed: [0, 1, 2] }), (one) => lossOf(one.wd) + one.seed / 100)
+  expect(sweep.effects).toMatchObject([{ standing: 'matters', effect: expect.closeTo(effect, 9) }])
+})
+
+test('one setting at a time around a tuned baseline is not ranked by straight lines', () => {
+  const baseline = { lr: 2, wd: 2, bs: 2, drop: 2 }
+  const all = [
+    baseline,
+    ...Object.keys(baseline).flatMap((id) => [1, 3].map((value) => ({ ...baseline, [id]: value }))),
+  ]
+  expect(analyse(all, ({ lr }) => 2 + Math.abs(lr - 2)).answer).toMatch(/^Too few runs to tell/)
+})
+
+test('a setting that only one optimizer has is judged among its runs', () => {
+  const { normal } = randomOf(6)
+  const all = [
+    ...grid({ opt: ['adam'], seed: range(1, 6) }),
+    ...grid({ opt: ['sgd'], momentum: [0, 0.5, 0.9], seed: [1, 2] }),
+  ]
+  const withSlope = (slope) =>
+    analyse(
+      all,
+      ({ opt, momentum = 0 }) => (opt === 'sgd' ? 3 : 2) - slope * momentum + normal() / 100,
+    )
+  expect([mattering(withSlope(0)), mattering(withSlope(0.5))]).toEqual([
+    ['opt'],
+    ['opt', 'momentum'],
+  ])
+  expect(withSlope(0.5).effects[1]).toMatchObject({ effect: expect.closeTo(0.45, 1), best: 0.9 })
+})
+
+test('a slow run has not diverged, and a range that ends in divergence has no edge', () => {
+  const losses = { 1e-6: 0.6, 1e-5: 0.06, 1e-4: 0.055, 1e-3: 0.052, 0.01: 0.05, 0.1: 'NaN' }
+  const sweep = analyse(
+    grid({ lr: Object.keys(losses).map(Number), seed: [0, 1] }),
+    ({ lr, seed }) => (lr === 0.1 ? 'NaN' : losses[lr] + seed / 1e4),
+  )
+  expect(sweep).toMatchObject({
+    effects: [{ effect: expect.closeTo(0.55, 9), edge: null }],
+    cautions: ['Left out: 2 runs that diverged, all with lr 0.1.'],
+  })
+})
+
 test('too few runs give no ranking', () => {
   const sweep = analyse(drawn(randomOf(1), 4), ({ lr }) => 2 + lr)
   expect([sweep.effects, sweep.answer]).toEqual([
     [],
-    expect.stringContaining('3 varying settings would take at least 6'),
+    expect.stringContaining('3 varying settings would take at least 9'),
   ])
 })
 

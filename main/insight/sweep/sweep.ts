@@ -1,16 +1,16 @@
 // Answers "which setting matters?" for a set of runs.
-import type { Direction, Directions } from '@shared/comparison'
+import type { Directions } from '@shared/comparison'
 import { formatCount, formatSetting, formatValue, plural, ROLE_WORDS } from '@shared/display'
-import { isLive, ROLES, type Setting } from '@shared/model'
+import { ROLES } from '@shared/model'
 import { splitColumn, type Column } from '@shared/run-table'
-import { median, quantile } from '@shared/statistics'
 import type { SettingEffect, Sweep } from '@shared/sweep'
 import { roleOf, splitOf } from '../../model/roles'
 import { directionOf } from '../series/direction'
-import { cellReader, testStandsInFor, type ListedRun } from '../table/run-cells'
+import { cellReader, type ListedRun } from '../table/run-cells'
 import { tableOf } from '../table/run-table'
 import { effectsOf, runsNeededFor, type Effects } from './effects'
-import { factorsOf, type Factor } from './factors'
+import { factorsOf, namesIn, type Factor } from './factors'
+import { trialsOf, type Trial } from './trials'
 
 const PREFERRED: Column[] = [
   'best:reward',
@@ -21,16 +21,6 @@ const PREFERRED: Column[] = [
 ]
 const MAX_FACTORS = 20
 const MAX_TERMS = 150
-const LEAST_RUNS = 4
-const LITTLE_FREEDOM = 5
-/** A run has diverged if it is this many times the median, and this many quartile ranges from it. */
-const DIVERGED = { times: 5, ranges: 10 }
-
-interface Trial {
-  run: ListedRun
-  /** NaN if it is not finite. */
-  result: number
-}
 
 const list = (words: string[]) => new Intl.ListFormat('en').format(words)
 const nameOf = ({ settings }: Pick<Factor, 'settings'>) => settings.slice(0, 3).join(' with ')
@@ -55,67 +45,15 @@ function labelOf(column: Column): string {
   return kind === 'result' ? label : `the ${kind} ${label}`
 }
 
-function hasDiverged(results: number[], direction: Direction): (trial: Trial) => boolean {
-  const finite = results.filter(Number.isFinite)
-  const [usual, range] = [median(finite), quantile(finite, 0.75) - quantile(finite, 0.25)]
-  const limit = Math.max(DIVERGED.times * Math.abs(usual), usual + DIVERGED.ranges * range)
-  return ({ result }) =>
-    Number.isNaN(result) || (direction === 'lower' && usual > 0 && result > limit)
-}
-
-/** A value that all the diverged runs have, and few of the others. */
-function aboutDiverged(diverged: Trial[], others: Trial[], factors: Factor[]): string {
-  const valueIn = ({ run }: Trial, id: string): Setting => run.profile.settings[id] ?? null
-  const cause = factors.find(({ settings: [id] }) => {
-    const isAlike = (trial: Trial) => valueIn(trial, id!) === valueIn(diverged[0]!, id!)
+/** A value beyond the best was tried after all, if a run diverged there. */
+function isTriedBeyond({ settings: [id], edge, best }: SettingEffect, diverged: Trial[]): boolean {
+  return diverged.some(({ run }) => {
+    const value = run.profile.settings[id!]
     return (
-      diverged.length > 1 &&
-      diverged.every(isAlike) &&
-      others.filter(isAlike).length < diverged.length
+      typeof value === 'number' &&
+      (edge === 'highest' ? value > Number(best) : value < Number(best))
     )
-  })?.settings[0]
-  const shared = cause ? `, all with ${cause} ${formatSetting(valueIn(diverged[0]!, cause))}` : ''
-  return `Left out: ${plural(diverged.length, 'run')} that diverged${shared}.`
-}
-
-/** A run that stopped early has a worse number for that reason alone. */
-function trialsOf(runs: ListedRun[], column: Column, directions: Directions, direction: Direction) {
-  const read = cellReader(column, directions)
-  const isTest = testStandsInFor(splitColumn(column)[1])
-  const measured = runs
-    .filter((run) => read(run) !== null)
-    .map((run): Trial => ({ run, result: typeof read(run) === 'number' ? Number(read(run)) : NaN }))
-  const comparable = measured.every(({ run }) => isTest(run))
-    ? measured
-    : measured.filter(({ run }) => !isTest(run))
-  const isDiverged = hasDiverged(
-    comparable.map(({ result }) => result),
-    direction,
-  )
-  const diverged = comparable.filter(
-    (trial) => isDiverged(trial) || trial.run.summary.ending === 'nan',
-  )
-  const sound = comparable.filter((trial) => !diverged.includes(trial))
-  const whole = sound.filter(
-    ({
-      run: {
-        summary: { state },
-      },
-    }) => !isLive(state) && state !== 'failed' && state !== 'cancelled',
-  )
-  const trials = whole.length >= LEAST_RUNS ? whole : sound
-  const lacking = runs.length - comparable.length
-  const cutShort = plural(sound.length - whole.length, 'run')
-  const allFactors = () => factorsOf(comparable.map(({ run }) => run.profile.settings))
-  const cautions = [
-    diverged.length > 0 && aboutDiverged(diverged, sound, allFactors()),
-    whole.length < sound.length &&
-      (trials === whole
-        ? `Left out: ${cutShort} that did not finish.`
-        : `${cutShort} did not finish, and may be worse for that alone.`),
-    lacking > 0 && `Left out: ${plural(lacking, 'run')} without this number.`,
-  ]
-  return { trials, cautions }
+  })
 }
 
 function describeEffect(
@@ -130,18 +68,25 @@ function describeEffect(
 function answerOf({ effects, noise, hasInteraction }: Effects, label: string): string {
   const having = (standing: SettingEffect['standing']) =>
     effects.filter((one) => one.standing === standing)
-  const [[first, ...others], tangled] = [having('matters'), having('confounded')]
+  const [[first, ...others], tangled, unclear] = [
+    having('matters'),
+    having('confounded'),
+    having('unclear'),
+  ]
   const idle = having('withinNoise').map(nameOf)
   if (!first && tangled.length > 0)
     return `At least one of ${list(tangled.map(nameOf))} moves ${label}, but these runs cannot tell which.`
-  if (!first)
+  if (!first && unclear[0])
     return hasInteraction
-      ? `No setting moves ${label} by itself.`
-      : `No setting is shown to move ${label} by more than the noise.`
+      ? `No setting moves ${label} by itself, but they do together.`
+      : `Too few runs to tell: ${nameOf(unclear[0])} seems to move ${label} by ${formatValue(unclear[0].effect, 3)}, which may be noise.`
+  if (!first)
+    return `No setting ${hasInteraction ? `moves ${label} by itself` : `is shown to move ${label} by more than the noise`}.`
   return [
     `${nameOf(first)} matters${others.length > 0 ? ' most' : ''}: it moves ${label} ${describeEffect(first, noise)}.`,
     others.length > 0 &&
       `${list(others.map(nameOf))} ${others.length > 1 ? 'matter' : 'matters'} too.`,
+    unclear.length > 0 && `These runs cannot tell about ${list(unclear.slice(0, 3).map(nameOf))}.`,
     idle.length > 0 &&
       `${idle.length > 3 ? `${formatCount(idle.length)} others` : list(idle)} ${idle.length > 1 ? 'are' : 'is'} within the noise.`,
   ]
@@ -149,7 +94,7 @@ function answerOf({ effects, noise, hasInteraction }: Effects, label: string): s
     .join(' ')
 }
 
-function cautionsOf({ effects, confounded, noise, freedom, hasInteraction }: Effects) {
+function cautionsOf({ effects, confounded, noise, hasFewRuns, hasInteraction }: Effects) {
   const together = effects
     .filter(({ settings }) => settings.length > 1)
     .map(({ settings }) => settings)
@@ -167,8 +112,7 @@ function cautionsOf({ effects, confounded, noise, freedom, hasInteraction }: Eff
       ),
     hasInteraction &&
       'Recipes differ by more than single settings explain, so settings interact. A heat map of two may show how.',
-    freedom < LITTLE_FREEDOM &&
-      'There are few runs for these settings, so only a large effect can show.',
+    hasFewRuns && 'There are few runs for these settings, so only a large effect can show.',
     !noise.isOfSeeds &&
       'Too few runs differ only in their seed, so the noise is what the settings leave unexplained.',
   ]
@@ -189,8 +133,10 @@ export function sweepOf(
     ROLES.find((role) => role === name) ?? roleOf(name, splitOf(name)),
     directions,
   )
-  const { trials, cautions } = trialsOf(runs, column, directions, direction)
-  const factors = factorsOf(trials.map(({ run }) => run.profile.settings))
+  const { trials, diverged, cautions } = trialsOf(runs, column, directions, direction)
+  const recipes = trials.map(({ run }) => run.profile.settings)
+  const factors = factorsOf(recipes)
+  const [unshared] = namesIn(recipes)
   const needed = runsNeededFor(factors)
   const isTooWide = factors.length > MAX_FACTORS || needed > MAX_TERMS
   const found =
@@ -202,8 +148,13 @@ export function sweepOf(
       direction,
     )
 
+  for (const effect of found ? found.effects : [])
+    if (isTriedBeyond(effect, diverged)) effect.edge = null
+
   let answer = `Too few runs to tell: ${plural(factors.length, 'varying setting')} would take at least ${formatCount(needed)}, and ${formatCount(trials.length)} can be used.`
   if (found) answer = answerOf(found, labelOf(column))
+  else if (factors.length === 0 && unshared)
+    answer = `Each run has its own ${unshared}, so no two tell its effect from the noise. Compare them instead.`
   else if (factors.length === 0)
     answer = 'No setting varies among these runs, apart from seeds and paths.'
   else if (isTooWide)

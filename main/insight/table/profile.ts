@@ -1,3 +1,4 @@
+import { isOneOfMany } from '@shared/families'
 import type { Role, RunDetail, SeriesSummary, Setting, Split, Value } from '@shared/model'
 import { metricIdentity, metricName, roleOf, splitOf } from '../../model/roles'
 import { settingId, shortSettingId } from '../../model/settings/names'
@@ -12,10 +13,12 @@ export type MetricProfile = [
   split: Split | null,
   /** As printed. */
   unit: string | null,
+  /** Set where the leader of its role is only one of a family, so that the role has none. */
+  isLeaderless?: true,
 ]
 
 /** Raise it when a profile would come out otherwise: stored ones are then worked out again. */
-export const PROFILE_VERSION = 2
+export const PROFILE_VERSION = 3
 
 /** What a run can be filtered and sorted by, beyond its summary. */
 export interface Profile {
@@ -55,6 +58,9 @@ export function profileOf({
   headline,
 }: Pick<RunDetail, 'settings' | 'facts' | 'results' | 'series' | 'headline'>): Profile {
   const others = series.filter((one) => !one.hidden && !headline.some(({ key }) => key === one.key))
+  const leaderless: Role[] = headline.flatMap((one) =>
+    one.role !== 'lr' && isOneOfMany(one, series) ? one.role : [],
+  )
   return {
     version: PROFILE_VERSION,
     settings: Object.fromEntries([
@@ -62,7 +68,13 @@ export function profileOf({
       ...Object.entries(settings).map(([name, value]) => [settingId(name), value]),
     ]),
     results,
-    metrics: [...headline, ...others].slice(0, MAX_METRICS).map(metricProfile),
+    metrics: [...headline, ...others]
+      .slice(0, MAX_METRICS)
+      .map(metricProfile)
+      .map((one) => {
+        if (leaderless.includes(one[1])) one[7] = true
+        return one
+      }),
   }
 }
 
@@ -80,6 +92,9 @@ export function settingIn(
 export const identityOf = (key: string, split = splitOf(key)): string =>
   metricIdentity({ key, split, rank: null })
 
+const leaderOf = (metrics: MetricProfile[], role: string) =>
+  metrics.find((one) => one[1] === role && role !== 'other' && !one[7])
+
 const PLAIN_NAMES = new Set(['loss', 'accuracy', 'reward'])
 
 /** `val_loss` is also `Loss/val`, or failing that the `val_nll` that leads its role. Never a test loss. */
@@ -87,7 +102,7 @@ function metricLike(metrics: MetricProfile[], name: string): MetricProfile | und
   const [identity, wanted] = [identityOf(name), splitOf(name)]
   const same = metrics.find(([key, , , , , split]) => identityOf(key, split) === identity)
   if (same || !PLAIN_NAMES.has(metricName(name))) return same
-  const leader = metrics.find(([, role]) => role === roleOf(name, wanted))
+  const leader = leaderOf(metrics, roleOf(name, wanted))
   return leader && (leader[5] ?? 'train') === (wanted ?? 'train') ? leader : undefined
 }
 
@@ -100,7 +115,7 @@ export function metricIn(profile: Profile, name: string): MetricProfile | undefi
   const expression = expressions?.get(name)
   if (expression) return expression()
   return (
-    metrics.find(([, role]) => role === name && role !== 'other') ??
+    leaderOf(metrics, name) ??
     metrics.find(([key]) => key === name) ??
     (Object.hasOwn(results, name) ? undefined : metricLike(metrics, name))
   )

@@ -63,8 +63,8 @@ function surveyMetrics(runs: ListedRun[]): string[] {
   for (const run of runs) {
     for (const name of run.profile.expressions?.keys() ?? []) keys.add(name)
     const led = new Set(['other'])
-    for (const [key, role, , , , split] of run.profile.metrics) {
-      if (led.has(role)) {
+    for (const [key, role, , , , split, , isLeaderless] of run.profile.metrics) {
+      if (led.has(role) || isLeaderless) {
         const identity = identityOf(key, split)
         if (!firstWith.has(identity)) firstWith.set(identity, run)
         // The bare name would mean the role's leader.

@@ -22,12 +22,15 @@ import { reportedMedia } from './report-media'
 export type ReportOptions = Pick<Payload<'exports.start'>, 'media' | 'compared'>
 
 const LAST_LINES = 12
+const MASKED_LINES = 500
 const SCORED_METRICS = 24
 
 /** Its paths, command and host stay behind. */
 function reportedRun(view: RunView, detail: RunDetail, charted: Set<string>, isAlone: boolean) {
   const { id, state, evidence, logs } = detail
-  const last = logs[0] ? view.stored.lastLines(logs[0].id, LAST_LINES) : []
+  // A private key is known by its first line, which may lie well before the last.
+  const tail = logs[0] ? view.stored.lastLines(logs[0].id, MASKED_LINES) : []
+  const last = maskData(tail).slice(-LAST_LINES)
   const copied = Object.fromEntries(REPORTED_FIELDS.map((field) => [field, detail[field]]))
   return {
     ...(copied as Pick<RunDetail, (typeof REPORTED_FIELDS)[number]>),

@@ -63,6 +63,60 @@ test('a test of other weights does not stand in', async () => {
   expect(comparison.verdict).toContain('a logged no test_acc at step 200.')
 })
 
+test('the next step has the same weights only where it has no validation of its own', async () => {
+  const workspace = new Workspace()
+  const tables = ['1,3,\n2,1,\n3,2,0.9\n', '99,3,\n199,1,\n200,,0.8\n299,2,\n']
+  const runs = []
+  for (const [at, rows] of tables.entries())
+    runs.push(
+      (
+        await workspace.add(
+          workspace.write(`${at}/metrics.csv`, `step,val_loss,test_acc\n0,9,0\n${rows}`),
+        )
+      ).id,
+    )
+  expect(valuesOf(await workspace.ask('runs.compare', { runs, by: 'best' }), 'test_acc')).toEqual([
+    null,
+    0.8,
+  ])
+})
+
+test('an expression of a validation metric is read as printed, as that metric is', async () => {
+  const noisy = (seed) => Array.from({ length: 150 }, (_, at) => 2 + Math.sin((at + seed) ** 2) / 4)
+  const { workspace, runs, compare } = await open({
+    a: { lr: 1, val: noisy(1), test: [] },
+    b: { lr: 2, val: noisy(200), test: [] },
+  })
+  await workspace.ask('runs.label', { changes: runs.map((run) => ({ run, project: 'p' })) })
+  const expression = { name: 'ppl', formula: 'exp(val_loss)' }
+  workspace.ask('layouts.change', { project: 'p', change: { kind: 'saveExpression', expression } })
+  const comparison = await compare()
+  expect(valuesOf(comparison, 'ppl')).toEqual(valuesOf(comparison, 'val_loss').map(Math.exp))
+})
+
+test('one class speaks for the run neither in a verdict nor in a filter', async () => {
+  const workspace = new Workspace()
+  const heading = `step,loss,${['bird', 'cat', 'dog', 'fish'].map((name) => `val/acc/${name}`)}`
+  const runs = []
+  for (const [at, row] of ['2,0.9,0.4,0.5,0.5', '1,0.8,0.8,0.8,0.8'].entries())
+    runs.push(
+      (
+        await workspace.add(
+          workspace.write(`${at}/metrics.csv`, `${heading}\n1,3,0.1,0.1,0.1,0.1\n2,${row}\n`),
+        )
+      ).id,
+    )
+  expect(await workspace.ask('runs.compare', { runs })).toMatchObject({
+    metric: 'train_loss',
+    winner: 1,
+  })
+  const rowsOf = async (filter) => (await workspace.ask('runs.table', { filter })).groups[0].rows
+  expect([await rowsOf('accuracy>0.85'), await rowsOf('val/acc/bird>0.85')]).toMatchObject([
+    [],
+    [{ id: runs[0] }],
+  ])
+})
+
 test('the table has mean ± sd, with the best in bold', async () => {
   const { table } = await open(SEEDS)
   // 1 and 1.2 give 1.1 ± 0.1414, and 0.5 and 0.7 give 0.6 ± 0.1414.

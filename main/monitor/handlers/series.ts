@@ -1,7 +1,9 @@
 // The requests for a run's points.
 import type { Handlers } from '@shared/contract'
 import { heatMapOf } from '@shared/heat-map'
+import { ROLES } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
+import { FUNCTIONS } from '../../insight/expressions/arithmetic'
 import { FormulaError } from '../../insight/expressions/syntax'
 import { RunView } from '../../insight/run-view'
 import { thinPoints } from '../../insight/series/curves'
@@ -72,6 +74,8 @@ export function seriesHandlers(catalog: Catalog) {
         const others = stored.expressions().filter((one) => one.name !== name)
         const expressions = () => (name ? [...others, { name, formula }] : others)
         const view = name ? new RunView({ ...stored, expressions }) : viewFor(run)
+        if (name && (FUNCTIONS.has(name) || name === 'step' || ROLES.some((role) => role === name)))
+          return { text: `"${name}" has a meaning already. Choose another name.`, from: 0, to: 0 }
         if (name && view.metrics.some(({ key }) => key === name))
           return { text: `This run has a series "${name}" already.`, from: 0, to: 0 }
         try {

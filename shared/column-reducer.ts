@@ -1,6 +1,6 @@
 // M4 reduction: a line through the first, last, lowest and highest point of each pixel column looks
 // the same as one through all points, so no spike is ever lost.
-import { toValue, type NonFinite, type Trace } from '@shared/model'
+import { toValue, type NonFinite, type Trace } from './model'
 
 /** A column's numbers: four points of x, y and log offset each, then the sums for its mean. */
 const FIRST = 0
