@@ -1,7 +1,7 @@
 // `stepwatch add` and `stepwatch inspect`.
 import { once } from 'node:events'
 import { setTimeout as pause } from 'node:timers/promises'
-import type { PushedEvent } from '@shared/contract'
+import type { PushedEvent, Replies } from '@shared/contract'
 import { formatCount, formatPercent, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import {
@@ -33,6 +33,7 @@ export interface AddFlags {
 type AddInput = AddFlags & { input: InputPipe | null }
 
 const POLL_MS = 250
+const REVIEWED_AT_ONCE = 100
 /** Past the time limit, a host that is silent for this long is given up. */
 const OVERTIME_SILENCE_SECONDS = 3
 
@@ -118,25 +119,32 @@ function followingLine(runs: RunSummary[]): string {
   return runs.length === 1 ? progressLine(runs[0]!) : `Following ${plural(runs.length, 'run')}`
 }
 
-const detailsOf = (ask: Ask, runs: RunOverview[]): Promise<RunDetail[]> =>
+const detailsOf = (ask: Ask, runs: RunSummary[]): Promise<RunDetail[]> =>
   Promise.all(runs.map(({ id }) => ask('runs.get', { run: id })))
 
-/** Says what was wrong with each run's files. */
-async function review(ask: Ask, { ids, pipedId }: Added): Promise<RunOverview[]> {
+function warnAbout(run: Replies['runs.overviews'][number], pipedId: string | undefined): void {
+  const { id, warnings, series, source, launch, job, isEmpty, isOfStore } = run
+  for (const warning of warnings) warn(warning)
+  if (series.length > 0 || launch || job || isOfStore) return
+  if (id === pipedId)
+    warn(isEmpty ? 'Standard input is empty.' : 'No metrics were found in standard input.')
+  else warn(isEmpty ? `${source.path} is empty.` : `No metrics were found in ${source.path}.`)
+}
+
+/** Says what was wrong with each run's files. Thousands of runs are not held with all their series. */
+async function review(ask: Ask, { ids, pipedId }: Added): Promise<RunSummary[]> {
   statusLine.clear()
-  const runs = await ask('runs.overviews', { runs: ids })
+  const runs: RunOverview[] = []
+  for (let at = 0; at < ids.length; at += REVIEWED_AT_ONCE)
+    for (const run of await ask('runs.overviews', { runs: ids.slice(at, at + REVIEWED_AT_ONCE) })) {
+      warnAbout(run, pipedId)
+      runs.push({ ...run, series: [], system: [], settings: {} })
+    }
   const apart = runs.filter(({ regrouping }) => regrouping).length
   if (apart > 0)
     warn(
       `${plural(apart, 'run')} of the catalog are parts of fewer jobs. To make one run of each job, add --regroup.`,
     )
-  for (const { id, warnings, series, source, launch, job, isEmpty, isOfStore } of runs) {
-    for (const warning of warnings) warn(warning)
-    if (series.length > 0 || launch || job || isOfStore) continue
-    if (id === pipedId)
-      warn(isEmpty ? 'Standard input is empty.' : 'No metrics were found in standard input.')
-    else warn(isEmpty ? `${source.path} is empty.` : `No metrics were found in ${source.path}.`)
-  }
   return runs
 }
 

@@ -1,5 +1,6 @@
 // A run of MLflow's file store: a folder with `meta.yaml`, and a file for each metric, setting and tag.
 import { parse } from 'yaml'
+import { memoized } from '@shared/memoized'
 import { isObject } from '../../formats/structured/json'
 import type { StoreRow } from '../../formats/trackers/store-records'
 import { readSmallFile, unlessUnreachable, type Files } from '../../hosts/host'
@@ -20,14 +21,10 @@ const NOT_FINITE = new Map([
   ['-inf', -Infinity],
 ])
 
-/** Its values as text. Null if it is missing or half written. */
-export async function readMeta(
-  host: Files,
-  folder: string,
-): Promise<Record<string, string> | null> {
-  const text = await readSmallFile(host, host.paths.join(folder, META), 0, MAX_VALUE_BYTES)
+/** An experiment's is read for each of its runs. */
+const parseMeta = memoized((text): Record<string, string> | null => {
   try {
-    const meta: unknown = parse(text ?? '', { schema: 'failsafe', logLevel: 'silent' })
+    const meta: unknown = parse(text, { schema: 'failsafe', logLevel: 'silent' })
     if (!isObject(meta)) return null
     const texts = Object.entries(meta).filter(
       ([, value]) => typeof value === 'string' && value !== 'null',
@@ -36,6 +33,16 @@ export async function readMeta(
   } catch {
     return null
   }
+})
+
+/** Its values as text. Null if it is missing or half written. */
+export async function readMeta(
+  host: Files,
+  folder: string,
+): Promise<Record<string, string> | null> {
+  return parseMeta(
+    (await readSmallFile(host, host.paths.join(folder, META), 0, MAX_VALUE_BYTES)) ?? '',
+  )
 }
 
 /** A slash in a key makes a subfolder. */
