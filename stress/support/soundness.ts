@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { expect, Stepwatch } from '../../e2e/support/stepwatch'
 import { Catalog } from '../../main/catalog/catalog'
 import { STRIDE, TIME } from '../../main/model/points'
+import { SYSTEM_LANE } from '../../main/model/stream'
 
 export function withCatalog({ home }, work) {
   const catalog = Catalog.open(join(home, 'catalog.sqlite'))
@@ -31,12 +32,18 @@ const withoutTimes = (points) => points.map((value, at) => (at % STRIDE === TIME
 /** Every byte of the run's logs, and every point. */
 function contentsOf({ streams, series, logs }, run) {
   const { id, name, state, ending, step, attempts } = run
-  const points = series.ofRun(id).map((one) => {
-    const chunks = series.chunks(one.id).map((chunk) => chunk.points())
-    const hash = hashOf(run.source.kind === 'launched' ? chunks.map(withoutTimes) : chunks)
-    return `${one.key} ${one.attempt} ${one.rank} ${hash}`
-  })
-  const texts = streams.ofRun(id).map((stream) => ({
+  // A log's writer is sampled only while it is watched, so a later import cannot have its samples.
+  const kept = streams
+    .ofRun(id)
+    .filter(({ lane }) => lane !== SYSTEM_LANE || run.source.kind === 'launched')
+  const points = kept
+    .flatMap((stream) => series.ofStream(stream.id))
+    .map((one) => {
+      const chunks = series.chunks(one.id).map((chunk) => chunk.points())
+      const hash = hashOf(run.source.kind === 'launched' ? chunks.map(withoutTimes) : chunks)
+      return `${one.key} ${one.attempt} ${one.rank} ${hash}`
+    })
+  const texts = kept.map((stream) => ({
     length: stream.length,
     hash: hashOf([logs.bytes(stream.id, 0, stream.length)]),
   }))
