@@ -44,4 +44,11 @@ test('the screens of the manual', async ({ stepwatch, page }) => {
   await page.goto(`${url}#/runs`)
   await expect(page.locator('.run-grid polyline').nth(SWEEP.length)).toBeVisible()
   await take('all-runs', 'light')
+
+  await page.getByLabel('Filter runs').fill('tag:sweep')
+  await page.getByRole('tab', { name: 'Sweep' }).click()
+  await expect(page.getByLabel('Brush on lr')).toBeVisible()
+  await expect(page.locator('.run-count')).toHaveText(`${SWEEP.length} runs`)
+  await expect(page.getByText(/^lr matters/)).toBeVisible()
+  await take('sweep', 'light')
 })

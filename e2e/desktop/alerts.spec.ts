@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { test } from '../support/desktop'
 import { runState } from '../support/screens'
 import { expect, isRunning, stepLines, untilFile } from '../support/stepwatch'
+import { writeSweep } from '../support/sweeps'
 
 /** The system's own tray, taskbar and notifications cannot be read, so this notes what they are told. */
 async function overhear(app) {
@@ -98,4 +99,26 @@ test('the native menu works, and Export saves a file', async ({ stepwatch, openA
 
   await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('allRuns').click())
   await expect(page.getByLabel('Select all')).toBeVisible()
+})
+
+test('the window answers a sweep, and saves a report and a PDF', async ({ stepwatch, openApp }) => {
+  await stepwatch.json('add', writeSweep(stepwatch))
+  const { app, page } = await openApp()
+  await app.evaluate(({ session }, start) => {
+    session.defaultSession.on('will-download', (_event, item) =>
+      item.setSavePath(start + item.getFilename().split('.').at(-1)),
+    )
+  }, stepwatch.path('saved.'))
+  const saved = (name) => () =>
+    existsSync(stepwatch.path(name)) && readFileSync(stepwatch.path(name), 'latin1')
+  await page.getByRole('button', { name: 'Share' }).click()
+  await page.getByRole('button', { name: 'Save the page' }).click()
+  await expect.poll(saved('saved.html')).toMatch(/<\/html>\n$/)
+  await page.getByRole('button', { name: 'Save val_loss as an image' }).click()
+  await page.getByRole('button', { name: 'Save PDF' }).click()
+  await expect.poll(saved('saved.pdf')).toMatch(/^%PDF/)
+  await page.keyboard.press('Escape')
+  await page.getByRole('button', { name: 'All runs' }).click()
+  await page.getByRole('tab', { name: 'Sweep' }).click()
+  await expect(page.getByText(/^width matters/)).toBeVisible()
 })
