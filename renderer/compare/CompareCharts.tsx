@@ -1,9 +1,9 @@
 import { useMemo, useState, type ReactNode } from 'react'
 import type { Comparison } from '@shared/comparison'
-import { formatCount } from '@shared/display'
 import type { ChartSpec, Section } from '@shared/layout'
 import { seriesOfEntry } from '@shared/metric-patterns'
 import type { ChartLink } from '../charts/chart-link'
+import { ChartFilter } from '../charts/ChartFilter'
 import { familiesOf } from '@shared/families'
 import type { PickedPoint } from '../charts/lines'
 import type { LayoutOwner } from '../layout/layout'
@@ -12,8 +12,6 @@ import { Sections } from '../layout/Sections'
 import { EmptyState } from '../ui/EmptyState'
 import { useGrowingCount } from '../ui/use-growing-count'
 import { isSteadyMetric, MetricChart, type ChartKind, type DrawnMetric } from './MetricChart'
-
-const FILTER_FROM = 10
 
 interface Common {
   comparison: Comparison
@@ -143,16 +141,7 @@ export function CompareCharts({ sections, owner, ...common }: Props) {
   const hasOwn = !filter && sections.some(({ charts }) => charts.length > 0)
   return (
     <>
-      {metrics.length >= FILTER_FROM && (
-        <input
-          className="field chart-filter"
-          type="search"
-          aria-label="Filter charts"
-          placeholder={`Filter ${formatCount(metrics.length)} metrics`}
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
-        />
-      )}
+      <ChartFilter count={metrics.length} noun="metrics" value={filter} onChange={setFilter} />
       {hasOwn && (
         <>
           <Sections

@@ -27,14 +27,7 @@ export const stepsPerEpochOf = ({ step, epoch }: Pick<RunStatus, 'step' | 'epoch
 function StepChart({ run, link }: { run: RunDetail; link: StepLink }) {
   const [chartLink] = useState(createChartLink)
   const step = useStore(link, (state) => state.step)
-  const [chart] = useMemo(
-    () =>
-      planCharts(
-        run.id,
-        run.series.filter(({ hidden }) => !hidden),
-      ),
-    [run.id, run.series],
-  )
+  const [chart] = useMemo(() => planCharts(run.id, run.series), [run.id, run.series])
   const marks = useMemo(() => (step === null ? [] : [{ x: step, isBest: false }]), [step])
   if (!chart || !run.axes.includes('step')) return null
   return (

@@ -79,14 +79,7 @@ function ChartsOfRun({
   link: ChartLink
 }) {
   const { id, series } = runs[0]!
-  const charts = useMemo(
-    () =>
-      planCharts(
-        id,
-        series.filter(({ hidden }) => !hidden),
-      ),
-    [id, series],
-  )
+  const charts = useMemo(() => planCharts(id, series), [id, series])
   const shared = useMemo(
     () => ({ axis, link, extent: axis === 'step' ? stepExtent(series) : null }),
     [axis, link, series],

@@ -80,14 +80,7 @@ export function ChartsTab({ run, axis, link, onShowInLog, onPick }: Props) {
   const [enlargedId, setEnlargedId] = useState<string | null>(null)
   const owner = useMemo(() => ({ project: run.project ?? '', run: id }), [run.project, id])
   const layout = useLayout(owner.project)
-  const charts = useMemo(
-    () =>
-      planCharts(
-        id,
-        series.filter(({ hidden }) => !hidden),
-      ),
-    [id, series],
-  )
+  const charts = useMemo(() => planCharts(id, series), [id, series])
   const enlarged = charts.find((chart) => chart.id === enlargedId)
   const clutter = series.filter(({ hiddenAs }) => hiddenAs)
 

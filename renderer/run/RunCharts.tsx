@@ -1,9 +1,9 @@
 // A run's charts: its project's own, and then all that follow from its series.
 import { memo, useMemo, useState, type ReactNode } from 'react'
-import { formatCount } from '@shared/display'
 import type { Section } from '@shared/layout'
 import type { SeriesSummary } from '@shared/model'
 import type { Range } from '../charts/chart-link'
+import { ChartFilter } from '../charts/ChartFilter'
 import { useChartSettings } from '../charts/chart-settings'
 import { FamilyChart } from '../charts/FamilyChart'
 import type { LayoutOwner } from '../layout/layout'
@@ -15,7 +15,6 @@ import { Icon } from '../ui/Icon'
 import { useGrowingCount } from '../ui/use-growing-count'
 import { groupCharts, MAIN_GROUP, type ChartGroup, type PlannedChart } from './chart-plan'
 
-const FILTER_FROM = 10
 const UNSMOOTHED = { smoothing: 0 }
 
 export function stepExtent(series: SeriesSummary[]): Range | null {
@@ -110,16 +109,7 @@ export function RunCharts({ run, series, charts, sections, owner, shared, toolsO
 
   return (
     <>
-      {charts.length >= FILTER_FROM && (
-        <input
-          className="field chart-filter"
-          type="search"
-          aria-label="Filter charts"
-          placeholder={`Filter ${formatCount(charts.length)} charts`}
-          value={filter}
-          onChange={(event) => setFilter(event.target.value)}
-        />
-      )}
+      <ChartFilter count={charts.length} noun="charts" value={filter} onChange={setFilter} />
       <Sections
         sections={ownSections}
         owner={owner}

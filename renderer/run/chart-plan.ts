@@ -98,8 +98,9 @@ function chartOfFamily(
   }
 }
 
-/** `series` must come as the monitor sorts it, with the leader of each role first. */
-export function planCharts(run: string, series: SeriesSummary[]): PlannedChart[] {
+/** `all` must come as the monitor sorts it, with the leader of each role first. Hidden ones get no chart. */
+export function planCharts(run: string, all: SeriesSummary[]): PlannedChart[] {
+  const series = all.filter(({ hidden }) => !hidden)
   const families = familiesOfRun(series)
   const members = new Set(families.flatMap((family) => family.members))
   const charts = [

@@ -1,9 +1,8 @@
 // Takes what a script printed out of a `.wandb` file's records.
 import { MalformedMessage, Wire } from '../binary/wire'
-import { forEachRecord, kindOfRecord } from './wandb-framing'
+import { forEachRecord, HISTORY, kindOfRecord, SUMMARY } from './wandb-framing'
 
 const OUTPUT_FIELDS = [4, 13]
-const [HISTORY, SUMMARY] = [2, 3]
 const LINE = 3
 
 /** `position` is where in the file the bytes begin. */

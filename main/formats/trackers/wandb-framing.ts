@@ -16,6 +16,9 @@ export interface Frames {
   damaged: number
 }
 
+/** The two kinds of record that make up most of a file. */
+export const [HISTORY, SUMMARY] = [2, 3]
+
 /**
  * The field that says what a record is, with the wire at its contents. It comes after the record's
  * number. 0 if the record makes no sense.

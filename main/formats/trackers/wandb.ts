@@ -4,7 +4,7 @@ import { MalformedMessage, Wire } from '../binary/wire'
 import type { FormatReader } from '../format'
 import type { Recorder } from '../placement/recorder'
 import { emptyMediaState } from './logged-media'
-import { forEachRecord, kindOfRecord, WANDB_MAGIC } from './wandb-framing'
+import { forEachRecord, HISTORY, kindOfRecord, SUMMARY, WANDB_MAGIC } from './wandb-framing'
 import { HistoryReader, type HistoryState } from './wandb-history'
 import {
   readConfig,
@@ -26,8 +26,8 @@ interface State extends HistoryState {
 function readRecord(wire: Wire, history: HistoryReader, recorder: Recorder, offset: number): void {
   const end = wire.limit
   for (let field = wire.nextField(end); field !== 0; field = wire.nextField(end)) {
-    if (field === 2) history.row(wire, offset)
-    else if (field === 3) history.summary(wire)
+    if (field === HISTORY) history.row(wire, offset)
+    else if (field === SUMMARY) history.summary(wire)
     else if (field === 5) readConfig(wire, recorder)
     else if (field === 7) readStats(wire, recorder)
     else if (field === 17) readRun(wire, recorder)
@@ -71,7 +71,7 @@ export const wandb: FormatReader<State> = {
     const history = new HistoryReader(state, recorder)
     const whole = new Wire(bytes)
     const isUseless = (start: number, end: number) =>
-      kindOfRecord(whole, start, end) === 3 && history.repeatsRow(whole)
+      kindOfRecord(whole, start, end) === SUMMARY && history.repeatsRow(whole)
     const { used, damaged } = forEachRecord(
       bytes,
       state.position,
