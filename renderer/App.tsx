@@ -2,6 +2,8 @@ import { useQuery } from '@tanstack/react-query'
 import { useEffect, type ComponentType } from 'react'
 import { AddRunDialog } from './add-run/AddRunDialog'
 import { DropZone } from './add-run/DropZone'
+import { AlertsScreen } from './alerts/AlertsScreen'
+import { NewsDialog } from './alerts/NewsDialog'
 import { AllRunsScreen } from './all-runs/AllRunsScreen'
 import { useConnection } from './api/bridge'
 import { queryClient } from './api/queries'
@@ -13,9 +15,9 @@ import { LayoutDialogs } from './layout/LayoutDialogs'
 import { HostsScreen } from './hosts/HostsScreen'
 import { LoginDialog } from './hosts/LoginDialog'
 import { JobsScreen } from './jobs/JobsScreen'
+import { SubmitDialog } from './jobs/SubmitDialog'
 import { useRoute, type Screen } from './route'
 import { CurrentRun } from './run/CurrentRun'
-import { NewsDialog } from './settings/NewsDialog'
 import { useSettings } from './settings/settings'
 import { SettingsScreen } from './settings/SettingsScreen'
 import { Sidebar } from './sidebar/Sidebar'
@@ -34,6 +36,7 @@ const SCREENS: Record<Screen, ComponentType> = {
   compare: CompareScreen,
   hosts: HostsScreen,
   jobs: JobsScreen,
+  alerts: AlertsScreen,
   trash: TrashScreen,
   settings: SettingsScreen,
 }
@@ -69,6 +72,7 @@ export function App() {
       <RunDialogs />
       <LayoutDialogs />
       <AddRunDialog />
+      <SubmitDialog />
       <LoginDialog />
       <NewsDialog />
       <Toasts />

@@ -7,7 +7,7 @@ import { bridge } from './api/bridge'
 import { invalidateOnEvents } from './api/queries'
 import { App } from './App'
 import { listenForCommands } from './commands/commands'
-import { showAlerts } from './settings/show-alerts'
+import { showAlerts } from './alerts/show-alerts'
 import { toast } from './ui/Toasts'
 
 bridge.subscribe((event) => {

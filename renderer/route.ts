@@ -15,7 +15,7 @@ export const TABS = [
 ] as const
 export type Tab = (typeof TABS)[number]
 
-const SCREENS = ['run', 'runs', 'compare', 'hosts', 'jobs', 'trash', 'settings'] as const
+const SCREENS = ['run', 'runs', 'compare', 'hosts', 'jobs', 'alerts', 'trash', 'settings'] as const
 export type Screen = (typeof SCREENS)[number]
 
 /** A byte or a row of a log. */

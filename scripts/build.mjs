@@ -59,6 +59,7 @@ await buildForNode('main', {
   worker: 'main/monitor/runtime/worker.ts',
   askpass: 'main/hosts/ssh/askpass.ts',
   wrapper: 'main/hosts/local/wrapper/detached.ts',
+  watcher: 'main/monitor/runtime/watcher.ts',
 })
 await buildForNode('preload', { preload: 'preload/preload.ts' })
 await build({

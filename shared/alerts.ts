@@ -31,6 +31,8 @@ export interface News {
   kind: AlertKind
   step: number | null
   text: string
+  /** The webhooks that have heard it from the run's host. */
+  toldByHost?: { webhook: string; at: number }[]
 }
 
 /** One message, about everything that happened together. */
@@ -45,6 +47,44 @@ export interface Alert {
   isDigest: boolean
   news: News[]
 }
+
+/** How an alert fared with one webhook. */
+export interface Delivery {
+  webhook: string
+  origin: string
+  state: 'waiting' | 'sent' | 'toldByHost' | 'failed'
+  /** When it arrived, or was given up. */
+  at: number | null
+  failure: string | null
+}
+
+export interface ToldAlert extends Alert {
+  deliveries: Delivery[]
+}
+
+export function describeDelivery({ origin, state, failure }: Delivery, { news }: Alert): string {
+  const hosts = [...new Set(news.map(({ host }) => (host === 'local' ? 'its script' : host)))]
+  return {
+    sent: `Sent to ${origin}`,
+    toldByHost: `Sent to ${origin} by ${hosts.join(', ')}`,
+    waiting: failure ? `Kept for ${origin}. ${failure}` : `Sending to ${origin}`,
+    failed: `Not sent to ${origin}. ${failure}`,
+  }[state]
+}
+
+export const DEFAULT_SILENCE_SECONDS = 1800
+
+/** A host that the user allows to hold the webhooks' URLs, and to send alerts by itself. */
+export interface AlertingHost {
+  host: string
+  /** After this long without output, it tells of a silence. */
+  silenceSeconds: number
+  /** Why its last message did not arrive. */
+  problem: string | null
+}
+
+export const describeHostProblem = ({ host, problem }: AlertingHost): string =>
+  `${host} cannot send alerts: ${problem}. They will come from Stepwatch, when that is awake.`
 
 const runsOf = (news: News[]) => new Set(news.map(({ run }) => run))
 

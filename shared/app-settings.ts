@@ -9,6 +9,8 @@ export interface AppSettings {
   mutedAlerts: AlertKind[]
   /** The app stays in the tray when its window is closed. */
   keepsWatching: boolean
+  /** The desktop app starts in the tray when the user logs in. */
+  startsAtLogin: boolean
   /** An open app or server keeps rolling backups of the catalog. */
   backsUp: boolean
   /** Of one GPU-hour, for runs that state none. */
@@ -19,6 +21,7 @@ export const DEFAULT_SETTINGS: AppSettings = {
   theme: 'system',
   mutedAlerts: [],
   keepsWatching: true,
+  startsAtLogin: false,
   backsUp: true,
   price: null,
 }

@@ -23,6 +23,7 @@ const command = (label: string, scope: Scope, keys: string[], menu?: Command['me
 export const COMMANDS = {
   palette: command('Search runs and commands', 'anywhere', ['CmdOrCtrl+K'], 'Go'),
   startRun: command('Start a command…', 'page', ['N'], 'File'),
+  submit: command('Submit a job to Slurm…', 'page', [], 'File'),
   openFiles: command('Open a log or folder…', 'anywhere', ['CmdOrCtrl+O'], 'File'),
   export: command('Export…', 'page', ['X'], 'File'),
   share: command('Share as a web page…', 'page', [], 'File'),
@@ -31,6 +32,7 @@ export const COMMANDS = {
   comparison: command('Compare', 'page', ['2'], 'Go'),
   hosts: command('Hosts', 'page', ['3'], 'Go'),
   jobs: command('Jobs', 'page', ['4'], 'Go'),
+  alerts: command('Alerts', 'page', ['5'], 'Go'),
   trash: command('Trash', 'page', [], 'Go'),
   settings: command('Settings', 'anywhere', ['CmdOrCtrl+,'], 'Go'),
   back: command('Back', 'page', ['Alt+Left', 'CmdOrCtrl+['], 'Go'),

@@ -1,6 +1,6 @@
 // The whole API: the requests of `requests.ts`, their replies, and the pushed events. Every client
 // and the monitor's handlers take their types from here, so a missing handler does not compile.
-import type { Alert, WebhookInfo } from './alerts'
+import type { Alert, AlertingHost, ToldAlert, WebhookInfo } from './alerts'
 import type { AppSettings } from './app-settings'
 import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
 import type { CodeComparison, CodeRecord } from './code'
@@ -14,25 +14,22 @@ import type { ListedRule, RuleMatch } from './findings'
 import type { HeatMap } from './heat-map'
 import type { JobList } from './jobs'
 import type { FormulaProblem, Layout } from './layout'
+import type { FolderListing, HostInfo, Question, Trainer, TunnelSpec } from './hosts'
 import type {
   Axis,
   Curve,
-  FolderListing,
-  HostInfo,
   LogPage,
   Pattern,
-  Question,
   RunDetail,
   RunOverview,
   RunSummary,
-  Trainer,
   TrashedRun,
-  TunnelSpec,
   Value,
 } from './model'
 import type { Correction, ExplainedKind, Explanation } from './reading'
 import type { Payload, RequestName } from './requests'
 import type { LogMatches, RunTable } from './run-table'
+import type { Dependency } from './schedule'
 import type { Sweep } from './sweep'
 
 export type { Payload, RequestName }
@@ -70,6 +67,9 @@ export interface Replies {
   'runs.followAdded': { runs: RunSummary[]; expectsMore: boolean }
   'runs.endInput': null
   'runs.stop': null
+  'queue.dependencies': Dependency[]
+  /** The place that it has now, which is at most the last. */
+  'queue.move': { place: number }
   'runs.remove': null
   'runs.table': RunTable
   'runs.label': null
@@ -141,6 +141,13 @@ export interface Replies {
   'jobs.forget': null
   'jobs.track': JobList & { batch: string }
   'jobs.cancel': null
+  /** `notes` is what the scheduler said besides. */
+  'jobs.submit': { job: string; runs: RunSummary[]; notes: string }
+  'alerts.list': ToldAlert[]
+  'alerts.hosts': AlertingHost[]
+  /** Its `problem` says how the test went. */
+  'alerts.allowHost': AlertingHost
+  'alerts.denyHost': null
   'alerts.takeUnseen': Alert[]
   'alerts.noteWatched': null
   'webhooks.list': WebhookInfo[]

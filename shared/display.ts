@@ -1,16 +1,14 @@
 // Formats numbers, durations and states, for every screen and the terminal.
+import type { HostLoad, HostState, Usage } from './hosts'
 import type {
   Axis,
   DrawnAxis,
   Ending,
-  HostLoad,
-  HostState,
   Phase,
   Role,
   RunState,
   RunStatus,
   Setting,
-  Usage,
   Value,
 } from './model'
 

@@ -1,5 +1,5 @@
 // The kinds of findings, and the rules by which users add their own.
-import { formatCount, plural } from './display'
+import { formatCount, formatDuration, plural } from './display'
 
 export const FINDING_WORDS = {
   nan: 'Not finite',
@@ -21,18 +21,30 @@ export const findingTitle = (kind: string): string => FINDING_WORDS[kind as Find
 
 export const RULE_SIDES = ['above', 'below'] as const
 
-export interface ThresholdRule {
-  /** Never reused. */
-  id: number
+export interface Threshold {
+  kind?: undefined
   /** A key, a role for the series that leads it, or keys with `*` for any text. */
   metric: string
   side: (typeof RULE_SIDES)[number]
   value: number
   /** How many points in a row must pass the limit. */
   points: number
+}
+
+/** NaNs and stalls are findings without a rule, so a rule about them is always one that stops. */
+export type Condition = Threshold | { kind: 'nan' } | { kind: 'stall'; seconds: number }
+
+export type Rule = Condition & {
+  /** Never reused. */
+  id: number
   /** A run's id, or null for all runs. */
   run: string | null
+  stops?: boolean
+  /** Set for one that stops. */
+  addedAt?: number
 }
+
+export type ThresholdRule = Rule & Threshold
 
 /** What a rule's metric stands for now: in one run, or in the newest runs. */
 export interface RuleMatch {
@@ -48,9 +60,10 @@ export interface RuleMatch {
   similar: string[]
 }
 
-export interface ListedRule extends ThresholdRule {
+export type ListedRule = Rule & {
   runName: string | null
-  match: RuleMatch
+  /** Null for a rule that names no metric. */
+  match: RuleMatch | null
 }
 
 export function describeMatch(match: RuleMatch): string {
@@ -65,5 +78,16 @@ export function describeMatch(match: RuleMatch): string {
   return `Matches ${keys.join(', ')}${more}${where}.`
 }
 
-export const describeRule = ({ metric, side, value, points }: ThresholdRule): string =>
-  `${metric} ${side} ${value}${points > 1 ? ` for ${formatCount(points)} points in a row` : ''}`
+export function describeRule(rule: Condition): string {
+  if (rule.kind === 'nan') return 'a loss that is not finite'
+  if (rule.kind === 'stall') return `no output for ${formatDuration(rule.seconds)}`
+  const { metric, side, value, points } = rule
+  return `${metric} ${side} ${value}${points > 1 ? ` for ${formatCount(points)} points in a row` : ''}`
+}
+
+export const describeEffect = (rule: Rule): string =>
+  (rule.stops ? 'stop on ' : '') + describeRule(rule)
+
+/** As an ending names it. */
+export const nameOfRule = (rule: Rule | Condition): string =>
+  `${'id' in rule ? `rule ${rule.id}` : 'its rule'}: ${describeRule(rule)}`

@@ -4,7 +4,7 @@ import type { Gpu, GpuProcess } from './gpus'
 
 const GIBIBYTE = 2 ** 30
 /** A desktop or the driver itself may take this much of a GPU on which nothing computes. */
-const IDLE = { busy: 10, memory: GIBIBYTE }
+export const IDLE = { busy: 10, memory: GIBIBYTE }
 
 /** The bits for idling, set clocks, sync boost and displays are no slowdown. */
 const THROTTLE_REASONS: [bit: number, words: string][] = [

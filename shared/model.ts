@@ -3,7 +3,7 @@
 
 import type { MediaSummary } from './media'
 import type { FigureId } from './efficiency'
-import type { HostGpus } from './gpus'
+import type { Submission } from './submission'
 import type { Checkpoint, Regrouping, RunFile } from './run-files'
 import type { NonFinite, Value } from './value'
 
@@ -138,6 +138,8 @@ export interface RunStatus {
   importing: number | null
   canStop: boolean
   stopping: boolean
+  /** Its place in its host's queue for GPUs, counted from 1. */
+  queuePlace?: number
   /** The run's host cannot be reached, so everything else is as last seen. */
   offline: boolean
   /** The leading series of each role. */
@@ -177,6 +179,17 @@ export const REDACTED = '[redacted]'
 /** The name of the machine that Stepwatch runs on. */
 export const LOCAL = 'local'
 
+export interface Schedule {
+  /** The runs that must succeed first. */
+  after: { id: string; name: string }[]
+  /** How many free GPUs it waits for. With 0 it joins no queue. */
+  gpus: number
+  /** How many attempts may follow the first. */
+  retries: number
+  /** The words that are added from the second attempt on. */
+  resumeWith: string[]
+}
+
 export interface Launch {
   command: string[]
   cwd: string
@@ -185,6 +198,7 @@ export interface Launch {
   hostname: string
   env: Record<string, string>
   git: { commit: string; dirty: boolean } | null
+  schedule?: Schedule
 }
 
 /** A byte of one of a run's logs. */
@@ -262,6 +276,10 @@ export interface RunDetail extends RunOverview {
   hasCode: boolean
   /** What the wrapper says went wrong, which the log cannot show. */
   wrapperProblem: string | null
+  /** What became of its attempts, if it was to be retried. */
+  retryNotes: string[]
+  /** Set for a job that Stepwatch submitted. */
+  submission: Submission | null
   /** `runs.efficiency` has each figure's formula and inputs. */
   efficiency: Record<FigureId, number | null> & { cautions: string[] }
   findings: Finding[]
@@ -315,75 +333,6 @@ export interface LogPage {
 export interface Pattern {
   name: string
   template: string
-}
-
-export interface FolderListing {
-  path: string
-  parent: string | null
-  entries: { name: string; path: string; isFolder: boolean }[]
-}
-
-export interface SavedHost {
-  name: string
-  /** An alias of the SSH config, or `user@host`. */
-  destination: string
-  port: number | null
-  identityFile: string | null
-  transport: 'auto' | 'builtin' | 'system'
-}
-
-/** `idle` has not been tried by this process. `needsLogin` is not tried again until the user says so. */
-export type HostState = 'idle' | 'connecting' | 'online' | 'offline' | 'needsLogin'
-
-export interface Usage {
-  usedBytes: number | null
-  totalBytes: number
-}
-
-export interface HostLoad extends Partial<HostGpus> {
-  cores: number | null
-  /** The share of all cores that is in use. */
-  cpu: number | null
-  memory: Usage | null
-  /** Of the file system that holds the home folder. */
-  disk: Usage | null
-}
-
-export interface TunnelSpec {
-  host: string
-  /** A machine that the host can reach; null for the host itself. */
-  node: string | null
-  port: number
-  localPort: number | null
-}
-
-export interface HostInfo extends SavedHost {
-  state: HostState
-  problem: string | null
-  /** The transport in use. */
-  via: 'builtin' | 'system' | null
-  lastSeenAt: number | null
-  /** As last seen. */
-  load: HostLoad | null
-  tunnels: (TunnelSpec & { localPort: number; problem: string | null })[]
-}
-
-/** Something that a login asks the user. */
-export interface Question {
-  id: number
-  host: string
-  /** A `notice` says what a login is waiting for. It takes no answer, and declining ends the login. */
-  kind: 'hostKey' | 'secret' | 'text' | 'notice'
-  text: string
-  canRemember: boolean
-}
-
-/** A training process, and where its output goes. */
-export interface Trainer {
-  pid: number
-  command: string
-  files: string[]
-  pane: { id: string; name: string } | null
 }
 
 export const isLive = (state: RunState): boolean =>

@@ -2,62 +2,42 @@
 import { z } from 'zod'
 import { ALERT_KINDS, WEBHOOK_KINDS } from './alerts'
 import { THEMES } from './app-settings'
-import { COMPARED_BY, DIRECTIONS, MAX_COMPARED, TABLE_FORMATS } from './comparison'
+import { DIRECTIONS, MAX_COMPARED, TABLE_FORMATS } from './comparison'
 import { EXPORT_FORMATS } from './export'
-import { RULE_SIDES } from './findings'
 import { layoutChange } from './layout'
 import { MEDIA_KINDS } from './media'
-import { FACT_KEYS, PLAIN_AXES, ROLES } from './model'
+import { FACT_KEYS, ROLES } from './model'
 import { CORRECTED_USES } from './reading'
-import { RUN_FIELDS } from './run-table'
-
-const withoutNul = (longest: number) =>
-  z
-    .string()
-    .max(longest)
-    .refine((value) => !value.includes('\0'), 'must not hold a NUL character')
-const text = withoutNul(32_768)
-/** A word of a command, which may be a whole script. */
-const argument = withoutNul(2 * 1024 ** 2)
-const word = text.min(1)
-const count = z.number().int().nonnegative()
-const nothing = z.object({})
-/** An id, a unique prefix of one, a name, or `last`. */
-const run = text
-/** A run's whole id. */
-const id = word
-const upload = z.string().regex(/^[0-9a-f]{8,32}$/)
-const log = count
-/** A saved host, an alias of the SSH config, `user@host`, or `local`. */
-const host = text
-const project = text.trim().max(200)
-const port = count.min(1).max(65_535)
-const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
-const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])
-const drawnAxis = z.union([axis, z.templateLiteral(['log:', axis])])
-/** A null end is that of the data. */
-const range = z.tuple([z.number().nullable(), z.number().nullable()]).nullable()
-const runs = z.array(run).min(1)
-const column = z.union([
-  z.enum(RUN_FIELDS),
-  z.templateLiteral([z.enum(['setting', 'result', 'last', 'best']), ':', z.string()]),
-])
-const logCursor = z.object({ run: count, log: count, row: count })
-const pattern = z.object({ name: word.max(80), template: word.max(200) })
-/** The first run is the baseline. */
-const comparison = z.object({
-  runs: runs.max(MAX_COMPARED),
-  axis: axis.optional(),
-  at: z.number().optional(),
-  by: z.enum(COMPARED_BY).optional(),
-  metric: word.optional(),
-  groupsSeeds: z.boolean().optional(),
-  /** Groups made by hand, which outrank those found from the settings. */
-  groups: z.array(z.object({ name: word.max(200), runs })).optional(),
-  directions: z.record(word, z.enum(DIRECTIONS)).optional(),
-  limit: count.optional(),
-})
-const slot = { kind: word.max(40), slot: count }
+import {
+  argument,
+  axis,
+  column,
+  comparison,
+  count,
+  drawnAxis,
+  facts,
+  host,
+  id,
+  launch,
+  log,
+  logCursor,
+  nothing,
+  onNaN,
+  onStall,
+  pattern,
+  port,
+  project,
+  range,
+  ruleScope,
+  run,
+  runs,
+  slot,
+  text,
+  threshold,
+  upload,
+  word,
+} from './request-fields'
+import { MAX_RETRIES } from './schedule'
 
 /** These read the catalog and nothing else, so an app answers them in a thread that never imports. */
 const queries = {
@@ -142,6 +122,8 @@ const otherReads = {
   'runs.compareCode': z.object({ first: run, second: run }),
   /** Says how the code in the run's folder has changed since it ran; null if it has not, or nothing tells. */
   'runs.codeChange': z.object({ run }),
+  /** What a run on this machine needs to know in order to wait for these. */
+  'queue.dependencies': z.object({ runs }),
   'trash.list': nothing,
   /** Takes a snapshot of the runs, which `exports.read` then hands over slice by slice. */
   'exports.start': z.object({
@@ -171,6 +153,9 @@ const otherReads = {
   'hosts.findTrainers': z.object({ host }),
   /** As last seen; it asks no scheduler. */
   'jobs.list': nothing,
+  /** The newest first. */
+  'alerts.list': z.object({ limit: count.optional() }),
+  'alerts.hosts': nothing,
   'webhooks.list': nothing,
   'settings.get': nothing,
   'catalog.describe': nothing,
@@ -188,18 +173,16 @@ const changes = {
     /** Words to run as they are, or one line for the shell. */
     command: z.union([z.array(argument).min(1), argument.min(1)]),
     host: host.optional(),
-    cwd: text.optional(),
+    ...launch,
     setup: text.optional(),
     env: z.record(word, text).optional(),
-    name: text.optional(),
-    tags: z.array(word).optional(),
-    facts: facts.optional(),
-    project: project.optional(),
-    /** The run that it continues as its next attempt. */
-    resume: run.optional(),
     /** Files and folders that it writes to. */
     watch: z.array(word).max(100).optional(),
-    recordsCode: z.boolean().optional(),
+    gpus: count.max(1024).optional(),
+    retries: count.max(MAX_RETRIES).optional(),
+    /** Arguments to add from the second attempt on, as one line. */
+    resumeWith: text.optional(),
+    stopOn: z.array(z.union([onNaN, onStall, threshold.required({ points: true })])).optional(),
   }),
   'runs.startDemo': nothing,
   /** Without `host`, the source may be written HOST:PATH. `regroups` makes one run of those that are one job. */
@@ -219,6 +202,8 @@ const changes = {
   /** Fails every `runs.add` that is still searching its folder or unpacking its zip. */
   'runs.stopSearching': nothing,
   'runs.stop': z.object({ run, graceSeconds: z.number().nonnegative().optional() }),
+  /** `place` counts from 1. */
+  'queue.move': z.object({ run, place: count.min(1) }),
   'runs.remove': z.object({ run }),
   'runs.label': z.object({
     changes: z.array(
@@ -277,14 +262,11 @@ const changes = {
   'patterns.add': z.object({ run, pattern }),
   /** `run` is read again without it; other runs keep their points. */
   'patterns.remove': z.object({ run: run.optional(), name: word }),
-  /** Without `run`, for all runs. */
-  'rules.add': z.object({
-    metric: text.trim().min(1),
-    side: z.enum(RULE_SIDES),
-    value: z.number(),
-    points: count.min(1).optional(),
-    run: run.optional(),
-  }),
+  'rules.add': z.discriminatedUnion('kind', [
+    threshold.extend(ruleScope),
+    onNaN.extend(ruleScope),
+    onStall.extend(ruleScope),
+  ]),
   'rules.remove': z.object({ rule: count }),
   'folders.unwatch': z.object({ host, path: word }),
   'hosts.add': z.object({
@@ -321,6 +303,17 @@ const changes = {
   'jobs.forget': z.object({ scheduler: host }),
   'jobs.track': z.object({ scheduler: host, batch: word, yaml: z.string().max(8 * 1024 ** 2) }),
   'jobs.cancel': z.object({ scheduler: host, jobs: z.array(word).min(1) }),
+  /** The same request after one whose answer was lost does not submit again. */
+  'jobs.submit': z.object({
+    host,
+    script: word,
+    scriptArguments: z.array(argument).optional(),
+    options: z.array(argument).optional(),
+    ...launch,
+  }),
+  /** The host sends a test, and from then on is given the webhooks' URLs with each run. */
+  'alerts.allowHost': z.object({ host, silenceSeconds: count.min(1).optional() }),
+  'alerts.denyHost': z.object({ host }),
   /** The alerts that no page has shown. Each is handed out once. */
   'alerts.takeUnseen': nothing,
   /** The user has seen the run end, so the digest of missed news leaves it out. */
@@ -334,6 +327,7 @@ const changes = {
     theme: z.enum(THEMES).optional(),
     mutedAlerts: z.array(z.enum(ALERT_KINDS)).optional(),
     keepsWatching: z.boolean().optional(),
+    startsAtLogin: z.boolean().optional(),
     backsUp: z.boolean().optional(),
     price: z.number().nonnegative().nullable().optional(),
   }),

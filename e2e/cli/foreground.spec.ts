@@ -100,16 +100,12 @@ test('a child that outlives the command can still print', async ({ stepwatch }) 
 test('on a terminal the command has one, of the same size, and reads the keyboard', async ({
   stepwatch,
 }) => {
-  const script = String.raw`[ -t 0 ] && [ -t 1 ] && [ -t 2 ] && stty size <&1; read a; stty size <&1; read b < /dev/tty; printf '\033[31m%s\033[0m\n' "$a$b"`
-  const { terminal, shows, ended } = stepwatchOnTerminal(
-    stepwatch,
-    shell(
-      script.replace(
-        'read a;',
-        `read a; until [ "$(stty size <&1)" != "33 111" ]; do sleep 0.05; done;`,
-      ),
-    ),
-  )
+  const script = [
+    '[ -t 0 ] && [ -t 1 ] && [ -t 2 ] && stty size <&1; read a',
+    'until [ "$(stty size <&2)" != "33 111" ]; do sleep 0.05; done; stty size <&1',
+    String.raw`read b < /dev/tty; printf '\033[31m%s\033[0m\n' "$a$b"`,
+  ]
+  const { terminal, shows, ended } = stepwatchOnTerminal(stepwatch, shell(script.join('; ')))
   await shows('33 111\r\n')
   terminal.resize(90, 20)
   terminal.write('one\r')

@@ -161,7 +161,9 @@ for (const host of ['local', 'box']) {
       await expect
         .poll(sampled)
         .toEqual(expect.arrayContaining(['system/memory', expect.stringMatching(/gpu.?1/)]))
-      trainer.child.kill()
+      // Its child holds the log open too, and must end with it.
+      stepwatch.write('go', '')
+      await trainer.ended
       await expect.poll(async () => (await ask('runs.get', { run: id })).state).toBe('unknown')
     })
   })

@@ -2,7 +2,7 @@ import type { Alert, News } from '@shared/alerts'
 import type { RunState, RunStatus } from '@shared/model'
 import type { Database } from './database'
 
-const KEPT_ALERTS = 100
+const KEPT_ALERTS = 500
 
 /** A run that has been seen live, and whose end has not been told. */
 export interface Watch {
@@ -65,17 +65,22 @@ export class Alerts {
   }
 
   /** Makes one alert of the untold news, unless another process just has. */
-  raise(wasMissed: boolean, compose: (news: News[]) => Omit<Alert, 'id'>): void {
+  raise(wasMissed: boolean, compose: (news: News[]) => Omit<Alert, 'id'>): Alert | undefined {
     const { database } = this
     const untold = 'news IS NOT NULL AND was_missed = ?'
-    database.write(() => {
+    return database.write(() => {
       const sql = `SELECT news FROM alert_claims WHERE ${untold} ORDER BY rowid`
       const rows = database.all<{ news: string }>(sql, Number(wasMissed))
-      if (rows.length === 0) return
+      if (rows.length === 0) return undefined
       const alert = compose(rows.map(({ news }) => JSON.parse(news)))
       const { id } = database.run('INSERT INTO alerts (alert) VALUES (?)', JSON.stringify(alert))
       database.run(`UPDATE alert_claims SET news = NULL WHERE ${untold}`, Number(wasMissed))
-      database.run('DELETE FROM alerts WHERE id <= ?', id - KEPT_ALERTS)
+      const isUnsent = "SELECT 1 FROM alert_deliveries WHERE alert_id = id AND state = 'waiting'"
+      database.run(
+        `DELETE FROM alerts WHERE id <= ? AND NOT EXISTS (${isUnsent})`,
+        id - KEPT_ALERTS,
+      )
+      return { ...alert, id }
     })
   }
 
@@ -87,17 +92,15 @@ export class Alerts {
     return this.alerts('SELECT id, alert FROM alerts WHERE id > ? ORDER BY id', id)
   }
 
+  newest(limit = KEPT_ALERTS): Alert[] {
+    return this.alerts('SELECT id, alert FROM alerts ORDER BY id DESC LIMIT ?', limit)
+  }
+
   /** Those that no screen has shown yet. */
   takeUnseen(): Alert[] {
     if (!this.database.get('SELECT 1 FROM alerts WHERE NOT is_seen')) return []
     const sql = 'UPDATE alerts SET is_seen = 1 WHERE NOT is_seen RETURNING id, alert'
     return this.alerts(sql).sort((a, b) => a.id - b.id)
-  }
-
-  /** Processes may know different webhooks, so each delivery is claimed by itself. */
-  claimDelivery(alert: number, webhook: string): boolean {
-    const sql = 'INSERT OR IGNORE INTO alert_deliveries SELECT id, ? FROM alerts WHERE id = ?'
-    return this.database.run(sql, webhook, alert).changes === 1
   }
 
   private alerts(sql: string, ...values: unknown[]): Alert[] {

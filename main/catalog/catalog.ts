@@ -1,5 +1,6 @@
 import { Alerts } from './alerts'
 import { Database, explainCatalogError } from './database'
+import { Deliveries } from './deliveries'
 import { Jobs } from './jobs'
 import { Leases } from './leases'
 import { Logs } from './logs'
@@ -12,6 +13,7 @@ import { Runs } from './runs'
 import { SavedHosts } from './saved-hosts'
 import { SeriesStore } from './series'
 import { Streams } from './streams'
+import { Submissions } from './submissions'
 
 /** Everything that Stepwatch remembers, in one SQLite file. */
 export class Catalog {
@@ -25,6 +27,8 @@ export class Catalog {
   readonly hosts: SavedHosts
   readonly jobs: Jobs
   readonly alerts: Alerts
+  readonly deliveries: Deliveries
+  readonly submissions: Submissions
   readonly leases: Leases
   readonly preferences: Preferences
   readonly rules: Rules
@@ -40,6 +44,8 @@ export class Catalog {
     this.hosts = new SavedHosts(database)
     this.jobs = new Jobs(database)
     this.alerts = new Alerts(database)
+    this.deliveries = new Deliveries(database)
+    this.submissions = new Submissions(database)
     this.leases = new Leases(database)
     this.preferences = new Preferences(database)
     this.rules = new Rules(this.preferences)

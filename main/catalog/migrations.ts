@@ -288,4 +288,18 @@ export const MIGRATIONS: string[] = [
       AND NOT EXISTS (SELECT 1 FROM media WHERE hash = old.hash AND state = 'kept');
   END;
   `,
+  `
+  -- How each delivery went. Those of an earlier catalog have no state, and are not tried again.
+  ALTER TABLE alert_deliveries ADD COLUMN state TEXT;
+  ALTER TABLE alert_deliveries ADD COLUMN origin TEXT;
+  ALTER TABLE alert_deliveries ADD COLUMN tries INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE alert_deliveries ADD COLUMN due_at INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE alert_deliveries ADD COLUMN held_until INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE alert_deliveries ADD COLUMN done_at INTEGER;
+  ALTER TABLE alert_deliveries ADD COLUMN failure TEXT;
+  CREATE INDEX waiting_deliveries ON alert_deliveries (webhook, alert_id) WHERE state = 'waiting';
+
+  CREATE TABLE alerting_hosts (host TEXT PRIMARY KEY, silence_seconds INTEGER NOT NULL, problem TEXT) WITHOUT ROWID;
+  CREATE TABLE open_submissions (id TEXT PRIMARY KEY, submission TEXT NOT NULL) WITHOUT ROWID;
+  `,
 ]

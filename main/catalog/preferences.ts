@@ -4,12 +4,14 @@ import type { Layout } from '@shared/layout'
 import type { Pattern } from '@shared/model'
 import type { Correction } from '@shared/reading'
 import { EMPTY_LAYOUT } from '../model/layout-changes'
+import type { ProcessIdentity } from '../model/process-identity'
 import type { Database } from './database'
 
 const PATTERNS = 'patterns'
 const CORRECTIONS = 'corrections'
 const DIRECTIONS = 'directions'
 const LAYOUT_REVISION = 'revision of layouts'
+const OPEN_APPS = 'open apps'
 const REPLACED_AT = 'replaced at'
 
 /** Choices that belong to no single run. */
@@ -48,6 +50,15 @@ export class Preferences {
 
   setReplacedAt(time: number): void {
     this.set(REPLACED_AT, time)
+  }
+
+  /** The processes that have followed the whole catalog. Some may have ended. */
+  openApps(): ProcessIdentity[] {
+    return (this.get(OPEN_APPS) ?? []) as ProcessIdentity[]
+  }
+
+  setOpenApps(apps: ProcessIdentity[]): void {
+    this.set(OPEN_APPS, apps)
   }
 
   settings(): AppSettings {

@@ -1,4 +1,4 @@
-import type { ThresholdRule } from '@shared/findings'
+import { describeRule, type Condition, type Rule } from '@shared/findings'
 import type { Preferences } from './preferences'
 
 const KEY = 'rules'
@@ -6,36 +6,54 @@ const KEY = 'rules'
 interface Saved {
   /** Findings are named after their rule, so the id of a removed rule is not used again. */
   lastId: number
-  rules: ThresholdRule[]
+  rules: Rule[]
+  hasEverStopped?: boolean
 }
 
-/** The user's threshold rules. Change them inside a write transaction. */
+const isSameCondition = (a: Condition, b: Condition) =>
+  a.kind === 'stall' && b.kind === 'stall'
+    ? a.seconds === b.seconds
+    : a.kind === b.kind && describeRule(a) === describeRule(b)
+
+/** The user's rules. Change them inside a write transaction. */
 export class Rules {
   constructor(private readonly preferences: Preferences) {}
 
-  all(): ThresholdRule[] {
+  all(): Rule[] {
     return this.saved().rules
   }
 
-  ofRun(id: string): ThresholdRule[] {
+  ofRun(id: string): Rule[] {
     return this.all().filter(({ run }) => run === null || run === id)
   }
 
-  /** A rule that is there already is not added twice. */
-  add(wanted: Omit<ThresholdRule, 'id'>): ThresholdRule {
-    const { lastId, rules } = this.saved()
-    const fields = ['metric', 'side', 'value', 'points', 'run'] as const
-    const same = rules.find((rule) => fields.every((field) => rule[field] === wanted[field]))
-    if (same) return same
-    const rule = { id: lastId + 1, ...wanted }
-    this.preferences.set(KEY, { lastId: rule.id, rules: [...rules, rule] })
+  /** Whether a host may have been given a stop rule. */
+  hasEverStopped(): boolean {
+    return !!this.saved().hasEverStopped
+  }
+
+  /** A rule that is there already is not added twice, but can be made to stop. */
+  add(wanted: Condition & Pick<Rule, 'run' | 'stops'>): Rule {
+    const saved = this.saved()
+    const same = saved.rules.find(
+      (rule) => rule.run === wanted.run && isSameCondition(rule, wanted),
+    )
+    const { stops = wanted.kind !== undefined, ...plain } = wanted
+    if (same && (same.stops || !stops)) return same
+    const id = same?.id ?? saved.lastId + 1
+    const rule = { id, ...plain, ...(stops && { stops, addedAt: Date.now() }) }
+    this.preferences.set(KEY, {
+      lastId: Math.max(id, saved.lastId),
+      rules: [...saved.rules.filter((one) => one !== same), rule],
+      hasEverStopped: saved.hasEverStopped || stops,
+    })
     return rule
   }
 
   remove(id: number): void {
-    const { lastId, rules } = this.saved()
+    const { rules, ...rest } = this.saved()
     if (!rules.some((rule) => rule.id === id)) throw new Error(`There is no rule ${id}.`)
-    this.preferences.set(KEY, { lastId, rules: rules.filter((rule) => rule.id !== id) })
+    this.preferences.set(KEY, { ...rest, rules: rules.filter((rule) => rule.id !== id) })
   }
 
   private saved(): Saved {

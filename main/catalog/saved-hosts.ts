@@ -1,4 +1,5 @@
-import type { HostLoad, SavedHost, TunnelSpec } from '@shared/model'
+import type { AlertingHost } from '@shared/alerts'
+import type { HostLoad, SavedHost, TunnelSpec } from '@shared/hosts'
 import { isCatalogError, type Database } from './database'
 
 /** What was last known of a host. It never holds a secret. */
@@ -56,7 +57,21 @@ export class SavedHosts {
   /** Its runs stay. */
   remove(name: string): void {
     this.database.run('DELETE FROM watched_folders WHERE host = ?', name)
+    this.setAlerting(name, null)
     this.database.run('DELETE FROM hosts WHERE name = ?', name)
+  }
+
+  alerting(): AlertingHost[] {
+    return this.database.all(
+      'SELECT host, silence_seconds AS silenceSeconds, problem FROM alerting_hosts ORDER BY host',
+    )
+  }
+
+  /** Null takes the permission back. */
+  setAlerting(host: string, permission: Omit<AlertingHost, 'host'> | null): void {
+    const sql = 'INSERT OR REPLACE INTO alerting_hosts VALUES (?, ?, ?)'
+    if (permission) this.database.run(sql, host, permission.silenceSeconds, permission.problem)
+    else this.database.run('DELETE FROM alerting_hosts WHERE host = ?', host)
   }
 
   tunnels(): (TunnelSpec & { localPort: number })[] {

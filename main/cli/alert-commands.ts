@@ -1,9 +1,16 @@
 // `stepwatch alerts`.
 import { text } from 'node:stream/consumers'
-import { WEBHOOK_WORDS, type WebhookInfo, type WebhookKind } from '@shared/alerts'
-import { formatAgo } from '@shared/display'
-import { withMonitor } from './client'
-import { colors, print, printJson, table, warn } from './terminal'
+import {
+  describeDelivery,
+  describeHostProblem,
+  WEBHOOK_WORDS,
+  type AlertingHost,
+  type WebhookInfo,
+  type WebhookKind,
+} from '@shared/alerts'
+import { formatAgo, formatDuration, formatMoment } from '@shared/display'
+import { WITH_WARNINGS, withMonitor } from './client'
+import { colors, harmless, print, printJson, table, warn } from './terminal'
 
 interface JsonOption {
   json?: boolean
@@ -13,6 +20,9 @@ const NONE = 'There is no webhook. Add one with: stepwatch alerts add URL'
 
 const nameOf = ({ id, kind, origin }: WebhookInfo) => `${id} (${WEBHOOK_WORDS[kind]}, ${origin})`
 
+const describeHost = ({ host, silenceSeconds }: AlertingHost) =>
+  `${host} tells by itself when a run ends, or is silent for ${formatDuration(silenceSeconds)}.`
+
 export async function addWebhook(
   address: string,
   { json, kind }: JsonOption & { kind?: WebhookKind },
@@ -21,7 +31,7 @@ export async function addWebhook(
   return withMonitor(async (ask) => {
     const added = await ask('webhooks.add', { url, kind })
     if (json) printJson(added)
-    else print(`Added ${nameOf(added)}. Alerts are sent while the app or "stepwatch serve" runs.`)
+    else print(`Added ${nameOf(added)}. To try it: stepwatch alerts test`)
     return 0
   })
 }
@@ -38,6 +48,8 @@ export function listWebhooks({ json }: JsonOption): Promise<number> {
     if (json) printJson(webhooks)
     else if (rows.length === 0) print(NONE)
     else print(table([['ID', 'KIND', 'ORIGIN', 'LAST FAILURE'].map(colors.dim), ...rows]))
+    for (const host of json ? [] : await ask('alerts.hosts', {}))
+      print(host.problem ? describeHostProblem(host) : describeHost(host))
     return 0
   })
 }
@@ -61,6 +73,43 @@ export function removeWebhook(id: string, { json }: JsonOption): Promise<number>
     await ask('webhooks.remove', { id })
     if (json) printJson({ removed: [id] })
     else print(`Removed ${id}.`)
+    return 0
+  }, WITH_WARNINGS)
+}
+
+export function allowHost(
+  host: string,
+  { json, silence }: JsonOption & { silence?: number },
+): Promise<number> {
+  return withMonitor(async (ask) => {
+    const allowed = await ask('alerts.allowHost', { host, silenceSeconds: silence })
+    if (json) printJson(allowed)
+    if (allowed.problem) warn(describeHostProblem(allowed))
+    else if (!json)
+      print(`Its test arrived. For runs that start from now on, ${describeHost(allowed)}`)
+    return allowed.problem ? 1 : 0
+  }, WITH_WARNINGS)
+}
+
+export function denyHost(host: string, { json }: JsonOption): Promise<number> {
+  return withMonitor(async (ask) => {
+    await ask('alerts.denyHost', { host })
+    if (json) printJson({ denied: [host] })
+    else print(`${host} is no longer given the webhooks.`)
+    return 0
+  }, WITH_WARNINGS)
+}
+
+export function listAlerts({ json, count }: JsonOption & { count: number }): Promise<number> {
+  return withMonitor(async (ask) => {
+    const alerts = await ask('alerts.list', { limit: count })
+    const entries = alerts.toReversed().map((alert) => {
+      const deliveries = alert.deliveries.map((one) => colors.dim(describeDelivery(one, alert)))
+      const heading = `${colors.bold(harmless(alert.title))}  ${colors.dim(formatMoment(alert.at))}`
+      return [heading, ...alert.body.split('\n').map(harmless), ...deliveries].join('\n  ')
+    })
+    if (json) printJson(alerts)
+    else print(entries.join('\n') || 'Nothing has been told yet.')
     return 0
   })
 }

@@ -18,6 +18,11 @@ export type Ask = <Name extends RequestName>(
   payload: Payload<Name>,
 ) => Promise<Replies[Name]>
 
+/** For a command whose request may succeed only in part. */
+export const WITH_WARNINGS: ConnectOptions = {
+  onEvent: (event) => event.type === 'warning' && warn(event.text),
+}
+
 /** Keeps a monitor open for the length of one command. */
 export async function withMonitor<Result>(
   work: (ask: Ask) => Promise<Result>,

@@ -25,6 +25,7 @@ import { findingTitle } from '@shared/findings'
 import { MEDIA_WORDS, type MediaSummary } from '@shared/media'
 import type { RunDetail, RunState, RunSummary } from '@shared/model'
 import { describeContents, describePlace } from '@shared/run-file-words'
+import { describeSchedule } from '@shared/schedule'
 import { colors, harmless, table } from './terminal'
 
 export const STATE_COLORS: Record<RunState, (text: string) => string> = {
@@ -98,7 +99,7 @@ export function runTable(runs: RunSummary[]): string {
       progress(run),
       latestMetric(run),
       formatAgo(run.updatedAt, now),
-      describeOutcome(run) ?? '',
+      harmless(run.state === 'queued' ? (run.phase?.text ?? '') : (describeOutcome(run) ?? '')),
     ]),
   ])
 }
@@ -150,7 +151,7 @@ export function runReport(run: RunDetail): string {
       joined([
         elapsed !== null && `${formatDuration(elapsed)} elapsed`,
         run.secondsLeft !== null && `${formatDuration(run.secondsLeft)} left`,
-        `last write ${formatAgo(run.updatedAt, Date.now())}`,
+        run.updatedAt !== null && `last write ${formatAgo(run.updatedAt, Date.now())}`,
       ]),
     ],
     [
@@ -165,6 +166,9 @@ export function runReport(run: RunDetail): string {
       'Earlier',
       formatCommand(command) + (hasOtherCode ? ' (with other code)' : ''),
     ]),
+    ['Options', run.submission && formatCommand(run.submission.options)],
+    ['Schedule', !!launch?.schedule && describeSchedule(launch.schedule)],
+    ...run.retryNotes.map((note, at): [string, string] => [at === 0 ? 'Retries' : '', note]),
     ['Set-up', launch?.setup ?? null],
     [
       'Folder',

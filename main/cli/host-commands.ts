@@ -3,8 +3,8 @@ import { describeLoad, formatAgo, HOST_STATE_WORDS } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import { describeGpu, describeProcess } from '@shared/gpu-words'
 import type { Gpu } from '@shared/gpus'
-import type { HostInfo, SavedHost } from '@shared/model'
-import { withMonitor } from './client'
+import type { HostInfo, SavedHost } from '@shared/hosts'
+import { WITH_WARNINGS, withMonitor } from './client'
 import { colors, harmless, print, printJson, table, warn } from './terminal'
 
 interface JsonOption {
@@ -115,24 +115,21 @@ export function tunnelCommand(
     throw new UsageError(
       `"${target}" is not a port. Write 6006, or NODE:6006 for a node behind the host.`,
     )
-  return withMonitor(
-    async (ask) => {
-      const tunnel = await ask('tunnels.open', {
-        host,
-        node,
-        port: Number(port),
-        localPort: local,
-        isSaved: false,
-      })
-      const url = `http://127.0.0.1:${tunnel.localPort}/`
-      print(json ? JSON.stringify({ ...tunnel, url }) : url)
-      if (process.stderr.isTTY)
-        warn(`That is port ${port} of ${node ?? host}. Ctrl-C closes the tunnel.`)
-      await new Promise((resolve) =>
-        ['SIGINT', 'SIGTERM'].forEach((signal) => process.once(signal, resolve)),
-      )
-      return 0
-    },
-    { onEvent: (event) => event.type === 'warning' && warn(event.text) },
-  )
+  return withMonitor(async (ask) => {
+    const tunnel = await ask('tunnels.open', {
+      host,
+      node,
+      port: Number(port),
+      localPort: local,
+      isSaved: false,
+    })
+    const url = `http://127.0.0.1:${tunnel.localPort}/`
+    print(json ? JSON.stringify({ ...tunnel, url }) : url)
+    if (process.stderr.isTTY)
+      warn(`That is port ${port} of ${node ?? host}. Ctrl-C closes the tunnel.`)
+    await new Promise((resolve) =>
+      ['SIGINT', 'SIGTERM'].forEach((signal) => process.once(signal, resolve)),
+    )
+    return 0
+  }, WITH_WARNINGS)
 }

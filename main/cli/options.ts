@@ -2,7 +2,9 @@
 import { InvalidArgumentError } from 'commander'
 import { messageOf } from '@shared/errors'
 import { parseFact } from '@shared/facts'
+import type { Condition } from '@shared/findings'
 import { FACT_KEYS, PLAIN_AXES, type Axis, type FactValues } from '@shared/model'
+import { parseCondition, parseDuration } from '@shared/stop-rules'
 import { parseTypedNumber } from '@shared/typed-number'
 
 function asArgument<Value>(parse: () => Value): Value {
@@ -23,6 +25,13 @@ export function number(text: string): number {
   if (value === null) throw new InvalidArgumentError('It must be a number.')
   return value
 }
+
+export const duration = (text: string): number => asArgument(() => parseDuration(text))
+
+export const conditions = (text: string, earlier: Condition[] = []): Condition[] => [
+  ...earlier,
+  asArgument(() => parseCondition(text)),
+]
 
 export const wholeNumber =
   (lowest: number, highest = Number.MAX_SAFE_INTEGER) =>

@@ -132,10 +132,15 @@ export function logsCommand(
     if (options.follow) run = await logInFor(ask, run)
     if (run.logs.length === 0)
       throw new Error(`${run.name} has no text log; its files hold only metrics.`)
-    const printers = run.logs.map((log) => new LogPrinter(ask, log, options.lines))
+    const printers: LogPrinter[] = []
     for (let last: LogPrinter | undefined; ; run = await currentRun(ask, run.id)) {
       const goesOn = !!options.follow && !isOver(run)
       const lines: string[] = []
+      // A retried command has a log for each attempt, and one that begins meanwhile is shown whole.
+      const count = printers.length > 0 ? Infinity : options.lines
+      for (const log of run.launch?.schedule ? run.logs.toSorted((a, b) => a.id - b.id) : run.logs)
+        if (!printers.some((one) => one.log.id === log.id))
+          printers.push(new LogPrinter(ask, log, count))
       for (const printer of printers) {
         const rows = await printer.take(!goesOn)
         if (rows.length > 0 && printers.length > 1 && printer !== last && !options.json)

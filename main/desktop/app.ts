@@ -3,11 +3,13 @@ import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { app, BrowserWindow, nativeTheme } from 'electron'
 import { DEFAULT_SETTINGS, type AppSettings } from '@shared/app-settings'
+import { messageOf } from '@shared/errors'
 import { homeAt } from '../hosts/local/home'
 import { MonitorThreads } from '../monitor/runtime/monitor-threads'
 import { connectWindows, tellWindows } from './ipc'
 import { openKeychain } from './keychain'
 import { followLiveRuns, taskbarProgress } from './live-runs'
+import { setStartsAtLogin, startsInTray } from './login-item'
 import { installMenu } from './menu'
 import { notify } from './notifications'
 import { shellEnvironment } from './shell-environment'
@@ -16,6 +18,7 @@ import { APP_URL, openWindow, pageColor, registerScheme, serveRenderer } from '.
 
 /** The window waits for its theme, but not for a catalog that is locked. */
 const THEME_TIMEOUT_MS = 2000
+const PANEL_START_MS = 10_000
 /** Windows shows notifications only under the id of electron-builder.yml. */
 const APP_ID = 'app.stepwatch.desktop'
 
@@ -41,7 +44,14 @@ function showWindow(route?: string): void {
 }
 
 function apply(changed: AppSettings | null): void {
+  const startedAtLogin = settings.startsAtLogin
   settings = changed ?? settings
+  try {
+    // It is also set at each start, since the app may have moved.
+    if (settings.startsAtLogin !== startedAtLogin) setStartsAtLogin(settings.startsAtLogin)
+  } catch (error) {
+    tellWindows({ type: 'warning', text: `The start at login cannot be set: ${messageOf(error)}` })
+  }
   nativeTheme.themeSource = settings.theme
   for (const window of BrowserWindow.getAllWindows()) window.setBackgroundColor(pageColor())
 }
@@ -61,14 +71,17 @@ async function start(): Promise<void> {
   connectWindows(monitor)
   installMenu((id) => tellWindows({ type: 'command', id }))
   await Promise.race([monitor.ask('settings.get', {}).then(apply), pause(THEME_TIMEOUT_MS)])
-  showWindow()
+  if (!startsInTray()) showWindow()
   app.on('activate', () => showWindow()).on('second-instance', () => showWindow())
   app.on('window-all-closed', () => {
     const staysOpen = process.platform === 'darwin' || (tray && settings.keepsWatching)
     if (!staysOpen) app.quit()
   })
 
+  // At login, the desktop's panel may come after us. Without a tray, only a window can be found.
+  if (startsInTray() && !(await hasTray())) await pause(PANEL_START_MS)
   if (await hasTray()) tray = new RunTray(showWindow)
+  else if (startsInTray()) showWindow()
   followLiveRuns(monitor, (runs) => {
     tray?.show(runs)
     progress = taskbarProgress(runs)

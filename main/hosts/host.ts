@@ -1,5 +1,5 @@
 import type { PlatformPath } from 'node:path'
-import type { HostLoad } from '@shared/model'
+import type { HostLoad } from '@shared/hosts'
 import type { ProcessIdentity } from '../model/process-identity'
 import type { LaunchRequest } from './run-folder'
 
@@ -52,6 +52,11 @@ export interface Host {
   read(path: string, offset: number, length: number): Promise<Buffer>
   list(folder: string): Promise<FolderEntry[]>
   write(path: string, text: string): Promise<void>
+  /** Writes a file unless it is there. Of all who try at once, one gets true. */
+  create(path: string, text: string): Promise<boolean>
+  /** Makes a folder with these files, which only the user can read. Their text may be secret. */
+  writeFolder(folder: string, files: Record<string, string>): Promise<void>
+  remove(path: string): Promise<void>
   /** Calls back when the path may have changed, where the host can tell. Returns how to stop. */
   watch(path: string, onChange: (file: string | null) => void): () => void
   /** Null if no process has this pid. */

@@ -1,5 +1,6 @@
 import { UsageError } from '@shared/errors'
-import { LOCAL, type SavedHost } from '@shared/model'
+import type { SavedHost } from '@shared/hosts'
+import { LOCAL } from '@shared/model'
 import type { SavedHosts } from '../catalog/saved-hosts'
 import type { Host } from './host'
 import type { Home } from './local/home'

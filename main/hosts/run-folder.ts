@@ -1,6 +1,8 @@
 // A launched run is a folder that the wrapper writes and a follower reads. docs/data.md describes it.
 import { randomBytes } from 'node:crypto'
+import type { Condition } from '@shared/findings'
 import type { FactValues, Launch } from '@shared/model'
+import type { ScheduleRequest } from '@shared/schedule'
 import type { ProcessIdentity } from '../model/process-identity'
 import { redactCommand, redactEnvironment, redactText } from '../model/secrets/redaction'
 
@@ -17,7 +19,28 @@ export const RUN_FILES = {
   environment: 'environment.txt',
   exit: 'exit.json',
   stop: 'stop.request',
+  stopReason: 'stop.reason',
+  stopRules: 'stop.rules',
+  scheduleScript: 'schedule.sh',
+  events: 'events',
+  started: 'started',
+  after: 'after',
+  places: 'places',
+  queue: 'queue',
+  ticket: 'ticket',
+  alerts: 'alerts',
 } as const
+
+/** Each attempt has a log of its own, counted from 1. */
+export const filesOfAttempt = (attempt: number): { log: string; marks: string } =>
+  attempt === 1 ? RUN_FILES : { log: `output.${attempt}.log`, marks: `marks.${attempt}` }
+
+/** What a host needs to send alerts by itself. */
+export interface HostAlerts {
+  /** By name. They hold the webhooks' URLs. */
+  files: Record<string, string>
+  silenceSeconds: number
+}
 
 export interface LaunchRequest {
   command: string[]
@@ -36,15 +59,24 @@ export interface LaunchRequest {
   watch?: string[]
   /** Unless this is false, the diff, the packages and the variables are recorded. */
   recordsCode?: boolean
+  schedule?: ScheduleRequest
+  /** Each becomes a rule that stops this run. */
+  stopOn?: Condition[]
+  /** Only remote hosts take these two. The first is the text of `stop.rules`. */
+  stopRules?: string
+  alertsFor?(run: Pick<Manifest, 'id' | 'name'>): HostAlerts
 }
 
-export interface Manifest extends Launch, Pick<LaunchRequest, 'project' | 'resumes' | 'watch'> {
+export interface Manifest
+  extends Launch, Pick<LaunchRequest, 'project' | 'resumes' | 'watch' | 'stopOn'> {
   stepwatch: number
   id: string
   name: string
   tags: string[]
   facts: FactValues
   startedAt: number
+  /** Its host sends alerts about it. */
+  sendsAlerts?: boolean
 }
 
 export interface Processes {
@@ -65,7 +97,7 @@ export interface Exit {
 export const newRunId = (): string => randomBytes(5).toString('hex')
 
 /** The script or module that the command runs, or else its program. */
-function nameOf(command: string[]): string {
+export function nameOf(command: string[]): string {
   const words = command.flatMap((word) => word.split(/\s+/))
   const script = words.find((word) => /^[^-=][^=]*\.(py|[cm]?[jt]s|sh|R|jl|lua)$/.test(word))
   const module = words.includes('-m') ? words[words.indexOf('-m') + 1] : undefined
@@ -82,6 +114,11 @@ export function manifestOf(
   where: Pick<Launch, 'hostname' | 'git'>,
 ): Manifest {
   const command = redactCommand(request.command)
+  const schedule = request.schedule && {
+    ...request.schedule,
+    after: request.schedule.after.map(({ id, name }) => ({ id, name })),
+    resumeWith: redactCommand(request.schedule.resumeWith),
+  }
   return {
     stepwatch: RUN_FOLDER_VERSION,
     id: newRunId(),
@@ -91,6 +128,9 @@ export function manifestOf(
     project: request.project?.trim() || undefined,
     resumes: request.resumes,
     watch: request.watch,
+    schedule,
+    stopOn: request.stopOn,
+    sendsAlerts: request.alertsFor && true,
     startedAt: Date.now(),
     command,
     cwd: request.cwd,

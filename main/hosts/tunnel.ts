@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net'
 import { pipeline } from 'node:stream'
 import { codeOf } from '@shared/errors'
-import type { TunnelSpec } from '@shared/model'
+import type { TunnelSpec } from '@shared/hosts'
 import type { SshHost } from './ssh/ssh-host'
 
 const LOOPBACK = '127.0.0.1'

@@ -2,7 +2,7 @@
 import type { RunDetail } from '@shared/model'
 import { isDate } from '../model/points'
 import type { RunRecord } from '../model/run'
-import { SYSTEM_LANE } from '../model/stream'
+import { SYSTEM_LANE, type Stream } from '../model/stream'
 import { withoutOlderHistories } from './series/attempts'
 import { putBefore, putBeside, ranDuring, type RunContents } from './series/joins'
 import { resolveMetrics } from './series/metrics'
@@ -13,6 +13,15 @@ import { shareEpochLength } from './status/progress'
 import { withEarlier, type StoredRun } from './stored-run'
 
 const earliest = (times: (number | null)[]) => times.filter(isDate).sort((a, b) => a - b)[0] ?? null
+
+const launchesOf = ({ observation: { launch, schedule } }: RunRecord) =>
+  launch ? Math.max(1, schedule?.attempts.length ?? 1) : 0
+
+/** A retried command has a log for each attempt. */
+function lastAttemptFirst({ record, written }: { record: RunRecord; written: Stream[] }): Stream[] {
+  const logs = record.observation.schedule ? written.filter(({ lane }) => lane === 'log') : []
+  return [...logs.toReversed(), ...written.filter((stream) => !logs.includes(stream))]
+}
 
 export function assembleRun(stored: StoredRun) {
   const runs = withEarlier(stored).map(({ record, ...contents }) => {
@@ -47,9 +56,9 @@ export function assembleRun(stored: StoredRun) {
   const splitOff = runs.flatMap(({ record }) => record.choices.splitOff ?? [])
   return {
     streams: runs.at(-1)!.written,
-    everyStream: runs.toReversed().flatMap(({ written }) => written),
+    everyStream: runs.toReversed().flatMap(lastAttemptFirst),
     settings: Object.assign({}, ...runs.map(({ settings }) => settings)) as RunDetail['settings'],
-    launches: runs.filter(({ record }) => record.observation.launch !== null).length,
+    launches: runs.reduce((sum, { record }) => sum + launchesOf(record), 0),
     resolved: resolveMetrics(
       streams,
       series,

@@ -11,7 +11,7 @@ import { notesOnMedia } from './warnings'
 /** A run's overview, with what takes a closer look at its curves. */
 export function detailOf(view: RunView, now: number): RunDetail {
   const overview = view.overview(now)
-  const { process } = view.stored.record.observation
+  const { process, schedule, submission } = view.stored.record.observation
   const media = view.stored.media()
   const { mediaBudget = DEFAULT_MEDIA_BUDGET } = view.stored.record.choices
   const mediaNotes = notesOnMedia(media, mediaBudget)
@@ -29,6 +29,8 @@ export function detailOf(view: RunView, now: number): RunDetail {
     earlierLaunches: earlierLaunchesOf(view),
     hasCode: view.code() !== null,
     wrapperProblem: process?.kind === 'exited' ? process.problem : null,
+    retryNotes: schedule?.notes ?? [],
+    submission: submission ?? null,
     efficiency: efficiencyInBrief(view, overview, now),
     findings: findingsOf(view, overview, now),
   }

@@ -286,7 +286,7 @@ export class RunView {
 
   facts(): Facts {
     const { record, streams, defaults } = this.stored
-    const { launch, job } = record.observation
+    const { launch, job, schedule } = record.observation
     const labels = new Set(this.system.flatMap(({ key }) => splitGpuKey(key)?.label ?? []))
     const gpu = streams.find(({ lane, digest }) => lane === SYSTEM_LANE && digest.facts.gpu)?.digest
       .facts.gpu
@@ -296,7 +296,7 @@ export class RunView {
       settings: this.settings,
       sampled: { gpu, gpus: labels.size || undefined },
       isWatched: launch !== null || !!job,
-      scheduled: job?.facts ?? {},
+      scheduled: job?.facts ?? (schedule?.devices ? { gpus: launch!.schedule!.gpus } : {}),
       stated: record.choices.facts,
       defaults,
     }))

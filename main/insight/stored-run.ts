@@ -1,5 +1,5 @@
 // What insight is given of a run. The monitor fills it from the catalog.
-import type { ThresholdRule } from '@shared/findings'
+import type { Rule } from '@shared/findings'
 import type { NamedExpression } from '@shared/layout'
 import type { MediaSummary } from '@shared/media'
 import type { FactValues } from '@shared/model'
@@ -22,7 +22,7 @@ export interface StoredRun extends StoredContents {
   /** Default facts, for a run that states none of its own. */
   defaults: FactValues
   chunksOf: ChunksOf
-  rules(): ThresholdRule[]
+  rules(): Rule[]
   /** Those of its project. */
   expressions(): NamedExpression[]
   /** The launched run that started it as one of several jobs, and the ids of those that it started. */

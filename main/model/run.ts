@@ -1,6 +1,7 @@
 // A run as it is stored: where it comes from, what was seen of it, and what the user said.
 import type { JobReport, Tracking } from '@shared/jobs'
 import type { FactValues, Launch, Role, RunStatus, RunSummary } from '@shared/model'
+import type { Submission } from '@shared/submission'
 import type { Claim } from './digest'
 import type { ProcessIdentity } from './process-identity'
 
@@ -34,6 +35,20 @@ export type Writer =
   /** It seemed gone, but the files went on growing. */
   | { kind: 'hidden'; file?: string }
 
+/** Where a launched run stands that waits for its turn, or is retried. */
+export interface ScheduleState {
+  /** Only an attempt that failed has its end. */
+  attempts: { startedAt: number; endedAt: number | null }[]
+  waitingFor: string | null
+  /** In the queue for GPUs. */
+  place?: number
+  /** Its `CUDA_VISIBLE_DEVICES`. */
+  devices?: string
+  /** Why it will never start. */
+  refusal?: string
+  notes: string[]
+}
+
 /** What the source last showed of a run, apart from the contents of its streams. */
 export interface Observation {
   /** Null where no process is known, or none can be judged from here. */
@@ -48,6 +63,12 @@ export interface Observation {
   stopRequested: boolean
   /** A stop request that could not be written to the run's folder. */
   keptStop?: { at: number; graceSeconds: number }
+  /** The rule that asked for the stop, in words. */
+  stoppedBy?: string
+  schedule?: ScheduleState
+  submission?: Submission
+  /** Set if its host tells of it by itself: the folder there that shows what was told. */
+  alertFolder?: string
   canStop: boolean
   offline: boolean
   startedAt: number | null

@@ -3,11 +3,17 @@ import type { Handlers, LifecycleRequest, PushedEvent } from '@shared/contract'
 import { Catalog } from '../catalog/catalog'
 import { Hosts } from '../hosts/hosts'
 import type { Home } from '../hosts/local/home'
+import { identify, isAlive } from '../hosts/local/processes'
+import { startWatcher } from '../hosts/local/watcher-process'
 import type { AskUser, Keychain } from '../hosts/ssh/answers'
 import { JobBoards } from '../sources/jobs/job-boards'
+import { HostAlerts } from './alerts/host-alerts'
+import { HostStopRules } from './alerts/host-stop-rules'
+import { hasAlertsToSend, runsToWatch } from './alerts/watcher-duties'
 import { Webhooks } from './alerts/webhooks'
 import { downloadHandlers } from './export/downloads'
 import { addingHandlers } from './handlers/adding'
+import { alertHandlers } from './handlers/alerts'
 import { catalogHandlers } from './handlers/catalog'
 import { codeHandlers } from './handlers/code'
 import { controlHandlers } from './handlers/control'
@@ -21,8 +27,10 @@ import { patternHandlers } from './handlers/patterns'
 import { layoutHandlers } from './handlers/layouts'
 import { preferenceHandlers } from './handlers/preferences'
 import { queryHandlers } from './handlers/queries'
+import { queueHandlers } from './handlers/queue'
 import { ruleHandlers } from './handlers/rules'
 import { settingsHandlers } from './handlers/settings'
+import { recoverSubmissions, submittingHandlers } from './handlers/submitting'
 import { HostService } from './hosts/host-service'
 import { Questions } from './hosts/questions'
 import { BackgroundTasks } from './ingest/background-tasks'
@@ -36,7 +44,7 @@ import { Trash } from './runs/trash'
 
 const ANNOUNCE_MS = 100
 const HOST_CHANGES_MS = 1000
-const ALERTS_MS = 1000
+const UPKEEP_MS = 10_000
 const TRASH_MS = 60_000
 /** The first look comes late, so that it does not compete with the start. */
 const BACKUP_CHECK = { firstMs: 30_000, everyMs: 600_000 }
@@ -59,7 +67,6 @@ export class Monitor {
   private readonly tasks: BackgroundTasks
   private readonly hostService: HostService
   private readonly trash: Trash
-  private readonly webhooks: Webhooks
 
   constructor({ home, onEvent: emit = () => {}, askUser, keychain, timeoutMs }: MonitorOptions) {
     const warn = (text: string) => emit({ type: 'warning', text })
@@ -83,16 +90,40 @@ export class Monitor {
     const tasks = new BackgroundTasks(home.catalog, warn)
     const ingest = new IngestScheduler(catalog, hosts, followers, importer, jobs, tasks)
 
+    const keepWatched = () => this.keepWatched()
+    const webhooks: Webhooks = new Webhooks(catalog, home, {
+      onAdd: keepWatched,
+      onRemove: (id) => hostAlerts.revoke(() => true, [id]),
+    })
+    const hostAlerts = new HostAlerts(catalog, hosts, webhooks, warn)
+    const hostStopRules = new HostStopRules(catalog, hosts)
+
     this.catalog = catalog
     this.tasks = tasks
-    this.parts = { home, catalog, hosts, boards, followers, importer, jobs, ingest, emit }
+    this.parts = {
+      home,
+      catalog,
+      hosts,
+      boards,
+      followers,
+      importer,
+      jobs,
+      ingest,
+      tasks,
+      webhooks,
+      hostAlerts,
+      hostStopRules,
+      keepWatched,
+      emit,
+    }
     this.hostService = new HostService(catalog, hosts, questions, emit)
     this.trash = new Trash(catalog, followers, home)
-    this.webhooks = new Webhooks(catalog, home, warn)
     this.handlers = {
       ...queryHandlers(catalog),
       ...addingHandlers(this.parts),
       ...controlHandlers(this.parts),
+      ...queueHandlers(this.parts),
+      ...submittingHandlers(this.parts),
       ...followingHandlers(this.parts),
       ...fileHandlers(this.parts),
       ...codeHandlers(this.parts),
@@ -102,7 +133,7 @@ export class Monitor {
       ...editingHandlers(catalog, (id) => this.catchUp(id)),
       ...patternHandlers(catalog, (id) => ingest.refollow(id)),
       ...correctionHandlers(catalog, (id) => ingest.refollow(id)),
-      ...ruleHandlers(catalog),
+      ...ruleHandlers(this.parts),
       ...downloadHandlers(catalog),
       ...preferenceHandlers(catalog),
       ...layoutHandlers(catalog),
@@ -110,33 +141,26 @@ export class Monitor {
       ...jobs.handlers,
       ...this.hostService.handlers,
       ...this.trash.handlers,
-      ...this.webhooks.handlers,
-      'alerts.takeUnseen': () => catalog.alerts.takeUnseen(),
+      ...webhooks.handlers,
+      ...hostAlerts.handlers,
+      ...alertHandlers(catalog),
     }
   }
 
   /** Starts all that an open app does by itself. */
   async keepFollowing(): Promise<void> {
     const { backUpIfDue } = await import('./runtime/backups')
-    const { Alerter } = await import('./alerts/alerter')
-    const { findingsOf } = await import('../insight/findings/findings')
+    const { startAlerting } = await import('./alerts/alerting')
     const { catalog, tasks } = this
-    const { home, importer, ingest, emit } = this.parts
-    const alerter = new Alerter(
-      catalog,
-      {
-        findingsOf: (view, now) => findingsOf(view, view.overview(now), now),
-        findLaunched: () => importer.findLaunched(),
-        catchUp: (id) => this.catchUp(id),
-      },
-      this.webhooks,
-      emit,
-    )
+    const { home, ingest, keepWatched } = this.parts
     ingest.start('all')
     this.announceChanges()
     tasks.every(HOST_CHANGES_MS, () => this.hostService.applyChangesOfOthers())
     tasks.every(HOST_CHANGES_MS, () => this.hostService.connectSaved())
-    tasks.every(ALERTS_MS, () => alerter.tick(Date.now()))
+    startAlerting(this.parts)
+    tasks.every(UPKEEP_MS, () => this.noteOpenApp())
+    tasks.every(UPKEEP_MS, keepWatched)
+    tasks.every(UPKEEP_MS, () => recoverSubmissions(this.parts))
     tasks.every(TRASH_MS, () => this.trash.removeExpired())
     tasks.every(BACKUP_CHECK.everyMs, () => backUpIfDue(catalog, home), BACKUP_CHECK.firstMs)
     await this.hostService.reopenTunnels()
@@ -150,12 +174,26 @@ export class Monitor {
   close(): void {
     const { followers, boards, hosts } = this.parts
     this.tasks.close()
-    this.webhooks.close()
     followers.close()
     boards.close()
     this.hostService.close()
     hosts.close()
     this.catalog.close()
+  }
+
+  /** It is started beside an open app too, and takes over when that ends in any way. */
+  private keepWatched(): void {
+    const { catalog, home, hosts } = this.parts
+    const runs = runsToWatch(catalog, home, (host) => hosts.isOnline(host))
+    if (runs.length > 0 || hasAlertsToSend(catalog, home)) startWatcher(home)
+  }
+
+  private noteOpenApp(): void {
+    const { database, preferences } = this.catalog
+    if (preferences.openApps().some((app) => app.pid === process.pid && isAlive(app))) return
+    database.write(() =>
+      preferences.setOpenApps([...preferences.openApps().filter(isAlive), identify(process.pid)!]),
+    )
   }
 
   /** Every change to a run raises the catalog's revision, in whichever process it is made. */

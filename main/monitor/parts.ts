@@ -3,6 +3,10 @@ import type { Catalog } from '../catalog/catalog'
 import type { Hosts } from '../hosts/hosts'
 import type { Home } from '../hosts/local/home'
 import type { JobBoards } from '../sources/jobs/job-boards'
+import type { HostAlerts } from './alerts/host-alerts'
+import type { HostStopRules } from './alerts/host-stop-rules'
+import type { Webhooks } from './alerts/webhooks'
+import type { BackgroundTasks } from './ingest/background-tasks'
 import type { Followers } from './ingest/followers'
 import type { Importer } from './ingest/importer'
 import type { IngestScheduler } from './ingest/scheduler'
@@ -18,5 +22,11 @@ export interface MonitorParts {
   importer: Importer
   jobs: JobService
   ingest: IngestScheduler
+  tasks: BackgroundTasks
+  webhooks: Webhooks
+  hostAlerts: HostAlerts
+  hostStopRules: HostStopRules
+  /** Starts the background watcher, if it has anything to do. */
+  keepWatched(): void
   emit(event: PushedEvent): void
 }

@@ -1,4 +1,5 @@
 import type { CodeRecord } from '@shared/code'
+import type { Condition } from '@shared/findings'
 import type { FactValues } from '@shared/model'
 import type { Files } from '../hosts/host'
 import type { Locator, Observation } from '../model/run'
@@ -83,6 +84,8 @@ export interface FoundRun {
     project?: string
     /** The id of the run that it continues. */
     resumes?: string
+    /** Each becomes a rule that stops it. */
+    stopOn?: Condition[]
   }
   /** Its repository, or else the folder that it was started in or found under. */
   projectFolder?: string

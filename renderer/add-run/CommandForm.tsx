@@ -4,6 +4,7 @@ import { LOCAL, REDACTED, type RunDetail } from '@shared/model'
 import { desktop, request } from '../api/bridge'
 import { useRequest } from '../api/queries'
 import { CopyPath, shortener } from '../files/CopyPath'
+import { ScheduleFields, scheduleRequest, typedSchedule } from '../queue/ScheduleFields'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { TextField } from '../ui/TextField'
@@ -81,13 +82,19 @@ export function CommandForm({ host, again, isResume }: Props) {
     setup = launch?.setup ?? '',
     name = again?.name ?? '',
     environment = variables.join('\n'),
+    path: _path,
+    ...changedSchedule
   } = useAddRun((state) => state.draft)
+  const schedule = { ...typedSchedule(launch?.schedule), ...changedSchedule }
 
   const start = useAction(async () => {
-    if ([command, setup, environment].some((text) => text.includes(REDACTED))) {
+    if (
+      [command, setup, environment, schedule.resumeWith].some((text) => text.includes(REDACTED))
+    ) {
       throw new Error(`Secrets are not stored. Type the one that stood at ${REDACTED} again.`)
     }
     const run = await request('runs.start', {
+      ...scheduleRequest(schedule),
       command,
       host,
       setup: host === LOCAL ? undefined : setup,
@@ -180,6 +187,7 @@ export function CommandForm({ host, again, isResume }: Props) {
           One NAME=value a line. Tokens and passwords are passed on, but not stored.
         </span>
       </label>
+      <ScheduleFields host={host} typed={schedule} onChange={changeDraft} />
       <FormError error={start.error} />
       <div className="actions">
         <label className="row grow muted">
@@ -191,7 +199,7 @@ export function CommandForm({ host, again, isResume }: Props) {
           Record uncommitted changes and packages
         </label>
         <button className="button primary" disabled={start.isBusy}>
-          {isResume ? 'Resume' : 'Start'}
+          {isResume ? 'Resume' : schedule.after || Number(schedule.gpus) ? 'Queue' : 'Start'}
         </button>
       </div>
     </form>

@@ -3,6 +3,7 @@ import { plural } from '@shared/display'
 import { LOCAL, type RunDetail, type RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
 import { invalidate } from '../api/queries'
+import type { TypedSchedule } from '../queue/ScheduleFields'
 import { openRun } from '../route'
 import { showProjectOf } from '../sidebar/project'
 import { toast } from '../ui/Toasts'
@@ -18,7 +19,9 @@ interface AddRunState {
   /** The command continues that run, in place of making a new one. */
   isResume: boolean
   /** What has been typed. It outlasts a change of tab and a closed dialog, until it is used. */
-  draft: Partial<Record<'command' | 'folder' | 'setup' | 'name' | 'environment' | 'path', string>>
+  draft: Partial<
+    Record<'command' | 'folder' | 'setup' | 'name' | 'environment' | 'path', string> & TypedSchedule
+  >
 }
 
 export const useAddRun = create<AddRunState>(() => ({

@@ -14,6 +14,7 @@ const INVALIDATED_BY: Partial<Record<PushedEvent['type'], RequestName>> = {
   runsChanged: 'runs.list',
   hostsChanged: 'hosts.list',
   jobsChanged: 'jobs.list',
+  alert: 'alerts.list',
   settingsChanged: 'settings.get',
   catalogTroubled: 'catalog.trouble',
 }

@@ -8,6 +8,7 @@ import { useRuns } from '../api/runs'
 import { openComparison } from '../compare/compare-store'
 import { runChoice } from '../curate/run-choice'
 import { redo, undo } from '../curate/undo'
+import { openSubmit } from '../jobs/SubmitDialog'
 import { openRun, openScreen } from '../route'
 import { askPathCommand } from '../settings/path-command-store'
 import { Dialog } from '../ui/Dialog'
@@ -82,6 +83,8 @@ export function AppCommands() {
     comparison: () => openComparison(),
     hosts: () => openScreen('hosts'),
     jobs: () => openScreen('jobs'),
+    alerts: () => openScreen('alerts'),
+    submit: () => openSubmit({}),
     trash: () => openScreen('trash'),
     settings: () => openScreen('settings'),
     back: () => history.back(),

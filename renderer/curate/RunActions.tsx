@@ -42,7 +42,7 @@ export function RunActions({ runs, buttons = ALL_BUTTONS }: Props) {
     export: 'Export',
     share: 'Share',
     delete: 'Delete',
-    stop: only?.stopping ? 'Kill now' : 'Stop',
+    stop: only?.state === 'queued' ? 'Cancel' : only?.stopping ? 'Kill now' : 'Stop',
   }
   useCommands(actions)
 

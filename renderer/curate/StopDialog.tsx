@@ -3,8 +3,28 @@ import type { RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
 import { ConfirmDialog } from '../ui/ConfirmDialog'
 
+interface Props {
+  run: RunSummary
+  onClose(): void
+}
+
+function CancelDialog({ run, onClose }: Props) {
+  return (
+    <ConfirmDialog
+      title={`Cancel ${fullName(run)}?`}
+      verb="Cancel run"
+      refusal="Keep it"
+      onClose={onClose}
+      onConfirm={() => request('runs.stop', { run: run.id })}
+    >
+      <p>It leaves the queue, and so do the runs that wait for its success.</p>
+    </ConfirmDialog>
+  )
+}
+
 /** Asks a run to stop, or kills one that has been asked already. */
-export function StopDialog({ run, onClose }: { run: RunSummary; onClose(): void }) {
+export function StopDialog({ run, onClose }: Props) {
+  if (run.state === 'queued') return <CancelDialog run={run} onClose={onClose} />
   const verb = run.stopping ? 'Kill' : 'Stop'
   const graceSeconds = run.stopping ? 0 : undefined
   return (

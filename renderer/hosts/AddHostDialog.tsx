@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { SavedHost } from '@shared/model'
+import type { SavedHost } from '@shared/hosts'
 import { request } from '../api/bridge'
 import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'

@@ -1,7 +1,7 @@
 import { fullName } from '@shared/display'
 import { countBusy, describeGpu, describeProcess, isInUse } from '@shared/gpu-words'
 import type { Gpu, GpuProcess } from '@shared/gpus'
-import type { HostInfo } from '@shared/model'
+import type { HostInfo } from '@shared/hosts'
 import { useRuns } from '../api/runs'
 import { openRun } from '../route'
 import { paletteColor } from '../ui/palette'

@@ -1,9 +1,12 @@
 import { useState } from 'react'
 import { describeLoad, formatAgo, HOST_STATE_WORDS, fullName } from '@shared/display'
-import { isLive, LOCAL, type HostInfo, type Usage } from '@shared/model'
+import type { HostInfo, Usage } from '@shared/hosts'
+import { isLive, LOCAL } from '@shared/model'
 import { openAddRun } from '../add-run/add-run-store'
+import { HostAlerts } from '../alerts/HostAlerts'
 import { request } from '../api/bridge'
 import { useRuns } from '../api/runs'
+import { HostQueue } from '../queue/HostQueue'
 import { openRun } from '../route'
 import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { useNow } from '../ui/hooks'
@@ -46,7 +49,9 @@ function Meters({ host: { load, state } }: { host: HostInfo }) {
 }
 
 function Runs({ host }: { host: string }) {
-  const own = useRuns((state) => state.runs).filter((run) => run.host === host)
+  const own = useRuns((state) => state.runs).filter(
+    (run) => run.host === host && run.state !== 'queued',
+  )
   const live = own.filter((run) => isLive(run.state))
   const shown = [...live, ...own.filter((run) => !isLive(run.state))].slice(0, SHOWN_RUNS)
   return (
@@ -113,7 +118,9 @@ export function HostCard({ host }: { host: HostInfo }) {
       {host.problem && <p className="question">{host.problem}</p>}
       <Meters host={host} />
       <Gpus host={host} />
+      <HostQueue host={name} />
       <Runs host={name} />
+      {isRemote && <HostAlerts host={name} />}
       {isRemote && <Tunnels host={host} />}
       {isRemoving && (
         <ConfirmDialog

@@ -1,6 +1,6 @@
 import './hosts.css'
 import { useState } from 'react'
-import type { Question } from '@shared/model'
+import type { Question } from '@shared/hosts'
 import { request } from '../api/bridge'
 import { Dialog } from '../ui/Dialog'
 import { useAction } from '../ui/hooks'

@@ -1,5 +1,5 @@
 import { useState } from 'react'
-import type { HostInfo } from '@shared/model'
+import type { HostInfo } from '@shared/hosts'
 import { request } from '../api/bridge'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'

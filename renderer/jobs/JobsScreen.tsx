@@ -2,19 +2,17 @@ import './jobs.css'
 import { useState } from 'react'
 import { schedulerLabel } from '@shared/jobs'
 import { useRequest } from '../api/queries'
-import { savedStore } from '../api/saved-store'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { Tabs } from '../ui/Tabs'
 import { SchedulerJobs } from './SchedulerJobs'
+import { showScheduler, useShownScheduler } from './schedulers'
+import { openSubmit } from './SubmitDialog'
 import { WatchDialog } from './WatchDialog'
-
-const shown = savedStore<{ scheduler: string | null }>('jobs', { scheduler: null })
-const setChosen = (scheduler: string) => shown.change({ scheduler })
 
 export function JobsScreen() {
   // A job's progress and latest loss are its run's.
   const lists = useRequest('jobs.list', {}, { runs: 'all' }).data
-  const chosen = shown.use(({ scheduler }) => scheduler)
+  const chosen = useShownScheduler()
   const [isAdding, setIsAdding] = useState(false)
   const list = lists?.find(({ scheduler }) => scheduler === chosen) ?? lists?.[0]
 
@@ -22,6 +20,9 @@ export function JobsScreen() {
     <div className="screen jobs-screen">
       <header className="row">
         <h1 className="grow">Jobs</h1>
+        <button className="button" onClick={() => openSubmit({ host: list?.scheduler })}>
+          Submit a job…
+        </button>
         <button className={list ? 'button' : 'button primary'} onClick={() => setIsAdding(true)}>
           Watch jobs…
         </button>
@@ -34,7 +35,7 @@ export function JobsScreen() {
                 lists!.map(({ scheduler }) => [scheduler, schedulerLabel(scheduler)]),
               )}
               selected={list.scheduler}
-              onSelect={setChosen}
+              onSelect={showScheduler}
             />
           </div>
           <div className="tab-panel" role="tabpanel" aria-label={schedulerLabel(list.scheduler)}>
@@ -48,7 +49,7 @@ export function JobsScreen() {
           Watch a Slurm cluster or Hugging Face Jobs, and each of your jobs becomes a run by itself.
         </EmptyState>
       )}
-      {isAdding && <WatchDialog onWatched={setChosen} onClose={() => setIsAdding(false)} />}
+      {isAdding && <WatchDialog onWatched={showScheduler} onClose={() => setIsAdding(false)} />}
     </div>
   )
 }

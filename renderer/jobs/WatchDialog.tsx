@@ -1,6 +1,5 @@
 import { useState } from 'react'
 import { HUB } from '@shared/jobs'
-import { LOCAL } from '@shared/model'
 import { addSources } from '../add-run/add-run-store'
 import { request } from '../api/bridge'
 import { invalidate } from '../api/queries'
@@ -9,6 +8,7 @@ import { Dialog } from '../ui/Dialog'
 import { FormError } from '../ui/FormError'
 import { useAction } from '../ui/hooks'
 import { TextField } from '../ui/TextField'
+import { slurmHosts } from './schedulers'
 
 export function WatchDialog({
   onWatched,
@@ -17,14 +17,7 @@ export function WatchDialog({
   onWatched(scheduler: string): void
   onClose(): void
 }) {
-  const { hosts, aliases } = useHosts()
-  const names = [
-    ...new Set([
-      ...hosts.map(({ name }) => name).filter((name) => name !== LOCAL),
-      ...aliases,
-      LOCAL,
-    ]),
-  ]
+  const names = slurmHosts(useHosts())
   const [scheduler, setScheduler] = useState(names[0]!)
   const [job, setJob] = useState('')
 

@@ -9,6 +9,7 @@ import type { CheckpointMark } from '../charts/draw'
 import type { PickedPoint } from '../charts/lines'
 import { newId, openLayoutDialog, useLayout } from '../layout/layout'
 import { LogTail } from '../log/LogTail'
+import { Waiting } from '../queue/Waiting'
 import { openRun } from '../route'
 import { Dialog } from '../ui/Dialog'
 import { EmptyState } from '../ui/EmptyState'
@@ -53,6 +54,9 @@ function NoCharts({ run }: { run: RunDetail }) {
   if (run.importing !== null) return <EmptyState title="Reading…" />
   if (run.series.length > 0)
     return <EmptyState title="Every series is hidden">Show them again under Config.</EmptyState>
+  if (run.state === 'queued') return <Waiting run={run} />
+  if (run.launch?.schedule && run.startedAt === null && !isLive(run.state))
+    return <EmptyState title="It never started" />
   return (
     <EmptyState
       title={isLive(run.state) ? 'Waiting for the first metric' : 'No metrics were found'}

@@ -8,6 +8,7 @@ import {
 } from '@shared/display'
 import { describeSource, formatFact } from '@shared/facts'
 import type { RunDetail } from '@shared/model'
+import { describeSchedule } from '@shared/schedule'
 import { request } from '../api/bridge'
 import { useRequest } from '../api/queries'
 import { splitAttempt } from '../curate/changes'
@@ -22,6 +23,8 @@ function aboutRun({
   job,
   launch,
   earlierLaunches,
+  submission,
+  retryNotes,
   project,
   startedAt,
   exitStatus,
@@ -37,6 +40,9 @@ function aboutRun({
         {hasOtherCode && <span className="muted"> with other code</span>}
       </span>,
     ]),
+    ['Options', !!submission?.options.length && <code>{formatCommand(submission.options)}</code>],
+    ['Schedule', launch?.schedule && describeSchedule(launch.schedule)],
+    ...retryNotes.map((note): Pair => ['Retries', note]),
     ['Set-up', launch?.setup && <code>{launch.setup}</code>],
     ['Folder', launch?.cwd],
     ['Host', launch?.hostname],

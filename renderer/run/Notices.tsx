@@ -5,6 +5,8 @@ import { Findings } from '../findings/Findings'
 import { Regrouping } from './Regrouping'
 
 const SHOWN_WARNINGS = 2
+/** The rest is under Config. */
+const SHOWN_RETRY_NOTES = 3
 
 /** A traceback names its error last. */
 const scrollToEnd = (lines: HTMLElement | null) => void lines?.scrollTo(0, lines.scrollHeight)
@@ -59,7 +61,14 @@ export function Notices({ run, onShow, onZoom }: Props) {
           {describeOverrun(run.job.overrunSeconds)}
         </p>
       )}
-      {run.state === 'unknown' && run.cause && <p className="card notice muted">{run.cause}.</p>}
+      {!outcome && run.cause && (
+        <p className="card notice name">{run.cause.replace(/\.?$/, '.')}</p>
+      )}
+      {run.retryNotes.length > 0 && (
+        <p className="card notice muted notes name" tabIndex={0}>
+          {run.retryNotes.slice(-SHOWN_RETRY_NOTES).join(' ')}
+        </p>
+      )}
       <Regrouping run={run} />
       <Findings run={run} onShow={onShow} onZoom={onZoom} />
       {run.notes !== '' && (

@@ -16,6 +16,7 @@ import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { RunActions } from '../curate/RunActions'
 import { RulesButton } from '../findings/RulesButton'
+import { openSubmit } from '../jobs/SubmitDialog'
 import { openScreen } from '../route'
 import { useNow } from '../ui/hooks'
 import { ProgressBar } from '../ui/ProgressBar'
@@ -65,12 +66,19 @@ function Actions({ run }: { run: RunDetail }) {
     !isLive(run.state) &&
     run.source.kind === 'launched' &&
     (() => openAddRun('command', { host: run.host, again: run, isResume: true }))
-  useCommands({ runAgain, resume })
+  const resubmit =
+    run.source.kind === 'slurm' && !isLive(run.state) && (() => openSubmit({ continued: run }))
+  useCommands({ runAgain, resume: resume || resubmit })
   return (
     <>
       {resume && (isCutShort || run.checkpoints.length > 0) && (
         <button className="button" onClick={resume}>
           Resume
+        </button>
+      )}
+      {resubmit && isCutShort && (
+        <button className="button" onClick={resubmit}>
+          Resubmit
         </button>
       )}
       {runAgain && (

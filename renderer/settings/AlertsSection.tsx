@@ -4,12 +4,12 @@ import type { AppSettings } from '@shared/app-settings'
 import { desktop } from '../api/bridge'
 import { Section } from './Section'
 import { changeSettings } from './settings'
-import { canNotify } from './show-alerts'
+import { canNotify } from '../alerts/show-alerts'
 
 const KIND_WORDS: Record<AlertKind, string> = {
   finding: 'A run meets trouble, such as a NaN, a spike or a stall',
   failed: 'A run fails',
-  cancelled: 'A job is cancelled by the Hub or by an administrator',
+  cancelled: 'A run is cancelled by a rule, by a failed dependency or by someone else',
   succeeded: 'A run finishes',
   unknown: 'A log goes quiet without a result',
   ended: 'The process behind a log ends without a result',
@@ -29,7 +29,7 @@ function BrowserPermission() {
 }
 
 export function AlertsSection({ settings }: { settings: AppSettings }) {
-  const { mutedAlerts, keepsWatching } = settings
+  const { mutedAlerts, keepsWatching, startsAtLogin } = settings
   function setIsOn(kind: AlertKind, isOn: boolean) {
     const others = mutedAlerts.filter((one) => one !== kind)
     changeSettings({ mutedAlerts: isOn ? others : [...others, kind] })
@@ -39,8 +39,8 @@ export function AlertsSection({ settings }: { settings: AppSettings }) {
       title="Alerts"
       about={
         <>
-          Alerts need a Stepwatch that is awake. What happens while it is closed or asleep comes
-          later, in one digest. <code>stepwatch serve</code> on the GPU box sends webhooks too.
+          Runs that you start here reach your webhooks even with Stepwatch closed. For the hours
+          when this computer sleeps, let a host send alerts itself, under Hosts.
         </>
       }
     >
@@ -62,6 +62,16 @@ export function AlertsSection({ settings }: { settings: AppSettings }) {
             onChange={(event) => changeSettings({ keepsWatching: event.target.checked })}
           />
           Keep watching when the window is closed, if the desktop has a tray
+        </label>
+      )}
+      {desktop && (
+        <label className="row">
+          <input
+            type="checkbox"
+            checked={startsAtLogin}
+            onChange={(event) => changeSettings({ startsAtLogin: event.target.checked })}
+          />
+          Start in the tray when I log in
         </label>
       )}
       {canNotify && <BrowserPermission />}

@@ -14,6 +14,7 @@ import {
 } from '@shared/display'
 import { countBusy } from '@shared/gpu-words'
 import { isLive, LOCAL, type RunSummary } from '@shared/model'
+import { inQueueOrder } from '@shared/schedule'
 import { openAddRun } from '../add-run/add-run-store'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
@@ -170,9 +171,14 @@ export function Sidebar() {
           }
         />
         <ScreenLink screen="jobs" label="Jobs" note={jobsNote} />
+        <ScreenLink screen="alerts" label="Alerts" note={false} />
         <ScreenLink screen="trash" label="Trash" note={false} />
         <ScreenLink screen="settings" label="Settings" note={false} />
-        <Section title="Live" runs={runs.filter((run) => isLive(run.state))} />
+        <Section
+          title="Live"
+          runs={runs.filter((run) => isLive(run.state) && run.state !== 'queued')}
+        />
+        <Section title="Queued" runs={inQueueOrder(runs.filter((run) => run.state === 'queued'))} />
         <Section title="Recent" runs={runs.filter((run) => !isLive(run.state))} />
         {runs.length === 0 && <p className="muted">Your runs will be listed here.</p>}
       </nav>

@@ -3,17 +3,42 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
 import { isLive, type RunDetail } from '@shared/model'
 import { refuseAlteredArguments } from '../../hosts/local/caller'
-import { currentRun, noteIfWatched, withMonitor, type Ask } from '../client'
+import { currentRun, noteIfWatched, WITH_WARNINGS, withMonitor, type Ask } from '../client'
 import { warn } from '../terminal'
-import { recordsCode, reportStart, type RunOptions } from './run-command'
+import { hasNeverStarted, recordsCode, reportStart, type RunOptions } from './run-command'
 
 const POLL_MS = 300
 
 /** Says what the log cannot, and returns the status to exit with. */
 function reportEnd(run: RunDetail): number {
   if (run.wrapperProblem && run.state === 'failed') warn(`${run.wrapperProblem}.`)
+  if (hasNeverStarted(run)) warn(`${run.cause}.`)
   for (const warning of run.warnings) warn(warning)
   return run.exitStatus ?? 1
+}
+
+/** Returns a function that passes on what is new: the log of each attempt, and what the run waits for. */
+function outputShower(ask: Ask): (run: RunDetail) => Promise<void> {
+  const shownBytes = new Map<number, number>()
+  const said = new Set<string>()
+  return async (run) => {
+    // Each attempt has a log in the run's folder, and the last comes first among the run's logs.
+    const count = run.files.filter((path) => path.startsWith(`${run.source.path}/output.`)).length
+    const own = run.logs.slice(0, count)
+    for (const { id: log, bytes: to } of own.toReversed()) {
+      const from = shownBytes.get(log) ?? 0
+      if (to > from) {
+        const { base64 } = await ask('logs.bytes', { log, from, to })
+        process.stdout.write(Buffer.from(base64, 'base64'))
+      }
+      shownBytes.set(log, to)
+    }
+    const waiting = run.state === 'queued' && run.phase ? [`${run.phase.text}.`] : []
+    for (const text of [...run.retryNotes, ...waiting].filter((one) => !said.has(one))) {
+      warn(text)
+      said.add(text)
+    }
+  }
 }
 
 async function showUntilEnd(ask: Ask, started: RunDetail): Promise<number> {
@@ -32,14 +57,9 @@ async function showUntilEnd(ask: Ask, started: RunDetail): Promise<number> {
   })
   process.stdout.on('error', () => {})
 
-  let shown = 0
+  const show = outputShower(ask)
   for (let run = started, wasOffline = false; ; run = await currentRun(ask, run.id)) {
-    const [log] = run.logs
-    if (log && log.bytes > shown) {
-      const { base64 } = await ask('logs.bytes', { log: log.id, from: shown, to: log.bytes })
-      process.stdout.write(Buffer.from(base64, 'base64'))
-    }
-    shown = log?.bytes ?? 0
+    await show(run)
     if (run.offline && !wasOffline)
       warn(`${run.host} is offline. The run goes on there, and its output will follow.`)
     wasOffline = run.offline
@@ -51,6 +71,7 @@ async function showUntilEnd(ask: Ask, started: RunDetail): Promise<number> {
 export function runRemotely(command: string[], options: RunOptions): Promise<number> {
   refuseAlteredArguments()
   const { host, cwd, setup, name, fact: facts, project, watch, resume, env } = options
+  const { after, gpus, retry: retries, resumeWith, stopOn } = options
   const tags = options.tag?.filter(Boolean)
   return withMonitor(async (ask) => {
     const run = await ask('runs.start', {
@@ -65,11 +86,16 @@ export function runRemotely(command: string[], options: RunOptions): Promise<num
       watch,
       resume,
       env,
+      after,
+      gpus,
+      retries,
+      resumeWith,
+      stopOn,
       recordsCode: recordsCode(options),
     })
     if (options.detach) return reportStart(run, options)
     const status = await showUntilEnd(ask, run)
     await noteIfWatched(ask, run.id)
     return status
-  })
+  }, WITH_WARNINGS)
 }

@@ -21,6 +21,8 @@ export function resumeOf(
       options.cwd ??= launch.cwd
       options.setup ??= launch.setup
     }
+    // Without its claim, it would take GPUs that the queue gives to others.
+    if (options.host === host) options.gpus ??= launch?.schedule?.gpus
     const command = typed.length > 0 ? typed : launch!.command
     if (typed.length === 0) options.env = launch!.env
     if (

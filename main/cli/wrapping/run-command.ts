@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process'
 import { isAbsolute } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
+import type { Condition } from '@shared/findings'
 import type { FactValues, RunDetail } from '@shared/model'
 import {
   alteredVariables,
@@ -14,6 +15,7 @@ import { AS_NODE, SCRIPTS } from '../../hosts/local/installation'
 import { prepareJob, startDetached, type PreparedJob } from '../../hosts/local/launch'
 import type { CommandEnd } from '../../hosts/local/wrapper/command'
 import { wrap } from '../../hosts/local/wrapper/wrap'
+import { scheduleOf } from '../../model/schedule-request'
 import type { Ask } from '../client'
 import { harmless, print, printJson, warn } from '../terminal'
 import { exitLike } from './exit-like'
@@ -33,6 +35,11 @@ export interface RunOptions {
   resume?: string
   /** The variables that were set for that run. */
   env?: Record<string, string>
+  after?: string[]
+  gpus?: number
+  retry?: number
+  resumeWith?: string
+  stopOn?: Condition[]
   code: boolean
   json?: boolean
 }
@@ -87,6 +94,7 @@ async function runInForeground(
   const outcome = await wrap(job, {
     mode: options.capture ? 'foreground' : 'uncaptured',
     onStart: () => (firstRecording = recordOrWarn()),
+    onNews: warn,
     onWarning: warnOnce,
     onOutputError: warn,
   })
@@ -122,18 +130,39 @@ async function runDetached(
 
   const { id, name } = manifest
   return reportStart(
-    run ?? { id, name, state: 'running', ending: null, cause: null, exitStatus: null, series: [] },
+    run ?? {
+      id,
+      name,
+      state: manifest.schedule ? 'queued' : 'running',
+      ending: null,
+      cause: null,
+      exitStatus: null,
+      series: [],
+    },
     options,
   )
 }
 
+export const hasNeverStarted = ({ launch, state, exitStatus }: Partial<RunDetail>): boolean =>
+  !!launch?.schedule && state === 'cancelled' && exitStatus === null
+
 export function reportStart(run: Partial<RunDetail>, { json }: RunOptions): number {
-  const neverStarted = run.exitStatus === 126 || run.exitStatus === 127
+  const { id, name, state, exitStatus, cause, phase } = run
+  const wasNotFound = exitStatus === 126 || exitStatus === 127
+  const neverStarted = wasNotFound || hasNeverStarted(run)
+  const follow = `Follow it with: stepwatch wait ${id}`
   if (json) printJson(run)
-  if (neverStarted) warn(run.cause ?? 'The command could not be started.')
-  else if (!json)
-    print(`Started ${harmless(run.name!)} as ${run.id}. Follow it with: stepwatch wait ${run.id}`)
-  return neverStarted ? run.exitStatus! : 0
+  if (neverStarted) warn(cause ?? 'The command could not be started.')
+  else if (!json && state === 'queued')
+    print(harmless(`Queued ${name} as ${id}. ${phase ? `${phase.text}. ` : ''}${follow}`))
+  else if (!json) print(`Started ${harmless(name!)} as ${id}. ${follow}`)
+  return wasNotFound ? exitStatus : Number(neverStarted)
+}
+
+async function dependenciesOf({ after = [] }: RunOptions) {
+  if (after.length === 0) return []
+  const { withMonitor } = await import('../client')
+  return withMonitor((ask) => ask('queue.dependencies', { runs: after }))
 }
 
 export async function runCommand(command: string[], options: RunOptions): Promise<number> {
@@ -152,6 +181,12 @@ export async function runCommand(command: string[], options: RunOptions): Promis
     resumes: options.resume,
     watch: options.watch,
     recordsCode: recordsCode(options),
+    stopOn: options.stopOn,
+    schedule: scheduleOf(command, {
+      ...options,
+      retries: options.retry,
+      after: await dependenciesOf(options),
+    }),
   }
   const prepared = await prepareJob(request, homeAt())
   if (options.detach) return runDetached(prepared, options)

@@ -11,6 +11,10 @@ export interface Home {
   imports: string
   /** The copied log and samples of each Hugging Face job, under `NAMESPACE/JOB`. */
   spools: string
+  /** The webhooks' URLs, which never reach the catalog. */
+  webhooks: string
+  /** Names the background watcher's process. */
+  watcher: string
 }
 
 function platformDataFolder(): string {
@@ -28,5 +32,7 @@ export function homeAt(path = process.env.STEPWATCH_HOME || platformDataFolder()
     runs: join(folder, 'runs'),
     imports: join(folder, 'imports'),
     spools: join(folder, 'spools'),
+    webhooks: join(folder, 'webhooks.json'),
+    watcher: join(folder, 'watcher.json'),
   }
 }

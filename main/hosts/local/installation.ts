@@ -9,6 +9,7 @@ export const installed = (...path: string[]): string => join(__dirname, '..', '.
 export const SCRIPTS = {
   cli: installed('dist/main/stepwatch.js'),
   wrapper: installed('dist/main/wrapper.js'),
+  watcher: installed('dist/main/watcher.js'),
   worker: installed('dist/main/worker.js'),
   askpass: installed('dist/main/askpass.js'),
   demo: installed('examples/demo.cjs'),

@@ -16,7 +16,10 @@ import {
   type LaunchRequest,
   type Manifest,
 } from '../run-folder'
+import { COUNT_GPUS_MS, requireGpus, scheduleFiles } from '../schedule/schedule'
+import { LIST_GPUS_SCRIPT } from '../schedule/scripts'
 import { callersOpenFiles } from './caller'
+import { executeLocally } from './execute'
 import type { Home } from './home'
 import { AS_NODE, lastingCommand, SCRIPTS, usersEnvironment } from './installation'
 import { spawnClean } from './spawn-clean'
@@ -54,11 +57,26 @@ async function gitState(cwd: string): Promise<Launch['git']> {
   }
 }
 
-function createRunFolder(parent: string, manifest: Manifest): string {
+async function checkSchedule({ schedule, env }: LaunchRequest): Promise<void> {
+  if (schedule && process.platform === 'win32')
+    throw new UsageError('On Windows, a run cannot wait or be retried. Use WSL, or another host.')
+  if (!schedule?.gpus) return
+  const listing = await executeLocally({
+    name: '/bin/sh',
+    words: ['-c', LIST_GPUS_SCRIPT],
+    env,
+    unsetPrefixes: [],
+    timeoutMs: COUNT_GPUS_MS,
+  }).catch(() => null)
+  if (listing) requireGpus(schedule.gpus, 'This machine', listing)
+}
+
+function createRunFolder(parent: string, manifest: Manifest, { schedule }: LaunchRequest): string {
   const folder = join(parent, manifest.id)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   try {
-    writeFileSync(join(folder, RUN_FILES.log), '')
+    const files = { [RUN_FILES.log]: '', ...(schedule && scheduleFiles(schedule, manifest)) }
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text)
     writeFileSync(join(folder, RUN_FILES.manifest), JSON.stringify(manifest, null, 2))
     return realpathSync.native(folder)
   } catch (error) {
@@ -80,6 +98,7 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
   const cwd = resolve(request.cwd.replace(/^~(?=$|[\\/])/, () => homedir()))
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`There is no folder ${cwd} to run in.`)
+  await checkSchedule(request)
   const inherited = usersEnvironment()
   const telling = RECORDED_VARIABLES.flatMap((name) =>
     inherited[name] === undefined ? [] : [[name, inherited[name]]],
@@ -105,10 +124,11 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
     home: home.folder,
     recordsCode: request.recordsCode ?? true,
     folder: null,
+    schedule: request.schedule,
   }
   try {
     return {
-      job: { ...job, folder: createRunFolder(home.runs, manifest) },
+      job: { ...job, folder: createRunFolder(home.runs, manifest, request) },
       manifest,
       warning: null,
       isOnNetwork: isOnNetworkFileSystem(home.runs),
@@ -116,13 +136,15 @@ export async function prepareJob(request: LaunchRequest, home: Home): Promise<Pr
   } catch (error) {
     const problem = `${home.folder} cannot be written (${messageOf(error)}).`
     try {
-      const folder = createRunFolder(join(tmpdir(), `stepwatch-${manifest.id}`), manifest)
+      const folder = createRunFolder(join(tmpdir(), `stepwatch-${manifest.id}`), manifest, request)
       return {
         job: { ...job, folder },
         manifest,
         warning: `${problem} Training goes on; later, add the run with: stepwatch add ${folder}`,
       }
     } catch {
+      // Without a folder it cannot wait, and to start it now would take GPUs that are not its own.
+      if (request.schedule) throw new Error(`${problem} The run was not started.`, { cause: error })
       return { job, manifest, warning: `${problem} Training goes on, but is not recorded.` }
     }
   }
@@ -145,8 +167,10 @@ export async function startDetached(job: WrappedRun): Promise<void> {
   wrapper.unref()
   if (String(outcome) !== 'started\n')
     throw new Error(`The wrapper ended before it could start the command.`)
-  // The command is running by now. Its caller is about to show the run, with its commit.
-  const code = job.folder && process.platform !== 'win32' && join(job.folder, RUN_FILES.code)
+  // Its caller is about to show the run, with its commit. That is recorded when the command starts.
+  const { folder, schedule } = job
+  const isRunning = folder && (!schedule || existsSync(join(folder, RUN_FILES.started)))
+  const code = isRunning && process.platform !== 'win32' && join(folder, RUN_FILES.code)
   const deadline = performance.now() + GIT_TIMEOUT_MS
   while (code && !existsSync(code) && performance.now() < deadline) await pause(POLL_MS)
 }

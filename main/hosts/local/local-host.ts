@@ -1,5 +1,5 @@
 import { watch } from 'node:fs'
-import { open, readdir, realpath, stat, writeFile } from 'node:fs/promises'
+import { mkdir, open, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises'
 import { homedir, hostname } from 'node:os'
 import paths from 'node:path'
 import { codeOf } from '@shared/errors'
@@ -83,6 +83,28 @@ export class LocalHost implements Host {
 
   write(path: string, text: string): Promise<void> {
     return writeFile(path, text)
+  }
+
+  async create(path: string, text: string): Promise<boolean> {
+    try {
+      await writeFile(path, text, { flag: 'wx' })
+      return true
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false
+      throw error
+    }
+  }
+
+  async writeFolder(folder: string, files: Record<string, string>): Promise<void> {
+    for (const [name, text] of Object.entries(files)) {
+      const path = paths.join(folder, name)
+      await mkdir(paths.dirname(path), { recursive: true, mode: 0o700 })
+      await writeFile(path, text, { mode: 0o600 })
+    }
+  }
+
+  remove(path: string): Promise<void> {
+    return rm(path, { force: true })
   }
 
   /** If the watch fails, polling still sees the changes, so errors are ignored. */

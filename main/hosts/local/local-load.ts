@@ -1,7 +1,7 @@
 import { statfsSync } from 'node:fs'
 import { availableParallelism, homedir } from 'node:os'
 import { currentLoad, mem } from 'systeminformation'
-import type { HostLoad } from '@shared/model'
+import type { HostLoad } from '@shared/hosts'
 import { hostGpus } from '../gpu/host-gpus'
 import { localGpuReading } from '../gpu/local-reading'
 import type { Home } from './home'

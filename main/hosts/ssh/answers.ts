@@ -1,4 +1,4 @@
-import type { Question } from '@shared/model'
+import type { Question } from '@shared/hosts'
 
 export interface Answer {
   text: string

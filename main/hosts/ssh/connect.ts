@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { promisify } from 'node:util'
-import type { SavedHost } from '@shared/model'
+import type { SavedHost } from '@shared/hosts'
 import { connectBuiltin } from './builtin-transport'
 import { agentOf, readKey } from './keys'
 import { knownKeys } from './known-hosts'

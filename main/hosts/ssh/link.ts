@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import { messageOf } from '@shared/errors'
-import type { HostState, SavedHost } from '@shared/model'
+import type { HostState, SavedHost } from '@shared/hosts'
 import type { HostMemory } from '../../catalog/saved-hosts'
 import { backoffMs } from '../../model/backoff'
 import { HostUnreachable } from '../host'

@@ -1,4 +1,4 @@
-import type { HostLoad } from '@shared/model'
+import type { HostLoad } from '@shared/hosts'
 
 const KIB = 1024
 

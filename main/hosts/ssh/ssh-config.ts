@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import picomatch from 'picomatch'
 import { codeOf } from '@shared/errors'
-import type { SavedHost } from '@shared/model'
+import type { SavedHost } from '@shared/hosts'
 import { HostUnreachable } from '../host'
 
 const MAX_INCLUDE_DEPTH = 8

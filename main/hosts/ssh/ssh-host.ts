@@ -1,12 +1,13 @@
 import { posix } from 'node:path'
 import type { Duplex } from 'node:stream'
-import type { HostLoad, Trainer } from '@shared/model'
+import type { HostLoad, Trainer } from '@shared/hosts'
 import type { ProcessIdentity } from '../../model/process-identity'
 import { hostGpus } from '../gpu/host-gpus'
 import type { FileInfo, FolderEntry, Host, Program, ProgramResult } from '../host'
 import type { LaunchRequest } from '../run-folder'
 import { BULK_BYTES } from './bulk-pacer'
 import type { Link } from './link'
+import { writePrivately } from './private-files'
 import { executeRemotely } from './remote-execute'
 import { launchRemotely } from './remote-launch'
 import { LoadMeter } from './remote-load'
@@ -78,6 +79,19 @@ export class SshHost implements Host {
 
   async write(path: string, text: string): Promise<void> {
     await this.run(`printf %s ${quote(text)} >${quote(path)} || (exit 13)`, path)
+  }
+
+  async create(path: string, text: string): Promise<boolean> {
+    const command = `(set -C && printf %s ${quote(text)} >${quote(path)}) && echo made || [ -e ${quote(path)} ] || (exit 13)`
+    return (await this.run(command, path)).length > 0
+  }
+
+  async writeFolder(folder: string, files: Record<string, string>): Promise<void> {
+    await this.run(`${writePrivately(folder, files)} || (exit 13)`, folder)
+  }
+
+  async remove(path: string): Promise<void> {
+    await this.run(`rm -f ${quote(path)} || (exit 13)`, path)
   }
 
   watch(): () => void {

@@ -1,5 +1,5 @@
 // Finds the user's training processes on a host, with what they write to.
-import type { Trainer } from '@shared/model'
+import type { Trainer } from '@shared/hosts'
 import { redactText } from '../../model/secrets/redaction'
 import script from './scripts/trainers.sh?raw'
 import { quote, type Shell } from './shell'

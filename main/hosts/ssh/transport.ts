@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream'
-import type { Question } from '@shared/model'
+import type { Question } from '@shared/hosts'
 import { HostUnreachable } from '../host'
 import type { Hop } from './ssh-config'
 

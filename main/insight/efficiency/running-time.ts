@@ -5,6 +5,7 @@ import type { RunStatus } from '@shared/model'
 import { groupBy } from '../../model/group-by'
 import { COUNT, FIRST, LAST } from '../../model/outline'
 import { isDate, TIME } from '../../model/points'
+import type { ScheduleState } from '../../model/run'
 import type { Span, Stream } from '../../model/stream'
 import type { RunView } from '../run-view'
 import type { StreamAttempt } from '../series/attempts'
@@ -145,9 +146,15 @@ function waitsOfJob(job: JobReport, inFiles: Span[]): Span[] {
   ]
 }
 
+function pausesOf(schedule: ScheduleState | undefined): Span[] {
+  return (schedule?.attempts ?? []).flatMap(({ endedAt }, index, all): Span[] =>
+    endedAt === null ? [] : [[endedAt, all[index + 1]?.startedAt ?? Infinity]],
+  )
+}
+
 function partOf(view: RunView, status: RunStatus, now: number): JoinedRun {
   const { record, streams } = view.stored
-  const { job, launch } = record.observation
+  const { job, launch, schedule } = record.observation
   // A process or an allocation keeps its GPUs while the trainer in it starts over.
   const isUnbroken = job ? job.restarts === 0 : launch !== null
   const inFiles = (ofDates: boolean) => (isUnbroken ? [] : waitsInFiles(view, ofDates))
@@ -161,7 +168,7 @@ function partOf(view: RunView, status: RunStatus, now: number): JoinedRun {
   const start = startedAt === null ? 0 : Math.min(startedAt, ...unseenStarts)
   // While a job waits again, its last line may be older than the end of its last attempt.
   const end = Math.max((startedAt ?? 0) + (elapsed ?? 0) * 1000, job?.earlier?.at(-1)?.[1] ?? 0)
-  const dated = job ? waitsOfJob(job, inFiles(true)) : inFiles(true)
+  const dated = job ? waitsOfJob(job, inFiles(true)) : [...inFiles(true), ...pausesOf(schedule)]
   const counted = inFiles(false)
   const seconds = secondsOutside(startedAt === null ? counted : dated, start, end)
   const isKnown = elapsed !== null || (startedAt !== null && !!job?.earlier?.length)

@@ -91,11 +91,24 @@ export class FindingsInput {
     return { ...finding, text: `${text} ${rollback}`, isReplaced: true }
   }
 
+  /** When the running attempt of a launched command or a job began. */
+  get attemptStart(): number | null {
+    const { job, schedule, startedAt } = this.view.stored.record.observation
+    return job?.startedAt ?? schedule?.attempts.at(-1)?.startedAt ?? startedAt
+  }
+
+  /** The curves do not count an attempt that logged nothing, so a retried run goes by the time. */
+  isOfCurrentAttempt(series: AttemptSeries): boolean {
+    const last = series.count - 1
+    if (series.attempt(last) >= this.overview.attempts) return true
+    const isRetried = !!this.view.stored.record.observation.schedule
+    return isRetried && series.time(last) >= (this.attemptStart ?? Infinity)
+  }
+
   /** "its attempt ended at step 90", or null if the attempt is the run's last. */
   endOfAttempt(series: AttemptSeries): string | null {
     const last = series.count - 1
-    const isOver = series.attempt(last) < this.overview.attempts
-    return isOver ? `its attempt ended at ${series.where(last)}` : null
+    return this.isOfCurrentAttempt(series) ? null : `its attempt ended at ${series.where(last)}`
   }
 
   /** A finding at a sample. It has the step that training had reached by then. */

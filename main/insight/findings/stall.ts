@@ -127,7 +127,7 @@ const duration = (ms: number) => (ms < 1000 ? 'under a second' : formatDuration(
  * The last moment at which the run is known to have been running, with all its output read. A job
  * may have ended at any time since its scheduler last answered.
  */
-function lastSeenRunning({ view, overview, now }: FindingsInput): number | null {
+export function lastSeenRunning({ view, overview, now }: FindingsInput): number | null {
   const { state, offline, importing, stopping, job } = overview
   if (state !== 'running' || offline || stopping || importing !== null) return null
   // A warning means that the source could not be read or asked, which would explain the silence.
@@ -137,12 +137,12 @@ function lastSeenRunning({ view, overview, now }: FindingsInput): number | null 
 }
 
 function silenceNow(input: FindingsInput, series: AttemptSeries, pauses: PauseHistory): Finding[] {
-  const { updatedAt, attempts } = input.overview
+  const { updatedAt } = input.overview
   const seenAt = lastSeenRunning(input)
   if (seenAt === null || updatedAt === null) return []
   const last = series.count - 1
-  // A requeued job that has not trained yet is starting up.
-  if (series.attempt(last) < attempts) return []
+  // A job that was requeued or retried and has not trained yet is starting up.
+  if (!input.isOfCurrentAttempt(series)) return []
 
   const { file, format } = series.stream(last)
   if (traitsOf({ format }).flushesByBlock) return []

@@ -36,4 +36,4 @@ function findingsOfRule(input: FindingsInput, rule: ThresholdRule): Finding[] {
 }
 
 export const thresholds = (input: FindingsInput): Finding[] =>
-  input.view.stored.rules().flatMap((rule) => findingsOfRule(input, rule))
+  input.view.stored.rules().flatMap((rule) => (rule.kind ? [] : findingsOfRule(input, rule)))

@@ -194,17 +194,24 @@ function verdictOfJob(job: JobReport, circumstances: EndingInput): RunEnding {
   )
 }
 
+const LOST_ITS_PLACE = 'Not started, since the process that waited for it has ended, as at a reboot'
+
 export function judge(circumstances: EndingInput): RunEnding {
-  const { process, stopRequested, job } = circumstances.observation
+  const { process, stopRequested, stoppedBy, schedule, job } = circumstances.observation
+  const stopped = ended('cancelled', stoppedBy ? `Stopped by ${stoppedBy}` : 'Stopped on request')
   if (job) {
+    if (stoppedBy && job.runState === 'cancelled') return stopped
     const streams = circumstances.streams.map((stream) => withoutEarlierFailure(stream, job))
     return verdictOfJob(job, { ...circumstances, streams })
   }
   const claim = circumstances.observation.claim ?? claimOf(circumstances.streams)
   if (process?.kind === 'starting') return going('starting', null)
-  if (process?.kind === 'alive') return going('running', null)
-  if (process && stopRequested && claim?.state !== 'succeeded')
-    return ended('cancelled', 'Stopped on request')
+  const hasBegun = schedule?.attempts.length !== 0
+  if (process?.kind === 'alive')
+    return going(schedule?.waitingFor ? 'queued' : hasBegun ? 'running' : 'starting', null)
+  if (process && stopRequested && claim?.state !== 'succeeded') return stopped
+  if (schedule?.refusal) return ended('cancelled', schedule.refusal)
+  if (process && !hasBegun) return ended('unknown', LOST_ITS_PLACE)
   if (process?.kind === 'exited') return verdictOfExit(process, circumstances)
 
   const claimed = claim && verdictOfClaim(claim, circumstances)

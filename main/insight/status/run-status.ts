@@ -51,9 +51,12 @@ const words = (text: string): Phase => ({
 })
 const latest = (times: (number | null)[]) => times.filter(isDate).sort((a, b) => b - a)[0] ?? null
 
-function phaseOf({ observation: { job }, streams }: StatusInput, hasBegun: boolean): Phase | null {
+function phaseOf(
+  { observation: { job, schedule }, streams }: StatusInput,
+  hasBegun: boolean,
+): Phase | null {
   const waiting = job && job.runState !== 'running' ? (job.reason ?? job.state) : null
-  const claimed = waiting ?? claimOf(streams)?.phase
+  const claimed = waiting ?? schedule?.waitingFor ?? claimOf(streams)?.phase
   if (claimed) return words(claimed)
   return (
     streams.map((stream) => stream.digest.phase).find(Boolean) ??
@@ -90,7 +93,7 @@ function secondsLeftOfJob(
 }
 
 /** The Hugging Face trainer logs a loss that is not finite as 0, and only its other series show it. */
-function lossToJudge(headline: SeriesSummary[]): SeriesSummary | undefined {
+export function lossToJudge(headline: SeriesSummary[]): SeriesSummary | undefined {
   const [loss, ...others] = ['train_loss', 'eval_loss', 'grad_norm'].map((role) =>
     headline.find((series) => series.role === role),
   )
@@ -109,7 +112,7 @@ export function assess(run: StatusInput, now: number): { status: RunStatus; verd
     isGrowing: streams.some((stream) => isGrowing(stream, now)),
   })
   const live = isLive(verdict.state)
-  const { process, job } = observation
+  const { process, job, schedule } = observation
   const jobsEnd = job && !live ? { status: job.exitStatus, time: job.endedAt } : null
   const exit = process?.kind === 'exited' ? process : jobsEnd
   const updatedAt = latest(streams.map((stream) => stream.file.modifiedAt))
@@ -119,7 +122,10 @@ export function assess(run: StatusInput, now: number): { status: RunStatus; verd
     state: verdict.state,
     ending: verdict.ending,
     cause: verdict.cause,
-    exitStatus: exit?.status ?? claimOf(streams)?.exitStatus ?? null,
+    exitStatus:
+      schedule?.attempts.length === 0
+        ? null
+        : (exit?.status ?? claimOf(streams)?.exitStatus ?? null),
     phase: live ? phaseOf(run, position.step !== null || position.epoch !== null) : null,
     ...position,
     attempts: Math.max(1 + (job && job.runState !== 'queued' ? job.restarts : 0), run.attempts),
@@ -127,10 +133,12 @@ export function assess(run: StatusInput, now: number): { status: RunStatus; verd
     updatedAt: updatedAt ?? startedAt,
     endedAt: live ? null : (exit?.time ?? lastPrinted ?? updatedAt),
     elapsedSeconds: elapsedSeconds(run, exit?.time ?? lastPrinted),
-    secondsLeft: live ? (secondsLeft ?? secondsLeftOfJob(run, position)) : null,
+    secondsLeft:
+      live && !schedule?.waitingFor ? (secondsLeft ?? secondsLeftOfJob(run, position)) : null,
     importing: null,
     canStop: live && observation.canStop,
     stopping: live && observation.stopRequested,
+    queuePlace: live ? schedule?.place : undefined,
     offline: observation.offline,
     headline,
   }

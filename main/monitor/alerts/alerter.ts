@@ -1,8 +1,7 @@
 import type { PushedEvent } from '@shared/contract'
-import { messageOf } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
-import { AlertEvaluator, type RunReader } from './alert-evaluator'
-import type { Webhooks } from './webhooks'
+import { AlertEvaluator, type EvaluatorOptions, type RunReader } from './alert-evaluator'
+import type { Outbox } from './outbox'
 
 /** Raises alerts, and passes on those of every process to this one's screens and webhooks. */
 export class Alerter {
@@ -12,10 +11,14 @@ export class Alerter {
   constructor(
     private readonly catalog: Catalog,
     reader: RunReader,
-    private readonly webhooks: Webhooks,
+    private readonly outbox: Outbox,
     private readonly emit: (event: PushedEvent) => void,
+    options: EvaluatorOptions,
   ) {
-    this.evaluator = new AlertEvaluator(catalog, reader)
+    this.evaluator = new AlertEvaluator(catalog, reader, {
+      ...options,
+      onRaise: (alert) => outbox.add(alert),
+    })
     this.passedOn = catalog.alerts.lastId()
   }
 
@@ -31,9 +34,7 @@ export class Alerter {
     for (const alert of this.catalog.alerts.after(this.passedOn)) {
       this.passedOn = alert.id
       this.emit({ type: 'alert', alert })
-      this.webhooks
-        .send(alert)
-        .catch((error: unknown) => this.emit({ type: 'warning', text: messageOf(error) }))
+      this.outbox.add(alert)
     }
   }
 }

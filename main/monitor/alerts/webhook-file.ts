@@ -1,6 +1,6 @@
 // A webhook's URL is a credential. It lies in a file of its own, and no message quotes it.
 import { createHash } from 'node:crypto'
-import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { WEBHOOK_KINDS, type WebhookKind } from '@shared/alerts'
 import { codeOf, UsageError } from '@shared/errors'
 
@@ -42,7 +42,9 @@ export function readWebhooks(path: string): Webhook[] {
   throw new Error(`${path} cannot be read as a list of webhooks. Mend it, or remove it.`)
 }
 
+/** Without webhooks there is no file, which tells a wrapper that no watcher is needed. */
 export function writeWebhooks(path: string, webhooks: Webhook[]): void {
+  if (webhooks.length === 0) return rmSync(path, { force: true })
   const draft = `${path}.${process.pid}`
   const saved = webhooks.map(({ url, kind }) => ({ url: url.href, kind }))
   writeFileSync(draft, `${JSON.stringify(saved, null, 2)}\n`, { mode: 0o600 })

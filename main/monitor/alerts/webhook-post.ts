@@ -43,6 +43,12 @@ const BODIES: Record<WebhookKind, (alert: Alert) => string | object> = {
   json: (alert) => alert,
 }
 
+/** For a host's script, which sends no title in the query. */
+export function selfContainedBody({ kind }: Webhook, alert: Alert): string {
+  if (kind === 'ntfy') return `${alert.title}\n${alert.body}`
+  return JSON.stringify(BODIES[kind](alert))
+}
+
 function requestFor(webhook: Webhook, alert: Alert) {
   const url = new URL(webhook.url)
   const body = BODIES[webhook.kind](alert)

@@ -1,19 +1,13 @@
-import { join } from 'node:path'
-import { setTimeout as pause } from 'node:timers/promises'
 import type { Alert, WebhookInfo } from '@shared/alerts'
 import type { Handlers } from '@shared/contract'
-import { UsageError } from '@shared/errors'
+import { messageOf, UsageError } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
 import type { Home } from '../../hosts/local/home'
-import { backoffMs } from '../../model/backoff'
 import { maskData } from '../../model/secrets/masking'
 import { readWebhooks, webhookAt, writeWebhooks, type Webhook } from './webhook-file'
-import { post } from './webhook-post'
+import { post, type Failure } from './webhook-post'
 
-/** The last pause is long enough for a network to come back after a sleep. */
-const TIMING = { timeoutMs: 10_000, backoff: { firstMs: 2000, factor: 5, longestMs: 45_000 } }
-const RETRIES = 3
-const LONGEST_PAUSE_MS = 120_000
+const TIMEOUT_MS = 10_000
 
 const TEST_ALERT = {
   id: 0,
@@ -31,10 +25,14 @@ function fromEnvironment(): Webhook[] {
   return address ? [webhookAt(address, undefined, 'STEPWATCH_WEBHOOK')] : []
 }
 
-/** The user's webhooks, and the sending of alerts to them. */
+interface WebhookListener {
+  onAdd(): void
+  onRemove(id: string): Promise<void>
+}
+
+/** The user's webhooks. */
 export class Webhooks {
   private readonly path: string
-  private readonly closing = new AbortController()
 
   readonly handlers: Pick<Handlers, Extract<keyof Handlers, `webhooks.${string}`>> = {
     'webhooks.list': () => this.all().map((webhook) => this.describe(webhook)),
@@ -42,6 +40,7 @@ export class Webhooks {
     'webhooks.add': ({ url, kind }) => {
       const added = webhookAt(url, kind)
       this.change((saved) => [...saved.filter(({ id }) => id !== added.id), added])
+      this.listener.onAdd()
       return this.describe(added)
     },
 
@@ -51,16 +50,19 @@ export class Webhooks {
       return null
     },
 
-    'webhooks.remove': ({ id }) => {
+    'webhooks.remove': async ({ id }) => {
       this.requireSaved(id)
       this.change((saved) => saved.filter((one) => one.id !== id))
       this.catalog.preferences.set(failureKey(id), null)
+      this.catalog.deliveries.giveUp('The webhook was removed.', id)
+      await this.listener.onRemove(id)
       return null
     },
 
     'webhooks.test': async ({ id }) => {
       const webhook = this.find(id)
-      await this.deliver(webhook, { ...TEST_ALERT, at: Date.now() }, 0)
+      const failure = await this.post(webhook, { ...TEST_ALERT, at: Date.now() })
+      if (!failure) this.catalog.deliveries.hurry()
       return this.describe(webhook)
     },
   }
@@ -68,43 +70,31 @@ export class Webhooks {
   constructor(
     private readonly catalog: Catalog,
     home: Home,
-    private readonly warn: (text: string) => void,
-    private readonly timing = TIMING,
+    private readonly listener: WebhookListener,
+    private readonly timeoutMs = TIMEOUT_MS,
   ) {
-    this.path = join(home.folder, 'webhooks.json')
+    this.path = home.webhooks
   }
 
-  /** Sends the alert to each webhook, unless another process has claimed that delivery. */
-  async send(alert: Alert): Promise<void> {
-    const sendTo = async (webhook: Webhook) => {
-      if (!this.catalog.alerts.claimDelivery(alert.id, webhook.id)) return
-      const failure = await this.deliver(webhook, alert, RETRIES)
-      if (failure) this.warn(`An alert did not reach ${webhook.url.origin}. ${failure}`)
-    }
-    // The file and STEPWATCH_WEBHOOK are read separately, so that an error in one does not block
-    // the other.
-    const sources = [() => readWebhooks(this.path), fromEnvironment]
-    await Promise.all(sources.map(async (read) => Promise.all(read().map(sendTo))))
+  /** The file and STEPWATCH_WEBHOOK are read apart, so that an error in one does not block the other. */
+  usable(warn: (text: string) => void = () => {}): Webhook[] {
+    const all = [() => readWebhooks(this.path), fromEnvironment].flatMap((read) => {
+      try {
+        return read()
+      } catch (error) {
+        warn(messageOf(error))
+        return []
+      }
+    })
+    return all.filter(({ id }, at) => all.findIndex((one) => one.id === id) === at)
   }
 
-  close(): void {
-    this.closing.abort()
-  }
-
-  /** Returns why it failed, or null. */
-  private async deliver(webhook: Webhook, alert: Alert, retries: number): Promise<string | null> {
-    const { signal } = this.closing
-    for (let attempt = 0; !signal.aborted; attempt++) {
-      const failure = await post(webhook, maskData(alert), this.timing.timeoutMs)
-      if (signal.aborted) break
-      const kept = failure && { at: Date.now(), text: failure.text }
-      this.catalog.preferences.set(failureKey(webhook.id), kept)
-      if (!failure?.mayPass || attempt === retries) return failure?.text ?? null
-      const pauseMs = backoffMs(this.timing.backoff, attempt)
-      const askedMs = Math.min(failure.retryAfterMs ?? 0, LONGEST_PAUSE_MS)
-      await pause(Math.max(pauseMs, askedMs), null, { signal }).catch(() => {})
-    }
-    return null
+  /** Tries once, and notes how that went. */
+  async post(webhook: Webhook, alert: Alert): Promise<Failure | null> {
+    const failure = await post(webhook, maskData(alert), this.timeoutMs)
+    const kept = failure && { at: Date.now(), text: failure.text }
+    this.catalog.preferences.set(failureKey(webhook.id), kept)
+    return failure
   }
 
   private all(): Webhook[] {

@@ -26,9 +26,16 @@ function safeLine(text: string, length: number): string {
     : characters.join('')
 }
 
-const newsOf = (run: RunSummary, kind: AlertKind, step: number | null, text: string): News => ({
+export const safeName = (name: string): string => safeLine(name, NAME_LENGTH)
+
+export const newsOf = (
+  run: RunSummary,
+  kind: AlertKind,
+  step: number | null,
+  text: string,
+): News => ({
   run: run.id,
-  name: safeLine(run.name, NAME_LENGTH),
+  name: safeName(run.name),
   host: run.host,
   kind,
   step,
@@ -42,10 +49,11 @@ export const newsOfFinding = (run: RunSummary, { step, text }: Finding): News =>
 export function newsOfEnd({ summary: run, observation }: RunRecord): News | null {
   const { state, cause, elapsedSeconds } = run
   if (state === 'queued' || state === 'starting' || state === 'running') return null
+  const { job, stoppedBy, schedule } = observation
   const isByOwner =
-    !observation.job?.cancelledByOthers &&
+    !(job?.cancelledByOthers || stoppedBy || schedule?.refusal) &&
     (state === 'cancelled' || (observation.stopRequested && state !== 'succeeded'))
-  if (isByOwner || observation.job?.state === UNWATCHED) return null
+  if (isByOwner || job?.state === UNWATCHED) return null
   const kind = state === 'unknown' && observation.writer?.kind === 'gone' ? 'ended' : state
   const words = {
     failed: cause ?? describeOutcome(run),
@@ -54,7 +62,9 @@ export function newsOfEnd({ summary: run, observation }: RunRecord): News | null
     unknown: 'It stopped writing, without a result',
     ended: cause,
   }[kind]
-  return newsOf(run, kind, run.step, [words, describePosition(run)].filter(Boolean).join(' · '))
+  const tries = schedule?.attempts.length ?? 1
+  const parts = [words, describePosition(run), tries > 1 && `attempt ${tries}`]
+  return newsOf(run, kind, run.step, parts.filter(Boolean).join(' · '))
 }
 
 export function composeAlert(news: News[], isDigest: boolean, at: number): Omit<Alert, 'id'> {

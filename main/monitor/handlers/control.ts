@@ -1,27 +1,22 @@
 // The requests that start and stop runs.
 import type { Handlers } from '@shared/contract'
-import { STATE_WORDS } from '@shared/display'
 import { UsageError } from '@shared/errors'
-import {
-  DEFAULT_GRACE_SECONDS,
-  isLive,
-  LOCAL,
-  type RunDetail,
-  type RunSummary,
-} from '@shared/model'
+import { LOCAL, type RunDetail, type RunSummary } from '@shared/model'
 import type { Host } from '../../hosts/host'
 import type { LaunchRequest } from '../../hosts/run-folder'
 import { detailOf } from '../../insight/run-detail'
-import { openSource } from '../../sources/open-source'
 import { sourceType } from '../../sources/registry'
+import { stopRulesText } from '../alerts/host-stop-rules'
 import type { MonitorParts } from '../parts'
 import { objectionToResume } from '../runs/resuming'
+import { stopRun } from '../runs/stopping'
 import { withView } from '../runs/stored-run'
+import { dependenciesOf } from './queue'
 
 const launching = () => import('../runs/launching')
 
 export function controlHandlers(parts: MonitorParts) {
-  const { home, catalog, hosts, boards, followers, importer, ingest } = parts
+  const { home, catalog, hosts, followers, importer, ingest, hostAlerts, hostStopRules } = parts
 
   async function start(host: Host, request: LaunchRequest): Promise<RunDetail> {
     const id = (await importer.add(host, await host.launch(request), {}, {}))[0]!
@@ -29,6 +24,8 @@ export function controlHandlers(parts: MonitorParts) {
     if (host.name !== LOCAL) importer.noteRemoteLaunch(id, request.resumes)
     ingest.adopt()
     await followers.settle(id)
+    await hostStopRules.update((run) => run === id)
+    parts.keepWatched()
     return withView(catalog, id, (view) => detailOf(view, Date.now()))
   }
 
@@ -53,14 +50,30 @@ export function controlHandlers(parts: MonitorParts) {
         throw new UsageError(
           'A set-up line is for remote hosts. Here, put it before the command, with &&.',
         )
-      const { env = {}, tags = [], facts = {}, project, watch, recordsCode, resume } = rest
+      const {
+        env = {},
+        tags = [],
+        facts = {},
+        project,
+        watch,
+        recordsCode,
+        resume,
+        stopOn = [],
+      } = rest
       const earlier = resume === undefined ? undefined : await resumable(resume)
       const host = await hosts.connected(hostName)
       const { wordsOfLine } = await launching()
       const words =
         typeof command === 'string' ? wordsOfLine(command, await host.userShell()) : command
       const labels = { name: name || earlier?.name, tags, facts, project }
+      const { scheduleOf } = await import('../../model/schedule-request')
+      const after = await dependenciesOf(parts, rest.after ?? [], hostName)
+      const rules = catalog.rules.ofRun(earlier?.id ?? '')
       const request = {
+        schedule: scheduleOf(words, { ...rest, after }),
+        stopOn,
+        stopRules: stopRulesText([...rules, ...stopOn]),
+        alertsFor: hostName === LOCAL ? undefined : await hostAlerts.forLaunchOn(hostName),
         command: words,
         cwd: cwd || '~',
         setup,
@@ -74,24 +87,10 @@ export function controlHandlers(parts: MonitorParts) {
 
     'runs.startDemo': async () => start(hosts.local, (await launching()).demoRequest(home)),
 
-    async 'runs.stop'({ run, graceSeconds = DEFAULT_GRACE_SECONDS }) {
+    async 'runs.stop'({ run, graceSeconds }) {
       const { id, host, source } = catalog.runs.resolve(run).summary
       if (sourceType(source.kind).files === 'host') await hosts.connected(host)
-      await followers.settle(id)
-      const { summary, locator } = catalog.runs.get(id)!
-      if (!isLive(summary.state))
-        throw new Error(
-          `${summary.name} is not running; its state is ${STATE_WORDS[summary.state].toLowerCase()}.`,
-        )
-      if (!summary.canStop)
-        throw new Error(
-          `Stepwatch only reads the files of ${summary.name}, and knows no process to stop.`,
-        )
-      const opened = await openSource(hosts, boards, locator)
-      await opened.stop(graceSeconds, catalog.streams.ofRun(id), () =>
-        followers.noteStop(id, { at: Date.now(), graceSeconds }),
-      )
-      await followers.settle(id)
+      await stopRun(parts, id, { graceSeconds })
       return null
     },
   } satisfies Partial<Handlers>

@@ -1,6 +1,7 @@
 import type { Handlers } from '@shared/contract'
 import { codeOf } from '@shared/errors'
-import { LOCAL, type FolderListing } from '@shared/model'
+import type { FolderListing } from '@shared/hosts'
+import { LOCAL } from '@shared/model'
 import type { Host } from '../../hosts/host'
 import type { MonitorParts } from '../parts'
 

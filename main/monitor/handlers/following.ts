@@ -2,8 +2,8 @@
 import type { Handlers } from '@shared/contract'
 import { isLive, LOCAL, type RunSummary } from '@shared/model'
 import { sourceType } from '../../sources/registry'
-import { noteWatchedEnd } from '../alerts/end-claims'
 import type { MonitorParts } from '../parts'
+import { recoverSubmissions } from './submitting'
 
 const PROGRESS_INTERVAL_MS = 250
 
@@ -13,16 +13,26 @@ function mayHaveNews({ state, host, source, importing }: RunSummary): boolean {
   return !sourceType(source.kind).isWrapped && (host === LOCAL || state === 'unknown')
 }
 
-export function followingHandlers({ catalog, importer, ingest, emit }: MonitorParts) {
+export function followingHandlers(parts: MonitorParts) {
+  const { catalog, importer, ingest, emit } = parts
+  let hasLookedForWatcher = false
   const { runs } = catalog
   const summariesOf = (ids: Iterable<string>) =>
     [...ids].flatMap((id) => runs.get(id)?.summary ?? [])
 
+  /** Any command brings back a watcher that was killed. One that polls need not ask each time. */
+  function keepWatchedOnce(): void {
+    if (!hasLookedForWatcher) parts.keepWatched()
+    hasLookedForWatcher = true
+  }
+
   return {
     async 'runs.refresh'({ run }) {
       await importer.findLaunched()
+      if (run === undefined) await recoverSubmissions(parts)
       if (run === undefined) await ingest.catchUpLive()
       else await ingest.catchUp([runs.resolve(run).summary].filter(mayHaveNews).map(({ id }) => id))
+      keepWatchedOnce()
       return null
     },
 
@@ -35,6 +45,7 @@ export function followingHandlers({ catalog, importer, ingest, emit }: MonitorPa
         if (run) emit({ type: 'reading', run, done: count - left.size, count })
       }, PROGRESS_INTERVAL_MS)
       await ingest.catchUp([...left], (id) => left.delete(id)).finally(() => clearInterval(ticker))
+      keepWatchedOnce()
       return null
     },
 
@@ -43,11 +54,6 @@ export function followingHandlers({ catalog, importer, ingest, emit }: MonitorPa
       if (searchesNow) await ingest.searchAdded()
       const { runs: ids, folders, schedulers } = importer.added
       return { runs: summariesOf(ids), expectsMore: folders.length + schedulers.size > 0 }
-    },
-
-    'alerts.noteWatched'({ run }) {
-      noteWatchedEnd(catalog, run)
-      return null
     },
   } satisfies Partial<Handlers>
 }

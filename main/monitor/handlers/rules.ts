@@ -1,8 +1,8 @@
 import type { Handlers } from '@shared/contract'
-import type { ListedRule, RuleMatch, ThresholdRule } from '@shared/findings'
-import type { Catalog } from '../../catalog/catalog'
+import type { ListedRule, Rule, RuleMatch } from '@shared/findings'
 import { metricsOfRule, similarKeys } from '../../insight/findings/rule-metrics'
 import type { RunView } from '../../insight/run-view'
+import type { MonitorParts } from '../parts'
 import { viewOf } from '../runs/stored-run'
 
 type RuleHandlers = Pick<Handlers, 'rules.list' | 'rules.add' | 'rules.remove' | 'rules.match'>
@@ -29,7 +29,8 @@ function matchIn({ views, isPartial }: RuleScope, metric: string): RuleMatch {
   }
 }
 
-export function ruleHandlers(catalog: Catalog): RuleHandlers {
+export function ruleHandlers(parts: MonitorParts): RuleHandlers {
+  const { catalog, hostStopRules, emit } = parts
   const { database, rules, runs } = catalog
 
   /** One run, or without one, the newest. */
@@ -41,11 +42,19 @@ export function ruleHandlers(catalog: Catalog): RuleHandlers {
 
   const nameOf = (run: string | null) =>
     run === null ? null : (runs.get(run)?.summary.name ?? null)
-  const listed = (rule: ThresholdRule, scope: RuleScope): ListedRule => ({
+  const listed = (rule: Rule, scope: RuleScope): ListedRule => ({
     ...rule,
     runName: nameOf(rule.run),
-    match: matchIn(scope, rule.metric),
+    match: rule.kind ? null : matchIn(scope, rule.metric),
   })
+
+  async function tellHosts(): Promise<void> {
+    for (const host of await hostStopRules.update())
+      emit({
+        type: 'warning',
+        text: `${host} cannot be reached, so its runs keep their stop rules until it is.`,
+      })
+  }
 
   return {
     'rules.list': ({ run }) =>
@@ -57,15 +66,20 @@ export function ruleHandlers(catalog: Catalog): RuleHandlers {
           .map((rule) => listed(rule, rule.run ? scopeOf(rule.run) : (common ??= scopeOf(run))))
       }),
     'rules.match': ({ metric, run }) => database.read(() => matchIn(scopeOf(run), metric)),
-    'rules.add': ({ run, points = 1, ...rule }) => {
+    'rules.add': async ({ run, stops, ...wanted }) => {
+      const condition = wanted.kind ? wanted : { ...wanted, points: wanted.points ?? 1 }
       const added = database.write(() => {
         const id = run === undefined ? null : runs.resolve(run).summary.id
-        return rules.add({ ...rule, points, run: id })
+        return rules.add({ ...condition, run: id, stops: stops || !!wanted.kind })
       })
+      if (added.kind) await tellHosts()
+      parts.keepWatched()
       return database.read(() => listed(added, scopeOf(added.run)))
     },
-    'rules.remove': ({ rule }) => {
+    'rules.remove': async ({ rule }) => {
+      const isOnHosts = rules.all().some(({ id, kind }) => id === rule && kind)
       database.write(() => rules.remove(rule))
+      if (isOnHosts) await tellHosts()
       return null
     },
   }

@@ -5,7 +5,8 @@ import { isDeepStrictEqual } from 'node:util'
 import pLimit from 'p-limit'
 import type { Handlers, Payload, PushedEvent } from '@shared/contract'
 import { messageOf, UsageError } from '@shared/errors'
-import { LOCAL, type HostInfo, type HostLoad, type SavedHost, type TunnelSpec } from '@shared/model'
+import type { HostInfo, HostLoad, SavedHost, TunnelSpec } from '@shared/hosts'
+import { LOCAL } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { checkHostName, plainHost, splitPort, type Hosts, type Trial } from '../../hosts/hosts'
 import { Tunnel } from '../../hosts/tunnel'
@@ -188,6 +189,10 @@ export class HostService {
 
   private save(settings: SavedHost, trial: Trial): void {
     this.catalog.database.write(() => {
+      // The webhooks were entrusted to a machine, and not to its name.
+      const { destination, port } = this.catalog.hosts.get(settings.name)?.settings ?? settings
+      if (destination !== settings.destination || port !== settings.port)
+        this.catalog.hosts.setAlerting(settings.name, null)
       this.catalog.hosts.save(settings)
       // Their followers hold the connection that is being replaced.
       for (const run of this.catalog.runs.changedAfter(-1))

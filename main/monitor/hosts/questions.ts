@@ -1,4 +1,4 @@
-import type { Question } from '@shared/model'
+import type { Question } from '@shared/hosts'
 import type { Answer, AskUser } from '../../hosts/ssh/answers'
 
 /** A server gives up on a login after two minutes. */

@@ -97,7 +97,8 @@ export class Follower {
     if (hasRead) takeStoreLabels(this.catalog, this.lease, this.known)
     if (!mayConclude()) return
 
-    const observation = { ...snapshot.observation, warnings }
+    const { stoppedBy = this.observation.stoppedBy } = snapshot.observation
+    const observation = { ...snapshot.observation, warnings, stoppedBy }
     const hasChanged = hasRead || !isSame(observation, this.observation)
     const isLast = hasChanged && this.mayEnd(observation)
     await this.outputs.findSavedFiles(snapshot, this.known, isLast)

@@ -89,13 +89,16 @@ export class Followers {
   }
 
   /** Whoever follows the run starts afresh, and so learns of the request. */
-  noteStop(id: string, keptStop: Observation['keptStop']): void {
+  noteStop(
+    id: string,
+    stop: Pick<Partial<Observation>, 'stopRequested' | 'keptStop' | 'stoppedBy'>,
+  ): void {
     const { catalog } = this
     this.drop(id)
     try {
       catalog.database.write(() => {
         catalog.leases.revoke(id)
-        const observation = { ...catalog.runs.get(id)!.observation, stopRequested: true, keptStop }
+        const observation = { ...catalog.runs.get(id)!.observation, ...stop }
         updateStatus(catalog, id, { observation })
       })
     } catch (error) {

@@ -122,11 +122,12 @@ export class Registrar {
   }
 
   private add(found: FoundRun): string {
-    const { runs, preferences, alerts } = this.catalog
+    const { runs, preferences, alerts, rules } = this.catalog
     const { locator, launched } = found
     const hasOwnId = launched && !runs.get(launched.id)
     const earlier = hasOwnId && launched.resumes && runs.get(runs.shownAs(launched.resumes))
-    const isResume = earlier && objectionToResume(earlier) === null
+    const isResume =
+      earlier && objectionToResume(earlier, sourceType(locator.kind).location) === null
     const id = isResume ? earlier.summary.id : hasOwnId ? launched.id : newRunId()
     if (isResume) resumeWith(this.catalog, earlier, found)
     else
@@ -147,6 +148,8 @@ export class Registrar {
     // What a run did before the catalog was replaced has been told from the old one.
     const isNews = launched && launched.startedAt > (preferences.replacedAt() ?? 0)
     if (isNews && this.wasLaunchedHere(locator)) alerts.watchFromStart(id)
+    for (const condition of launched?.stopOn ?? [])
+      rules.add({ ...condition, run: id, stops: true })
     this.addStreams(id, found.streams)
     return id
   }

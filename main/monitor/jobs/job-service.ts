@@ -15,7 +15,7 @@ import { batchNameFor, nameRuns, namesOfJob } from './batches'
 
 const JUST_SUBMITTED_MS = 120_000
 
-type JobRequest = Extract<keyof Handlers, `jobs.${string}`>
+type JobRequest = Exclude<Extract<keyof Handlers, `jobs.${string}`>, 'jobs.submit'>
 
 /** An id that was asked for, and of which neither the scheduler nor a log knows. */
 const isMereId = (job: KnownJob, { scheduler }: JobBoard) =>
@@ -219,8 +219,10 @@ export class JobService {
   /** Once a job has ended, its run's state is the truer one, since that has read the log too. */
   private describe(scheduler: string, { locator, details: _details, ...report }: KnownJob): Job {
     const { jobs, runs } = this.catalog
-    const record = runs.get(runs.shownAs(runs.idAt(scheduler, locator.path) ?? ''))
-    const run = record?.standing === 'listed' ? record.summary : undefined
+    const own = runs.get(runs.idAt(scheduler, locator.path) ?? '')
+    const shown = own && runs.get(runs.shownAs(own.summary.id))
+    // A job that another has continued keeps its own outcome.
+    const run = shown?.standing === 'listed' ? own!.summary : undefined
     const hasEnded = run && !isLive(report.runState) && !isLive(run.state) && run.importing === null
     const latest = leadingSeries(run?.headline ?? [])
     const until = report.endedAt ?? (report.runState === 'running' ? Date.now() : null)
@@ -237,7 +239,7 @@ export class JobService {
         report.startedAt === null || until === null
           ? null
           : Math.max(0, until - report.startedAt) / 1000,
-      run: run?.id ?? null,
+      run: run ? shown!.summary.id : null,
       progress: run?.progress ?? null,
       latest: latest ? { key: latest.key, value: latest.last } : null,
       overrunSeconds: overrunOf(report, run?.secondsLeft ?? null, Date.now()),

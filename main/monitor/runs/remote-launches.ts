@@ -2,7 +2,7 @@
 // or a reset it brings the run back, as a local run's folder does.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { SavedHost } from '@shared/model'
+import type { SavedHost } from '@shared/hosts'
 import { isObject, parseJson } from '../../formats/structured/json'
 import type { Home } from '../../hosts/local/home'
 import type { FoundRun } from '../../sources/source'

@@ -3,6 +3,7 @@ import { isLive, type RunStatus } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { continues } from '../../insight/series/continuation'
 import { NOTHING_OBSERVED, UNREAD, type RunRecord } from '../../model/run'
+import type { SourceTraits } from '../../model/source-traits'
 import { sourceType } from '../../sources/registry'
 import type { FoundRun } from '../../sources/source'
 import { takeLabels } from './merging'
@@ -11,9 +12,14 @@ import { viewOf } from './stored-run'
 
 const CLOCK_SLACK_MS = 2000
 
-/** Why a run cannot be resumed, or null. */
-export function objectionToResume({ summary, locator, standing }: RunRecord): string | null {
+/** Why a run cannot be resumed, or null. `by` is what is to continue it. */
+export function objectionToResume(
+  { summary, locator, standing }: RunRecord,
+  by: SourceTraits['location'] = 'folder',
+): string | null {
   const { location } = sourceType(locator.kind)
+  if (location === 'job' && by === 'job')
+    return isLive(summary.state) ? `${summary.name} has not ended.` : null
   if (standing !== 'listed' || location === 'job' || location === 'none')
     return `${summary.name} is no single run of a command or a folder, so it cannot be resumed. Start the command, and join the two runs.`
   const hasProcess = summary.canStop || summary.state === 'starting'

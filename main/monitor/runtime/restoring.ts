@@ -4,11 +4,14 @@ import { LOCAL } from '@shared/model'
 import { Catalog } from '../../catalog/catalog'
 import { replaceCatalog } from '../../catalog/replacing'
 import type { Home } from '../../hosts/local/home'
+import { stopWatcher } from '../../hosts/local/watcher-process'
 import { sourceType } from '../../sources/registry'
 import { RemoteLaunches } from '../runs/remote-launches'
 
 /** Without a backup, it starts a new catalog. */
 export function restoreCatalog(home: Home, backup?: string): Replacement {
+  // It has the catalog open. The next command starts another.
+  stopWatcher(home)
   const old = replaceCatalog(home.catalog, backup)
   const remoteLaunches = new Set(new RemoteLaunches(home).ids())
   const catalog = Catalog.open(home.catalog)
@@ -20,6 +23,7 @@ export function restoreCatalog(home: Home, backup?: string): Replacement {
     const replacement = { setAsideIn: old.setAsideIn, leftBehind: leftBehind ?? null }
     catalog.database.write(() => {
       catalog.preferences.setReplacedAt(Date.now())
+      catalog.deliveries.giveUp('The catalog was restored from a backup.')
       catalog.preferences.setOfScreen(REPLACEMENT_NOTICE, replacement)
     })
     return replacement

@@ -82,9 +82,11 @@ export class JobBoard implements JobAnswers {
 
     const { locator: _locator, details: _details, ...report } = job
     const problem = isLive(job.runState) ? this.jobs.scheduler(this.name)?.problem : null
+    const { submission, launch, alertFolder } = previous
     const observation: Observation = {
       ...NOTHING_OBSERVED,
       job: { ...report, tracking: this.jobs.tracking(this.name, job.id) },
+      ...(submission && { submission, launch, alertFolder }),
       canStop: true,
       startedAt: job.earlier?.[0]?.[0] ?? previous.startedAt ?? job.startedAt,
       warnings: problem ? [`The job's state is as last seen: ${problem}`] : [],

@@ -1,4 +1,7 @@
+import type { CodeRecord } from '@shared/code'
+import type { Submission } from '@shared/submission'
 import type { KnownJob } from '../../catalog/jobs'
+import type { HostAlerts } from '../../hosts/run-folder'
 import type { Locator, Observation } from '../../model/run'
 import type { Source } from '../source'
 
@@ -23,6 +26,28 @@ export interface JobAnswers {
   cancel(jobs: KnownJob[]): Promise<void>
 }
 
+export interface Submitting extends Submission {
+  /** The scheduler is asked at most once for an id. */
+  id: string
+  /** The jobs that must succeed first. */
+  after: string[]
+  /** The job that it continues. Of an array, only that task is submitted. */
+  continues?: string
+  recordsCode: boolean
+  alerts?: HostAlerts
+}
+
+export interface Submitted {
+  job: string
+  /** What the scheduler said besides. */
+  notes: string
+  code: CodeRecord
+  alertFolder?: string
+}
+
+/** No job came of it. The message is in the scheduler's own words. */
+export class SubmissionRefused extends Error {}
+
 /** Slurm on one host, or Hugging Face Jobs. A job's locator has the scheduler's name as its host. */
 export interface Scheduler {
   /** The least time between two questions that the user did not ask for. */
@@ -39,6 +64,9 @@ export interface Scheduler {
   /** The files on the scheduler's host that the job writes, which the user may have added by their paths. */
   logsOf?(job: KnownJob): string[]
   cancel(jobs: KnownJob[]): Promise<void>
+  submit?(submitting: Submitting): Promise<Submitted>
+  /** What came of a submission, or null if nothing has so far. */
+  submitted?(id: string): Promise<Submitted | null>
   /** Reads the run of one job. */
   source(board: JobAnswers, locator: Locator): Source
   close(): void

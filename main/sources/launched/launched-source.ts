@@ -7,7 +7,8 @@ import { enforceDeadline } from '../io/stop-request'
 import type { JobEvidence } from '../outputs/job-evidence'
 import type { Source, SourceSnapshot } from '../source'
 import { CodeFiles } from './code-files'
-import { readJson, readManifest, streamsOfRunFolder } from './run-files'
+import { logsOfRunFolder, readJson, readManifest, streamsOfRunFolder } from './run-files'
+import { ScheduleFile } from './schedule-file'
 
 /** A wrapper that has not recorded its process by then has failed to start. */
 const STARTUP_MS = 60_000
@@ -24,7 +25,8 @@ export class LaunchedSource implements Source {
   private manifest: Manifest | null = null
   private processes: Processes | null = null
   private readonly code: CodeFiles
-  /** When the manifest was written, by the clock of the files. Null if the wrapper notes no activity. */
+  private readonly events: ScheduleFile
+  /** When its command first started, by the clock of the files. Null if the wrapper notes no activity. */
   private begunAt: number | null = null
 
   constructor(
@@ -32,14 +34,14 @@ export class LaunchedSource implements Source {
     private readonly folder: string,
   ) {
     this.code = new CodeFiles(host, folder)
+    this.events = new ScheduleFile(host, this.path(RUN_FILES.events))
   }
 
   async look(_known: Stream[], previous: Observation): Promise<SourceSnapshot> {
     const { host, folder } = this
     this.manifest ??= await readManifest(host, folder)
-    this.processes ??= await readJson<Processes>(host, folder, RUN_FILES.processes)
     // A wrapper writes the exit status before it ends, so it is asked after the processes.
-    const [isWrapperAlive, isChildAlive] = await this.liveness()
+    const [isWrapperAlive, isChildAlive] = await this.liveness(!!previous.schedule?.waitingFor)
     // A missing exit status says nothing while its folder is missing too.
     if (!isWrapperAlive && !isChildAlive) this.manifest &&= await readManifest(host, folder)
     const [exit, stop] = await Promise.all([
@@ -58,8 +60,11 @@ export class LaunchedSource implements Source {
     if (keptStop && isChildAlive)
       await enforceDeadline(host, this.processes!.child!, keptStop.at, keptStop.graceSeconds)
 
-    const streams = streamsOfRunFolder(host, folder)
-    const marks = new Map([[streams[0]!.path, this.path(RUN_FILES.marks)]])
+    // After the exit status, so that no attempt of a run that has ended is missed.
+    const schedule = this.manifest?.schedule && (await this.events.read(this.manifest.schedule))
+    const attempts = (schedule ?? previous.schedule)?.attempts.length
+    const streams = streamsOfRunFolder(host, folder, attempts)
+    const marks = logsOfRunFolder(host, folder, attempts)
     if (!this.manifest) {
       const process = previous.process?.kind === 'exited' ? previous.process : null
       return {
@@ -75,8 +80,12 @@ export class LaunchedSource implements Source {
         },
       }
     }
-    const { command, cwd, setup, hostname, env, startedAt } = this.manifest
-    const hasNewCode = await this.code.update(Date.now() - startedAt, exit !== null)
+    const { command, cwd, setup, hostname, env, sendsAlerts } = this.manifest
+    const startedAt = schedule ? (schedule.attempts[0]?.startedAt ?? null) : this.manifest.startedAt
+    const lastStart = schedule?.attempts.at(-1)?.startedAt ?? startedAt
+    const hasNewCode =
+      lastStart !== null && (await this.code.update(Date.now() - lastStart, exit !== null))
+    const reason = stop && (await readSmallFile(host, this.path(RUN_FILES.stopReason)))
     const recorded = this.code.record?.git
     const git = recorded ? { commit: recorded.commit, dirty: recorded.dirty } : this.manifest.git
     const observation: Observation = {
@@ -84,12 +93,19 @@ export class LaunchedSource implements Source {
       process: this.processState(exit, isWrapperAlive || isChildAlive),
       stopRequested: stop !== null || keptStop !== undefined,
       keptStop,
+      stoppedBy: reason?.trim() || undefined,
+      schedule,
+      alertFolder: sendsAlerts ? this.path(RUN_FILES.alerts) : undefined,
       canStop: true,
       startedAt,
-      launch: { command, cwd, setup, hostname, env, git },
+      launch: { command, cwd, setup, hostname, env, git, schedule: this.manifest.schedule },
       warnings: exit ? lossWarnings(exit) : [],
     }
-    const evidence = await this.evidence(this.manifest, observation.process)
+    const evidence = await this.evidence(
+      this.manifest,
+      observation.process,
+      [...marks.keys()].at(-1)!,
+    )
     return {
       streams,
       marks,
@@ -100,9 +116,8 @@ export class LaunchedSource implements Source {
   }
 
   async stop(graceSeconds: number, _known: Stream[], keepInCatalog: () => void): Promise<void> {
-    this.processes ??= await readJson<Processes>(this.host, this.folder, RUN_FILES.processes)
+    const [isWrapperAlive] = await this.liveness(false)
     const { wrapper, child } = this.processes ?? {}
-    const [isWrapperAlive] = await this.liveness()
     try {
       await this.host.write(this.path(RUN_FILES.stop), `${graceSeconds}\n`)
     } catch (error) {
@@ -119,15 +134,16 @@ export class LaunchedSource implements Source {
   private async evidence(
     manifest: Manifest,
     process: ProcessState | null,
+    lastLog: string,
   ): Promise<JobEvidence | undefined> {
     const timeOf = async (name: string) =>
-      (await this.host.stat(this.path(name)))?.modifiedAt ?? null
+      (await this.host.stat(this.host.paths.resolve(this.folder, name)))?.modifiedAt ?? null
     if (this.begunAt === null && (await timeOf(RUN_FILES.activity)))
-      this.begunAt = await timeOf(RUN_FILES.manifest)
+      this.begunAt = await timeOf(manifest.schedule ? RUN_FILES.started : RUN_FILES.manifest)
     if (this.begunAt === null) return undefined
     const hasEnded = process?.kind === 'exited' || process?.kind === 'vanished'
     // A wrapper that was killed was last seen at its last sample.
-    const lastSigns = hasEnded ? [RUN_FILES.exit, RUN_FILES.samples, RUN_FILES.log] : []
+    const lastSigns = hasEnded ? [RUN_FILES.exit, RUN_FILES.samples, lastLog] : []
     const times = await Promise.all(lastSigns.map(timeOf))
     return {
       cwd: manifest.cwd,
@@ -150,11 +166,19 @@ export class LaunchedSource implements Source {
     return this.host.paths.join(this.folder, name)
   }
 
-  private liveness(): Promise<(boolean | null)[]> {
-    const { wrapper, child } = this.processes ?? {}
-    return Promise.all(
-      [wrapper, child].map((process) => (process ? this.host.isAlive(process) : false)),
-    )
+  /** Of the wrapper and the command. Each attempt has a command of its own, and a run that waits has none. */
+  private async liveness(wasWaiting: boolean): Promise<(boolean | null)[]> {
+    const { host, folder } = this
+    const judge = () =>
+      Promise.all(
+        [this.processes?.wrapper, this.processes?.child].map((one) => !!one && host.isAlive(one)),
+      )
+    const known = await judge()
+    const [isWrapperAlive, isChildAlive] = known
+    if (isChildAlive !== false || (isWrapperAlive && wasWaiting)) return known
+    this.processes =
+      (await readJson<Processes>(host, folder, RUN_FILES.processes)) ?? this.processes
+    return judge()
   }
 
   private processState(

@@ -1,7 +1,12 @@
 // Reads the small files of a run folder.
 import { isObject, parseJson } from '../../formats/structured/json'
 import { readSmallFile, type Host } from '../../hosts/host'
-import { RUN_FILES, RUN_FOLDER_VERSION, type Manifest } from '../../hosts/run-folder'
+import {
+  filesOfAttempt,
+  RUN_FILES,
+  RUN_FOLDER_VERSION,
+  type Manifest,
+} from '../../hosts/run-folder'
 import { SYSTEM_LANE, type StreamSpec } from '../../model/stream'
 import { repositoryOf } from '../files/repository'
 import type { FoundRun } from '../source'
@@ -28,14 +33,25 @@ export async function readManifest(host: Host, folder: string): Promise<Manifest
   return manifest
 }
 
-export const streamsOfRunFolder = (host: Host, folder: string): StreamSpec[] => [
-  {
-    path: host.paths.join(folder, RUN_FILES.log),
+/** The paths of the attempts' logs, each with that of its marks. */
+export function logsOfRunFolder(
+  { paths }: Host,
+  folder: string,
+  attempts = 1,
+): Map<string, string> {
+  const all = Array.from({ length: Math.max(1, attempts) }, (_, at) => filesOfAttempt(at + 1))
+  return new Map(all.map(({ log, marks }) => [paths.join(folder, log), paths.join(folder, marks)]))
+}
+
+export const streamsOfRunFolder = (host: Host, folder: string, attempts = 1): StreamSpec[] => [
+  ...[...logsOfRunFolder(host, folder, attempts).keys()].map((path, at) => ({
+    path,
     format: 'text',
     keepsText: true,
     lane: 'log',
+    ...(at > 0 && { order: at }),
     split: null,
-  },
+  })),
   {
     path: host.paths.join(folder, RUN_FILES.samples),
     format: 'samples',
@@ -49,12 +65,12 @@ export const streamsOfRunFolder = (host: Host, folder: string): StreamSpec[] => 
 export async function launchedRunIn(host: Host, folder: string): Promise<FoundRun | null> {
   const manifest = await readManifest(host, folder)
   if (!manifest) return null
-  const { id, name, tags, facts, startedAt, project, resumes, cwd } = manifest
+  const { id, name, tags, facts, startedAt, project, resumes, stopOn, cwd } = manifest
   return {
     locator: { kind: 'launched', host: host.name, path: folder },
     name,
     streams: streamsOfRunFolder(host, folder),
-    launched: { id, tags, facts, startedAt, project, resumes },
+    launched: { id, tags, facts, startedAt, project, resumes, stopOn },
     projectFolder: cwd && ((await repositoryOf(host, cwd)) ?? cwd),
   }
 }

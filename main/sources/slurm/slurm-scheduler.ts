@@ -2,7 +2,7 @@ import { isLive } from '@shared/model'
 import type { KnownJob } from '../../catalog/jobs'
 import type { Host } from '../../hosts/host'
 import type { Locator } from '../../model/run'
-import type { JobAnswers, Scheduler } from '../jobs/scheduler'
+import type { JobAnswers, Scheduler, Submitted, Submitting } from '../jobs/scheduler'
 import type { Source } from '../source'
 import { lacksCanceller, sameCancellation } from './cancellation'
 import { failureOf, runSlurm } from './commands'
@@ -115,6 +115,14 @@ export class SlurmScheduler implements Scheduler {
       throw failureOf(host, 'scancel', { ...result, stderr: refusals[0] ?? result.stderr })
     for (const { locator, runState } of jobs)
       if (runState === 'queued' && complaints.length === 0) this.cancelled.add(locator.path)
+  }
+
+  async submit(submitting: Submitting): Promise<Submitted> {
+    return (await import('./sbatch')).submit(this.host(), submitting)
+  }
+
+  async submitted(id: string): Promise<Submitted | null> {
+    return (await import('./sbatch')).outcomeOfSubmission(this.host(), id)
   }
 
   source(board: JobAnswers, locator: Locator): Source {

@@ -56,6 +56,9 @@ export class SweepJobSource implements Source {
     const process = this.processOf(job, sweep.process, isClosed)
     const observation: Observation = {
       ...sweep,
+      // The sweep as a whole waits, is retried and is told of.
+      schedule: undefined,
+      alertFolder: undefined,
       process,
       writer: process ? undefined : { kind: 'gone', lastWrite: 0 },
       canStop: !isClosed,

@@ -1,11 +1,6 @@
 # Prints lines of samples.jsonl for a process tree. The caller sets sw_gpus to the sampler's folder,
 # sw_disk to the working folder, and sw_node in a job of several nodes.
 
-case $(date +%N) in
-*[!0-9]* | '') now() { echo "$(date +%s)000"; } ;;
-*) now() { sw_now=$(date +%s%N) && echo "${sw_now%??????}"; } ;;
-esac
-
 sw_print_sample() {
   printf '{"t":%s,%s%s}\n' "$sw_at" "${sw_node:+\"node\":\"$sw_node\",}" "$1"
 }

@@ -1,7 +1,5 @@
 import { open, type FileHandle } from 'node:fs/promises'
-import { join } from 'node:path'
 import { messageOf } from '@shared/errors'
-import { RUN_FILES } from '../../run-folder'
 
 /** Output waits in memory for a slow disk up to this much. Beyond it, it is dropped. */
 const MAX_QUEUED_BYTES = 64 * 1024 ** 2
@@ -21,7 +19,7 @@ export class LogWriter {
   private writing: Promise<void> | null = null
 
   constructor(
-    private readonly folder: string,
+    private readonly paths: [log: string, marks: string],
     private readonly onFirstLoss: (reason: string) => void,
   ) {}
 
@@ -34,6 +32,12 @@ export class LogWriter {
 
   async flush(): Promise<void> {
     await this.writing
+  }
+
+  async close(): Promise<void> {
+    await this.flush()
+    const files = await this.files?.catch(() => [])
+    await Promise.allSettled(files?.map((file) => file.close()) ?? [])
   }
 
   private lose(count: number, reason: string): void {
@@ -86,8 +90,8 @@ export class LogWriter {
   }
 
   private openFiles(): NonNullable<LogWriter['files']> {
-    const append = (name: string) => open(join(this.folder, name), 'a')
-    this.files ??= Promise.all([append(RUN_FILES.log), append(RUN_FILES.marks)])
+    const [log, marks] = this.paths
+    this.files ??= Promise.all([open(log, 'a'), open(marks, 'a')])
     this.files.catch(() => (this.files = null))
     return this.files
   }

@@ -1,8 +1,7 @@
-import '../findings/findings.css'
 import { create } from 'zustand'
-import { ALERT_VERBS, worstFirst, type News } from '@shared/alerts'
-import { openRun } from '../route'
+import type { News } from '@shared/alerts'
 import { Dialog } from '../ui/Dialog'
+import { NewsList } from './NewsList'
 
 const useNews = create<{ title: string; news: News[] }>(() => ({ title: '', news: [] }))
 
@@ -14,24 +13,10 @@ const close = () => useNews.setState({ news: [] })
 export function NewsDialog() {
   const { title, news } = useNews()
   if (news.length === 0) return null
-  const open = (run: string) => {
-    close()
-    openRun(run)
-  }
   return (
     <Dialog title="What happened" onClose={close}>
       <p className="muted name">{title}</p>
-      <ul className="news">
-        {worstFirst(news).map(({ run, name, kind, text }, index) => (
-          <li key={index}>
-            <button className="link-button name" onClick={() => open(run)}>
-              {name}
-            </button>{' '}
-            {ALERT_VERBS[kind]}
-            <p className="muted name">{text}</p>
-          </li>
-        ))}
-      </ul>
+      <NewsList news={news} onOpen={close} />
     </Dialog>
   )
 }
