@@ -50,7 +50,8 @@ export function findSshKit() {
 
 /** The suite reaches its cluster through the SSH suite's server. */
 export function findSlurmKit() {
-  const programs = ['/usr/sbin/slurmctld', '/usr/sbin/slurmd', '/usr/sbin/munged', 'sbatch']
+  const daemons = ['slurmctld', 'slurmd', 'slurmdbd', 'munged', 'mariadbd']
+  const programs = [...daemons.map((name) => `/usr/sbin/${name}`), 'sbatch']
   return programs.every(onPath) ? findSshKit() : undefined
 }
 

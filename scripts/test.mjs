@@ -54,7 +54,7 @@ const SUITES = [
     needs: {
       find: findSshKit,
       variable: 'STEPWATCH_TEST_SSH_LIBRARIES',
-      what: 'Linux and Chromium, with: apt-get install openssh-server libnss-wrapper libpam-wrapper tcsh fish tmux',
+      what: 'Linux and Chromium, with: apt-get install openssh-server libnss-wrapper libpam-wrapper tcsh fish tmux curl wget',
     },
   },
   {
@@ -62,7 +62,7 @@ const SUITES = [
     needs: {
       find: findSlurmKit,
       variable: 'STEPWATCH_TEST_SSH_LIBRARIES',
-      what: 'what the ssh suite needs, and: apt-get install slurmctld slurmd slurm-client munge',
+      what: 'what the ssh suite needs, and: apt-get install slurmctld slurmd slurmdbd slurm-client munge mariadb-server-core',
     },
   },
   {

@@ -9,7 +9,10 @@ for (const colorScheme of ['light', 'dark']) {
     const findings = []
     async function check(name, readySign) {
       await expect(page.locator(readySign).first()).toBeVisible()
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
+      const axe = new AxeBuilder({ page }).setLegacyMode()
+      // The themes differ only in their colours.
+      if (colorScheme === 'dark') axe.withRules(['color-contrast', 'link-in-text-block'])
+      const { violations } = await axe.analyze()
       for (const { id, impact, nodes } of violations)
         if (impact === 'serious' || impact === 'critical')
           findings.push(
@@ -59,6 +62,12 @@ for (const colorScheme of ['light', 'dark']) {
     await check('hosts', '.host-card')
     await page.keyboard.press('4')
     await check('jobs', '.empty-state')
+    await page.getByRole('button', { name: 'Submit a job…' }).click()
+    await check('submit', 'dialog')
+    await page.keyboard.press('Escape')
+    await apiOf(url)('runs.start', { command: ['false'], cwd: stepwatch.folder })
+    await page.keyboard.press('5')
+    await check('alerts', '.alerts-screen .card')
     await apiOf(url)('runs.delete', { runs: [ids['gpt-0']] })
     await page.getByRole('button', { name: 'Trash' }).click()
     await check('trash', '.trash li')

@@ -2,13 +2,16 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { hostname, userInfo } from 'node:os'
+import { join } from 'node:path'
+import { loadSqlite } from '../../main/catalog/sqlite'
 import { freePort, test as base } from './ssh-server'
 import { expect } from './stepwatch'
 
-/** A real Slurm of one node on loopback, with its own munge. It keeps no accounts. */
+/** A real Slurm of one node on loopback, with its own munge. It keeps accounts only if asked to. */
 export class SlurmCluster {
   readonly env
   private readonly daemons = []
+  private isUp = false
 
   constructor(
     private readonly stepwatch,
@@ -21,7 +24,7 @@ export class SlurmCluster {
     return this.stepwatch.path(`slurm/${name}`)
   }
 
-  async start() {
+  async start({ hasAccounting = false } = {}) {
     const write = (name, contents, mode = 0o644) =>
       this.stepwatch.write(`slurm/${name}`, contents, { mode })
     const host = hostname().split('.')[0]
@@ -29,6 +32,12 @@ export class SlurmCluster {
     chmodSync(this.stepwatch.folder, 0o755)
     write('munge.key', randomBytes(128), 0o600)
     for (const folder of ['state', 'spool']) mkdirSync(this.file(folder))
+    const accountingPort = await freePort()
+    const accounting = `AccountingStorageType=accounting_storage/slurmdbd
+      AccountingStorageHost=127.0.0.1
+      AccountingStoragePort=${accountingPort}
+      AccountingStoragePass=${this.file('munge.sock')}
+      AccountingStorageTRES=gres/gpu`
     write('gres.conf', 'Name=gpu Type=a100 File=/dev/null\nName=gpu Type=a100 File=/dev/zero\n')
     write(
       'slurm.conf',
@@ -58,6 +67,7 @@ export class SlurmCluster {
       MinJobAge=300
       MaxStepCount=1
       GresTypes=gpu
+      ${hasAccounting ? accounting : ''}
       NodeName=n1 NodeHostname=${host} NodeAddr=127.0.0.1 CPUs=8 Gres=gpu:a100:2
       PartitionName=gpu Nodes=n1 Default=YES State=UP\n`.replace(/^ +/gm, ''),
     )
@@ -68,9 +78,11 @@ export class SlurmCluster {
       ...Object.entries(files).map(([option, end]) => `--${option}=${this.file(`munge.${end}`)}`),
     ])
     await expect.poll(() => existsSync(this.file('munge.sock'))).toBe(true)
+    if (hasAccounting) await this.startAccounting(accountingPort)
     this.launch('slurmctld', ['-D'])
     this.launch('slurmd', ['-D', '-N', 'n1'])
     await expect.poll(() => this.attempt('sinfo', '-h', '-o%T').stdout).toBe('idle\n')
+    this.isUp = true
     this.writeProfile()
   }
 
@@ -99,6 +111,21 @@ export class SlurmCluster {
     this.run('scontrol', 'update', `JobId=${job}`, 'StartTime=now+2')
   }
 
+  /** Ends a running job at its time limit, which the controller checks every 30 seconds. */
+  async timeOut(job) {
+    this.run('scontrol', 'update', `JobId=${job}`, 'EndTime=now+1')
+    await expect
+      .poll(() => this.states()[job], { timeout: 60_000, intervals: [500] })
+      .toBe('TIMEOUT')
+  }
+
+  /** Has Stepwatch ask now, which a command does only every 30 seconds. Returns its list of jobs. */
+  async refresh(host) {
+    const catalog = new (loadSqlite())(join(this.stepwatch.home, 'catalog.sqlite'))
+    catalog.exec('UPDATE schedulers SET asked_at = NULL').close()
+    return this.stepwatch.json('jobs', host)
+  }
+
   /** Has the controller forget the jobs that have ended. */
   async purge() {
     const settings = readFileSync(this.env.SLURM_CONF, 'utf8')
@@ -118,11 +145,43 @@ export class SlurmCluster {
   }
 
   async stop() {
-    if (this.daemons.length === 3) {
+    if (this.isUp) {
       this.attempt('scancel', '--me')
       await expect.poll(() => this.attempt('squeue', '-h').stdout).toBe('')
     }
     for (const { child } of this.daemons) child.kill('SIGKILL')
+  }
+
+  /** slurmdbd, over a MariaDB of its own that has no port. */
+  private async startAccounting(port) {
+    const { username } = userInfo()
+    const socket = this.file('mariadb.sock')
+    mkdirSync(this.file('database'))
+    this.launch('mariadbd', [
+      '--no-defaults',
+      `--user=${username}`,
+      `--datadir=${this.file('database')}`,
+      `--socket=${socket}`,
+      '--skip-networking',
+      '--skip-grant-tables',
+      '--innodb-log-file-size=8M',
+      '--innodb-flush-method=nosync',
+    ])
+    await expect.poll(() => existsSync(socket)).toBe(true)
+    const settings = `AuthType=auth/munge
+      AuthInfo=socket=${this.file('munge.sock')}
+      DbdHost=${hostname().split('.')[0]}
+      DbdAddr=127.0.0.1
+      DbdPort=${port}
+      CommunicationParameters=NoInAddrAny
+      SlurmUser=${username}
+      PidFile=${this.file('slurmdbd.pid')}
+      StorageType=accounting_storage/mysql
+      StorageHost=localhost
+      StorageUser=${username}\n`
+    this.stepwatch.write('slurm/slurmdbd.conf', settings.replace(/^ +/gm, ''), { mode: 0o600 })
+    this.launch('slurmdbd', ['-D'], { MYSQL_UNIX_PORT: socket })
+    await expect.poll(() => this.attempt('sacctmgr', '-i', 'add', 'cluster', 'test').status).toBe(0)
   }
 
   /** Only a login shell finds the cluster, and it has the habits that users' profiles have. */
@@ -139,7 +198,8 @@ export class SlurmCluster {
       'remote/.profile',
       `echo Welcome to the cluster
       export PATH=${this.file('bin')}:$PATH SLURM_CONF=${this.env.SLURM_CONF}
-      export SQUEUE_PARTITION=other SQUEUE_FORMAT=%j SLURM_TIME_FORMAT=relative SCANCEL_PARTITION=other\n`,
+      export SQUEUE_PARTITION=other SQUEUE_FORMAT=%j SLURM_TIME_FORMAT=relative SCANCEL_PARTITION=other
+      export STEPWATCH_SQUEUE_SECONDS=1\n`,
     )
   }
 
@@ -147,15 +207,18 @@ export class SlurmCluster {
     return { cwd: this.home, env: { ...process.env, ...this.env }, encoding: 'utf8' }
   }
 
-  private launch(name, words) {
-    this.daemons.push(this.stepwatch.launch(`/usr/sbin/${name}`, words, { env: this.env }))
+  private launch(name, words, env = {}) {
+    this.daemons.push(
+      this.stepwatch.launch(`/usr/sbin/${name}`, words, { env: { ...this.env, ...env } }),
+    )
   }
 }
 
 export const test = base.extend({
-  slurm: async ({ stepwatch, box }, use) => {
+  slurmOptions: [{}, { option: true }],
+  slurm: async ({ stepwatch, box, slurmOptions }, use) => {
     const slurm = new SlurmCluster(stepwatch, box.home)
-    await slurm.start()
+    await slurm.start(slurmOptions)
     await use(slurm)
     await slurm.stop()
   },

@@ -110,6 +110,21 @@ export class Stepwatch {
     return JSON.parse(readFileSync(join(run.source.path, 'processes.json'), 'utf8'))
   }
 
+  /** The pid of the background watcher, or null. */
+  watcher() {
+    try {
+      const { pid } = JSON.parse(readFileSync(join(this.home, 'watcher.json'), 'utf8'))
+      return isRunning(pid) ? pid : null
+    } catch {
+      return null
+    }
+  }
+
+  /** A file of the working folder, or nothing if it is not there yet. */
+  read(name) {
+    return existsSync(this.path(name)) ? readFileSync(this.path(name), 'utf8') : ''
+  }
+
   async serve(...words) {
     const server = this.start(['serve', ...words])
     await server.prints('token=')
@@ -119,6 +134,7 @@ export class Stepwatch {
   /** Ends what the test left running: its own children, and the runs that they launched. */
   async dispose() {
     for (const child of this.children) child.kill('SIGKILL')
+    if (this.watcher()) process.kill(this.watcher(), 'SIGKILL')
     const runs = join(this.home, 'runs')
     for (const folder of existsSync(runs) ? readdirSync(runs).map((id) => join(runs, id)) : []) {
       if (

@@ -57,7 +57,7 @@ function SubmitForm({ host: wanted, continued }: Opening) {
   const submit = useAction(async () => {
     const { job, runs, notes } = await request('jobs.submit', {
       host,
-      script: typedPath(typed.script),
+      script: typed.script.trim(),
       scriptArguments: wordsOf(typed.scriptArguments),
       options: wordsOf(typed.options),
       cwd: typedPath(typed.cwd),

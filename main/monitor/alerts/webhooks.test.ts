@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { SECRET, webhookServer } from '../../testing/webhook-server'
 import { Workspace } from '../../testing/workspace'
+import { Outbox } from './outbox'
 import { webhookAt } from './webhook-file'
 import { Webhooks } from './webhooks'
 import { composeAlert, newsOfEnd } from './wording'
@@ -26,14 +27,19 @@ async function setUp(kind, statuses = []) {
   onTestFinished(server.close)
   const { catalog } = workspace.monitor
   const warnings = []
-  const timing = { timeoutMs: 1000, backoff: { firstMs: 1, longestMs: 1 } }
-  const webhooks = new Webhooks(catalog, workspace.home, (text) => warnings.push(text), timing)
+  const webhooks = new Webhooks(catalog, workspace.home, {}, 300)
+  const newOutbox = () => new Outbox(catalog, webhooks, (text) => warnings.push(text))
   workspace.ask('webhooks.add', { url: server.url, kind })
   const { id } = await workspace.add(workspace.write('a.log', 'step 1 loss 1\n'))
-  catalog.alerts.claim(id, 'end', NEWS, false, 0)
-  catalog.alerts.raise(false, (news) => composeAlert(news, false, 0))
-  const send = () => webhooks.send(catalog.alerts.after(0)[0])
-  return { workspace, server, warnings, send }
+  function raise(...all) {
+    for (const news of all) catalog.alerts.claim(id, `${Math.random()}`, news, false, 0)
+    newOutbox().add(catalog.alerts.raise(false, (news) => composeAlert(news, false, 0)))
+  }
+  raise(NEWS)
+  /** Each time as another process, so many seconds after the alert. */
+  const send = (seconds = 0) => newOutbox().send(() => seconds * 1000)
+  const states = () => workspace.ask('alerts.list').map(({ deliveries }) => deliveries[0].state)
+  return { workspace, server, warnings, raise, send, states }
 }
 
 test.each([
@@ -59,12 +65,35 @@ test.each(['slack', 'discord', 'ntfy', 'json'])(
   },
 )
 
-test('a time-out and a server error are tried again', async () => {
-  const { workspace, server, warnings, send } = await setUp('json', [null, 503])
-  await send()
-  expect(server.requests).toHaveLength(3)
-  expect(warnings).toEqual([])
+test('what did not arrive is kept, and is sent later in its order', async () => {
+  const { workspace, server, warnings, raise, send, states } = await setUp('json', [null, 503])
+  raise({ ...NEWS, name: 'second' })
+  for (const seconds of [0, 1, 2, 7]) await send(seconds)
+  expect([server.requests.length, states()]).toEqual([2, ['waiting', 'waiting']])
+
+  await send(8 * 3600)
+  expect(server.titles().slice(2)).toEqual([`${NEWS.name} failed`, 'second failed'])
+  expect(JSON.parse(server.requests[3].body).body).toMatch(/could not be sent for 8h 00m\.$/)
+  expect([warnings, states()]).toEqual([[], ['sent', 'sent']])
   expect(workspace.ask('webhooks.list')).toMatchObject([{ lastFailure: null }])
+})
+
+test('an alert is given up after a week, or when its webhook is removed', async () => {
+  const { workspace, raise, send, states } = await setUp('json', [503])
+  await send(8 * 86_400)
+  raise(NEWS)
+  await workspace.ask('webhooks.remove', workspace.ask('webhooks.list')[0])
+  expect(states()).toEqual(['failed', 'failed'])
+})
+
+test("a webhook does not hear again what a run's host has told it", async () => {
+  const { workspace, server, raise, send, states } = await setUp('json')
+  const told = { ...NEWS, toldByHost: [{ webhook: workspace.ask('webhooks.list')[0].id, at: 5 }] }
+  raise(told)
+  raise(told, { ...NEWS, run: 'other', name: 'other' })
+  await send()
+  expect(server.titles().slice(1)).toEqual(['other failed'])
+  expect(states()).toEqual(['sent', 'toldByHost', 'sent'])
 })
 
 test('a refusal is final, and the URL shows nowhere but in its own file', async () => {

@@ -186,6 +186,7 @@ export class Submitter {
       .filter(({ submittedAt }) => submittedAt !== null)
     const { problem } = catalog.jobs.scheduler(open.host) ?? {}
     if (problem || jobs.length === 0) throw new Error(problem ?? `${open.host} does not list it.`)
+    board.expectNewsOf(jobs)
     return catalog.database.write(() =>
       jobs.map((job) => this.register(job, open, submitted, jobs.length === 1)),
     )
@@ -197,7 +198,7 @@ export class Submitter {
     submitted: Submitted,
     isAlone: boolean,
   ): string {
-    const { catalog, importer } = this.parts
+    const { catalog, importer, followers } = this.parts
     const { runs } = catalog
     const known = runs.get(runs.idAt(open.host, job.locator.path) ?? '')
     if (known?.observation.submission) return runs.shownAs(known.summary.id)
@@ -209,12 +210,14 @@ export class Submitter {
     const resumes = isAlone ? open.resumes : undefined
     const found = {
       locator: job.locator,
-      name: isAlone ? name : `${name} ${job.id}`,
+      name: isAlone ? name : `${name}-${job.id}`,
       streams: [],
       launched: { id: newRunId(), tags, facts, project, resumes, startedAt: Date.now() },
       hasNews: () => true,
     }
     const id = importer.addJobs([found], {}, true)[0]!
+    // That of a run which is continued follows its earlier job.
+    followers.drop(id)
     const { code, alertFolder } = submitted
     const launch = {
       command: ['sbatch', submission.script, ...submission.scriptArguments],

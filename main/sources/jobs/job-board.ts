@@ -10,14 +10,14 @@ import { asUnwatched } from './unwatched'
 /** How long to wait for the answer to a question that another process has just asked. */
 const OTHERS_TIMEOUT_MS = 3000
 const OTHERS_POLL_MS = 50
-/** While a job that was just cancelled is still ending, the next question comes this soon. */
+/** While a job that was just submitted or cancelled is live, the next question comes this soon. */
 const SOON_MS = 5000
 
 /** One scheduler's jobs. However many runs and processes look at it, the scheduler is asked once per interval. */
 export class JobBoard implements JobAnswers {
   private asking: Promise<void> | null = null
   private askedAt = 0
-  private ending: { jobs: Locator[]; until: number } = { jobs: [], until: 0 }
+  private expected: { jobs: Locator[]; until: number } = { jobs: [], until: 0 }
 
   constructor(
     readonly name: string,
@@ -30,8 +30,8 @@ export class JobBoard implements JobAnswers {
   refresh(): Promise<void> {
     const { intervalMs } = this.scheduler
     const isEager =
-      Date.now() < this.ending.until &&
-      this.ending.jobs.some((locator) => isLive(this.jobAt(locator)?.runState ?? 'unknown'))
+      Date.now() < this.expected.until &&
+      this.expected.jobs.some((locator) => isLive(this.jobAt(locator)?.runState ?? 'unknown'))
     const maxAgeMs = isEager ? Math.min(SOON_MS, intervalMs) : intervalMs
     return this.asking ?? this.ask(maxAgeMs, [])
   }
@@ -50,8 +50,13 @@ export class JobBoard implements JobAnswers {
 
   async cancel(jobs: KnownJob[]): Promise<void> {
     await this.scheduler.cancel(jobs)
-    this.ending = { jobs: jobs.map(({ locator }) => locator), until: Date.now() + 12 * SOON_MS }
+    this.expectNewsOf(jobs)
     await this.refreshNow()
+  }
+
+  /** For a minute, the scheduler is asked more often. */
+  expectNewsOf(jobs: KnownJob[]): void {
+    this.expected = { jobs: jobs.map(({ locator }) => locator), until: Date.now() + 12 * SOON_MS }
   }
 
   jobAt(locator: Locator): KnownJob | undefined {

@@ -22,11 +22,10 @@ sw_written_under() {
   done | sw_checkpoints_among
 }
 
-# The folders of the other runs that have worked in this folder since this one started.
+# The folders of the other runs that have been running since this one started.
 sw_neighbours() {
   for sw_other in "${folder%/*}"/*; do
-    [ "$sw_other" != "$folder" ] && [ "$sw_other/samples.jsonl" -nt "$folder/started" ] &&
-      grep -q -x -F "cwd $(pwd -P)" "$sw_other/activity" && printf '%s\n' "$sw_other"
+    [ "$sw_other" != "$folder" ] && [ "$sw_other/samples.jsonl" -nt "$folder/started" ] && printf '%s\n' "$sw_other"
   done
 }
 
@@ -35,25 +34,48 @@ sw_named_in_logs() {
     LC_ALL=C grep -a -v -i -E 'load|resum|restor|File "|Error' | LC_ALL=C tr -s " \t\r\"'(),\033" '\n' | sed 's/[.:]$//' | sw_checkpoints_among
 }
 
-# The folders that the command names or writes to, less those that a neighbour names or writes to as well.
-sw_own_places() {
-  { cat "$folder/places" && sed -n 's|^open \(.*\)/[^/]*$|\1|p' "$folder/activity"; } | sort -u | while IFS= read -r sw_place; do
-    [ -e "$sw_place" ] || continue
-    printf '%s\n' "$neighbours" | while IFS= read -r sw_other; do
-      [ -n "$sw_other" ] || continue
-      [ "$sw_place" -ef . ] || grep -q -x -F -e "$sw_place" "$sw_other/places" || grep -q -F -e "$sw_place\"" "$sw_other/run.json" ||
-        grep -q -F -e "open $sw_place/" "$sw_other/activity" || continue
-      exit 1
-    done && printf '%s\n' "$sw_place"
+# The real paths of what the run of the folder $1 names or writes to.
+sw_places_of() (
+  cd "$(sed -n 's/^cwd //p' "$1/activity" | head -n 1)"
+  { cat "$1/places"; sed -n 's|^open \(.*\)/[^/]*$|\1|p' "$1/activity"; } | sort -u | while IFS= read -r sw_place; do
+    if [ -d "$sw_place" ]; then
+      (CDPATH= cd -P -- "$sw_place" && pwd)
+    elif [ -f "$sw_place" ]; then
+      readlink -f -- "$sw_place"
+    fi
+  done
+)
+
+# Where the neighbours work or may write.
+sw_places_of_neighbours() {
+  sw_neighbours | while IFS= read -r sw_other; do
+    sed -n 's/^cwd //p' "$sw_other/activity"
+    sw_places_of "$sw_other"
   done
 }
 
-# Of the checkpoints on stdin, prints the newest. The best one may be older than its file, and may lack
-# the optimizer. One that is much smaller than the one before was cut short by the crash.
+# Of the paths on stdin, those that hold no place of a neighbour.
+sw_unshared() {
+  TAKEN="
+$taken" awk 'index(ENVIRON["TAKEN"] "\n", "\n" $0 "\n") + index(ENVIRON["TAKEN"], "\n" $0 "/") == 0 && $0 != "/"'
+}
+
+# Of the paths in $1, prints the one that was written last. File times are coarse, so of two with the same
+# time it is the one whose name has the higher number.
+sw_last_written() {
+  printf '%s\n' "$1" | awk '{ number = $0; sub(/[^0-9]*$/, "", number); sub(/.*[^0-9]/, "", number); print number + 0, $0 }' | sort -n | {
+    last=
+    while read -r _ path; do [ -n "$last" ] && [ "$last" -nt "$path" ] || last=$path; done
+    printf %s "$last"
+  }
+}
+
+# Of the checkpoints in $1, prints the newest. The best one may lack the optimizer, so it comes last. One
+# that is much smaller than the one before was cut short by the crash.
 sw_newest() {
-  sw_all=$(tr '\n' '\0' | xargs -0 ls -dt)
-  sw_all=$(printf '%s\n' "$sw_all" | grep -v -i -E 'best[^/]*$' || printf '%s\n' "$sw_all")
-  sw_last=$(printf '%s\n' "$sw_all" | sed -n 1p) sw_before=$(printf '%s\n' "$sw_all" | sed -n 2p)
+  sw_all=$(printf '%s\n' "$1" | grep -v -i -E 'best[^/]*$' || printf '%s\n' "$1")
+  sw_last=$(sw_last_written "$sw_all")
+  sw_before=$(sw_last_written "$(printf '%s\n' "$sw_all" | grep -v -x -F -e "$sw_last")")
   if [ -n "$sw_before" ] && [ $(($(sw_bytes "$sw_last") * 10)) -lt $(($(sw_bytes "$sw_before") * 9)) ]; then
     printf %s "$sw_before"
   else
@@ -65,9 +87,9 @@ sw_bytes() { find -L "$1" -type f -exec ls -lnL {} + | awk '{ sum += $5 } END { 
 
 # Run it in the command's working folder.
 sw_find_checkpoint() {
-  neighbours=$(sw_neighbours)
+  taken=$(sw_places_of_neighbours)
   sw_found=$(sw_named_in_logs | sort -u | sw_written_under)
-  [ -n "$sw_found" ] || sw_found=$(sw_own_places | sw_written_under | sort -u)
-  [ -n "$sw_found$neighbours" ] || sw_found=$(pwd | sw_written_under)
-  [ -z "$sw_found" ] || printf '%s\n' "$sw_found" | sw_newest
+  [ -n "$sw_found" ] || sw_found=$(sw_places_of "$folder" | sw_unshared | sw_written_under | sort -u)
+  [ -n "$sw_found" ] || sw_found=$(pwd -P | sw_unshared | sw_written_under)
+  [ -z "$sw_found" ] || sw_newest "$sw_found"
 }

@@ -5,54 +5,64 @@
 # ends: `nan` after a loss that is not finite, `crash` after a traceback, or else `fine`.
 sw_read_progress() {
   LC_ALL=C tr '\r\b' '\n\n' | LC_ALL=C tr -d '\0' | LC_ALL=C cut -b 1-2000 | LC_ALL=C awk '
-    # The number at the end of the first match, unless it is a measurement, as in "step 0.35s".
-    function counter(text, pattern,  found, rest) {
-      if (!match(text, pattern)) return ""
-      found = substr(text, RSTART, RLENGTH)
-      rest = substr(text, RSTART + RLENGTH, 2)
-      if (rest ~ /^(\.[0-9]|[a-z%])/ || substr(text, 1, RSTART) ~ evaluation) return ""
-      sub(/^[^0-9]*/, "", found)
+    # The number at the end of the first match. One that is rounded, as in "step 4k", gives a dash. A
+    # measurement, as in "step 0.35s", gives nothing, and nor does the counter of an evaluation.
+    function counter(pattern,  found, rest) {
+      if (!match(line, pattern) || substr(line, 1, RSTART + RLENGTH) ~ aside) return ""
+      found = substr(line, RSTART, RLENGTH)
+      rest = substr(line, RSTART + RLENGTH)
+      if (rest ~ /^(\.[0-9]+)?[km][^a-z]/) return "-"
+      if (rest ~ /^(\.[0-9]|[a-z%])/) return ""
+      sub(/^.*[^0-9,.]/, "", found)
       gsub(/,/, "", found)
       return found + 0
     }
+    # The first bar of training has its length. Bars of another length are evaluations.
+    function read_bar(  title, rest, parts) {
+      title = rest = line
+      if (line ~ /%\|/) {
+        sub(/[0-9]+%\|.*/, "", title)
+        sub(/^.*%\|[^|]*\|/, "", rest)
+        if (title !~ /^ *$|epoch|train|step|iter/ || title ~ aside "|split") return
+      }
+      split(rest, parts, "/")
+      if (!total) total = parts[2] + 0
+      if (parts[2] + 0 != total) return
+      if (bar != "-" && parts[1] + 0 < bar) hasRestarted = 1
+      bar = parts[1] + 0
+    }
+    function read_line(  found) {
+      isBar = line ~ /[0-9]%\|.*\| *[0-9]+\/[0-9]+ / || line ~ /^ *[0-9]+\/[0-9]+ .*[mu]?s\/step/
+      hasMetric = line ~ /(loss|reward|acc|ppl)[^ ]*( \([a-z]*\))?[ :=(|"]+-?([0-9]|nan|inf)/
+      isHeading = line ~ /total_timesteps|global_step[ :=]|(epoch|iteration|step) [0-9]+\/[0-9]/
+      if (!isBar && !hasMetric && !isHeading) return
+      if ((found = counter("[^a-z_/]epoch(\\(train\\))?" gap "[0-9]+(\\.[0-9]+)?")) != "") epoch = found
+      found = counter("[^a-z_](global[_ ]step|num_updates|total_timesteps)" gap count)
+      if (found == "") found = counter("[^a-z_/-](train_)?(step|iter|iteration)" gap count)
+      if (found == "") found = counter("[^a-z_/]epoch[^]]*\\] ?\\[ *[0-9]+")
+      if (found != "") { step = found; isCounted = 1 }
+      if (isBar) read_bar()
+      if (match(line, "[^a-z_/](train[_/]|training[_ ])?loss" gap "-?([0-9]|(nan|inf|infinity)[^a-z])") && substr(line, 1, RSTART) !~ aside)
+        ending = substr(line, RSTART, RLENGTH) ~ /(nan|inf|infinity).$/ ? "nan" : "fine"
+      else if (hasMetric && ending == "crash") ending = "fine"
+    }
     BEGIN {
       epoch = step = bar = "-"; ending = "fine"
-      gap = "[\"\047]?[] :=#[(|]*"
+      gap = "[] \"\047:=#[(|]*"
       count = "[0-9]+(,[0-9][0-9][0-9])*"
-      evaluation = "[^a-z](eval|val|test|sanity|predict)"
+      aside = "[^a-z](eval|val[^u]|test|sanity|predict|best)"
     }
     {
       gsub(/\033\[[0-9;?]*[A-Za-z]/, "")
       line = " " tolower($0) " "
-    }
-    line ~ /traceback \(most recent call last\)/ { if (ending == "fine") ending = "crash"; next }
-    {
-      isBar = line ~ /[0-9]%\|.*\| *[0-9]+\/[0-9]+ / || line ~ /^ *[0-9]+\/[0-9]+ .*[mu]?s\/step/
-      hasMetric = line ~ /(loss|reward|acc|ppl)[^ ]*[ :=(|]+-?([0-9]|nan|inf)/
-      if (!isBar && !hasMetric && line !~ /total_timesteps|^ *epoch [0-9]+\/[0-9]+ *$/) next
-
-      found = counter(line, "[^a-z_/]epoch" gap "[0-9]+(\\.[0-9]+)?")
-      if (found != "") epoch = found
-      found = counter(line, "[^a-z_/-](global[_ ]step|train_step|step|iter|iteration|num_updates|total_timesteps)" gap count)
-      if (found != "") step = found
-      if (isBar && match(line, /[0-9]+\/[0-9]+ [^\/]*[^0-9\/]/)) {
-        title = line
-        sub(/[0-9]+%\|.*/, "", title)
-        # The first bar of training has its length. Bars of another length are evaluations.
-        if (line !~ /%\|/ || (title ~ /^ *$|epoch|train|step|iter/ && title !~ evaluation "|split")) {
-          rest = line
-          sub(/^.*%\|[^|]*\|/, "", rest)
-          split(rest, parts, "/")
-          if (!total) total = parts[2] + 0
-          if (parts[2] + 0 == total) bar = parts[1] + 0
-        }
-      }
-      if (match(line, "[^a-z_/](train[_/]|training[_ ])?loss" gap "-?([0-9]|nan|inf)[a-z]*") && substr(line, 1, RSTART) !~ evaluation)
-        ending = substr(line, RSTART, RLENGTH) ~ /(nan|inf|infinity)$/ ? "nan" : "fine"
-      else if (hasMetric && ending == "crash") ending = "fine"
+      # It may follow a bar on the same line.
+      hasCrashed = sub(/traceback \(most recent call last\).*/, "", line)
+      read_line()
+      if (hasCrashed && ending == "fine") ending = "crash"
     }
     END {
-      if (step == "-") step = bar
+      # A bar that starts over counts within something, and says nothing without its epoch.
+      if (!isCounted && (!hasRestarted || epoch != "-")) step = bar
       printf "%s %s %s\n", epoch, step == "-" ? step : sprintf("%.0f", step), ending
     }'
 }

@@ -1,0 +1,104 @@
+import { execFileSync } from 'node:child_process'
+import { utimesSync } from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { scheduleOf } from '../../model/schedule-request'
+import { Workspace } from '../../testing/workspace'
+import { scheduleFiles } from './schedule'
+import { SCHEDULE_SCRIPT } from './scripts'
+
+const CRASH = 'Traceback (most recent call last):\n  File "t.py", line 1\nValueError: bad\n'
+const bar = (title, done, total, rest = '') =>
+  `\r${title} 50%|█████     | ${done}/${total} [00:10<00:10,  2.00it/s${rest}]`
+
+function call(workspace, words, input = '') {
+  const script = workspace.write('schedule.sh', SCHEDULE_SCRIPT)
+  const all = [script, workspace.path('runs/own'), String(process.pid), ...words]
+  return execFileSync('sh', all, { cwd: workspace.folder, input, encoding: 'utf8' })
+}
+
+describe.skipIf(process.platform === 'win32')('on a host', () => {
+  test.each([
+    ['iter 9: loss 4.1, time 30ms\nstep 1,250: train loss 3.2, val loss 3.3\n', '- 1250 fine'],
+    ['\x1b[32mStep: 200\x1b[0m | Loss (Avg): 6.81 | 0.35 s/step 3\n', '- 200 fine'],
+    ['step 5 loss 1\neval step 90/100 loss 2\nSaving step 99\n', '- 5 fine'],
+    ['step 750 loss 1\nstep:4K loss:0.6\n', '- - fine'],
+    ['loss 1.5 step 0.35s\n', '- - fine'],
+    ['STEP: 9/10 -- GLOBAL_STEP: 57\n', '- 57 fine'],
+    ['Epoch(train) [10][100/109] loss: 0.5\nEpoch(val) [10][28/28] acc: 0.7\n', '10 100 fine'],
+    [bar('Epoch 3:', 14, 20, ', loss=0.3') + bar('Validation:', 2, 20), '3 14 fine'],
+    ['Epoch 2/9\n\b\b\r12/42 ━━━━ 1s 20ms/step - loss: 0.4', '2 12 fine'],
+    [
+      `${bar('Loading shards:', 2, 2)}${bar('', 250, 500)}\n{'loss': 1.4, 'epoch': 0.52}${bar('', 8, 8)}${bar('', 260, 500)}${CRASH}`,
+      '0.52 260 crash',
+    ],
+    [bar('', 60, 60) + bar('', 4, 60), '- - fine'],
+    [`step 1 loss 1\n${CRASH}step 2 loss 1\n`, '- 2 fine'],
+    ['step 1 loss nan\nstep 2 loss 1 val_loss nan aux_loss nan\n', '- 2 fine'],
+    ['step 1 loss 1\nstep 2 loss: NaN\nloss information\n', '- 2 nan'],
+  ])('the progress of %j is %s', (log, progress) => {
+    expect(call(new Workspace(), ['sw_read_progress'], log)).toBe(`${progress}\n`)
+  })
+
+  /** `files` are written in their order after the run's start, but for those whose names begin with `old`. */
+  function checkpointOf(files, { command = ['train'], log = '', neighbour = undefined } = {}) {
+    const workspace = new Workspace()
+    const write = (name, text, time) => utimesSync(workspace.write(name, text), time, time)
+    const schedule = scheduleOf(command, { after: [], retries: 1 })
+    write('runs/own/started', '', 100)
+    write('runs/own/output.log', log, 100)
+    write('runs/own/places', scheduleFiles(schedule, { command }).places, 100)
+    if (neighbour) {
+      write('runs/other/places', scheduleFiles(schedule, { command: neighbour }).places, 100)
+      write('runs/other/activity', `cwd ${workspace.folder}\n`, 100)
+      write('runs/other/samples.jsonl', '', 200)
+    }
+    for (const [at, name] of files.entries())
+      write(name, name.includes('cut') ? 'x' : 'weights', name.startsWith('old') ? 50 : 101 + at)
+    return call(workspace, ['sw_find_checkpoint']).replace(`${workspace.folder}/`, '')
+  }
+
+  test.each([
+    [['old/last.pt'], ''],
+    [['out/last.pt', 'out/best.pt', 'out/optimizer.pt', 'out/notes.txt'], 'out/last.pt'],
+    [['out/best.pt'], 'out/best.pt'],
+    [['a b/step1.ckpt', 'a b/step2.ckpt', 'a b/step3-cut.ckpt'], 'a b/step2.ckpt'],
+    [
+      ['out/checkpoint-9/model.safetensors', 'out/tmp-checkpoint-12/model.safetensors'],
+      'out/checkpoint-9',
+    ],
+    [
+      [
+        'o/checkpoint-9/a.safetensors',
+        'o/checkpoint-9/optimizer.pt',
+        'o/checkpoint-12/a.safetensors',
+      ],
+      'o/checkpoint-9',
+    ],
+  ])('alone in its folder, of %j a run resumes from "%s"', (files, found) => {
+    expect(checkpointOf(files)).toBe(found)
+  })
+
+  test("beside another run, it never takes that one's checkpoint", () => {
+    const files = ['out/a/last.pt', 'out/b/last.pt']
+    const beside = (command, neighbour, log = '') =>
+      checkpointOf(files, { command, neighbour, log })
+    expect(beside(['train', '--out=out/a'], ['train', '--out=out/b'])).toBe('out/a/last.pt')
+    expect(beside(['train', '--out', 'out'], ['train', '--out', 'out'])).toBe('')
+    expect(beside(['train', '--out', 'out'], ['train', '--out', 'out/b'])).toBe('')
+    expect(beside(['train', '.'], ['train'])).toBe('')
+    expect(beside(['train', '--out=./out/'], ['train', 'out/../out'])).toBe('')
+    const log = "Saved to 'out/a/last.pt'.\nLoading checkpoint out/b/last.pt\n"
+    expect(beside(['train'], ['train'], log)).toBe('out/a/last.pt')
+  })
+})
+
+test.each([
+  [['python', 't.py'], "--from '{checkpoint}/a b'", ['--from', '{checkpoint}/a b']],
+  [['bash', '-c', 'python t.py "$@" | tee log'], '--resume', ['bash', '--resume']],
+  [['bash', '-c', 'python t.py | tee log'], '--resume', /write "\$@"/],
+  [['python', 't.py'], '--from $OUT', /\$OUT means nothing/],
+])('%j is resumed with %s', (command, resumeWith, expected) => {
+  const words = () => scheduleOf(command, { after: [], retries: 1, resumeWith }).resumeWith
+  if (Array.isArray(expected)) expect(words()).toEqual(expected)
+  else expect(words).toThrow(expected)
+})
