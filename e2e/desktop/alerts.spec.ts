@@ -122,3 +122,29 @@ test('the window answers a sweep, and saves a report and a PDF', async ({ stepwa
   await page.getByRole('tab', { name: 'Sweep' }).click()
   await expect(page.getByText(/^width matters/)).toBeVisible()
 })
+
+test('it can start at login, in the tray and with no window', async ({ stepwatch, openApp }) => {
+  test.skip(
+    process.platform !== 'linux',
+    "Elsewhere it would change the machine's own login items.",
+  )
+  const env = { STEPWATCH_TRAY: '1', XDG_CONFIG_HOME: stepwatch.path('config') }
+  const entry = () => stepwatch.read('config/autostart/stepwatch.desktop')
+  const first = await openApp(env)
+  await first.page.getByRole('button', { name: 'Settings' }).click()
+  await first.page.getByLabel('Start in the tray when I log in').check()
+  await expect.poll(entry).toMatch(/^Exec=.* "--in-tray"$/m)
+  await first.app.close()
+
+  const { app } = await openApp(env, ['--in-tray'])
+  const system = await overhear(app)
+  await stepwatch.run(['run', '--name', 'gpt', '--', 'sh', '-c', 'exit 3'])
+  await expect.poll(system.notification).toMatch(/gpt failed$/)
+  expect(app.windows()).toEqual([])
+  const opening = app.waitForEvent('window')
+  await app.evaluate(() => told.show.emit('click'))
+  const page = await opening
+  await page.getByRole('button', { name: 'Settings' }).click()
+  await page.getByLabel('Start in the tray when I log in').uncheck()
+  await expect.poll(entry).toBe('')
+})

@@ -131,3 +131,19 @@ test('a migrated catalog keeps its references, and a run still takes its rows wi
   await workspace.ask('runs.remove', { run: id })
   expect(streams()).toEqual([])
 })
+
+test('a catalog of version 4 opens whole, with its rule and its alert, which is not sent again', async () => {
+  const workspace = openCatalog('catalog-4.sqlite.gz')
+  const run = await workspace.run('gpt')
+  expect(run).toMatchObject({ state: 'failed', exitStatus: 3, project: 'lab', retryNotes: [] })
+  expect(run.points('loss')).toEqual([
+    [1, 2],
+    [2, 30],
+  ])
+  const [rule] = workspace.ask('rules.list')
+  expect([rule.metric, rule.stops, run.findings[0].kind]).toEqual(['loss', undefined, 'threshold'])
+  expect(workspace.ask('alerts.list')).toMatchObject([
+    { title: 'While Stepwatch was away: gpt failed', deliveries: [] },
+  ])
+  expect(workspace.monitor.catalog.deliveries.waiting()).toEqual([])
+})
