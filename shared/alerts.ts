@@ -67,7 +67,7 @@ export function describeDelivery({ origin, state, failure }: Delivery, { news }:
   return {
     sent: `Sent to ${origin}`,
     toldByHost: `Sent to ${origin} by ${hosts.join(', ')}`,
-    waiting: failure ? `Kept for ${origin}. ${failure}` : `Sending to ${origin}`,
+    waiting: failure ? `Kept for ${origin}. ${failure}` : `Not yet sent to ${origin}`,
     failed: `Not sent to ${origin}. ${failure}`,
   }[state]
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { SECRET } from '../../main/testing/webhook-server'
 import { CARDS, withGpus } from '../support/gpus'
 import { CRASHING_TRAINER, curveUpTo, RETRYING } from '../support/resuming'
-import { connectBox, test as base } from '../support/ssh-server'
+import { connectBox, freePort, test as base } from '../support/ssh-server'
 import { expect, untilFile } from '../support/stepwatch'
 import { withWebhook } from '../support/webhook'
 
@@ -131,8 +131,8 @@ test('a host with no way out says so, and the watcher tells in its place', async
   box,
   webhook,
 }) => {
-  // Nothing listens at this proxy.
-  await connectBox(stepwatch, box, 'builtin', { server: 'SetEnv http_proxy=http://127.0.0.1:1' })
+  const deadProxy = `http://127.0.0.1:${await freePort()}`
+  await connectBox(stepwatch, box, 'builtin', { server: `SetEnv http_proxy=${deadProxy}` })
   await stepwatch.json('alerts add', webhook.url)
   const complaint = expect.stringContaining('box cannot send alerts: it has no way out')
   expect(await stepwatch.run(['alerts', 'allow', 'box'])).toMatchObject({

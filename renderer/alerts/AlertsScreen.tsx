@@ -14,7 +14,7 @@ const REFRESH_MS = 3000
 
 function AlertCard({ alert, now }: { alert: ToldAlert; now: number }) {
   const { title, at, news, deliveries } = alert
-  const showsTitle = news.length > 1 || alert.isDigest
+  const showsTitle = alert.run === null || alert.isDigest
   return (
     <li className="card">
       <div className="alert-news">

@@ -27,7 +27,7 @@ type Kind = 'threshold' | 'nan' | 'stall'
 const KINDS: [Kind, string][] = [
   ['threshold', 'A metric passes a limit'],
   ['nan', 'The loss is not finite'],
-  ['stall', 'There is no output for long'],
+  ['stall', 'The run is silent'],
 ]
 
 function Match({ match }: { match: RuleMatch | undefined }) {

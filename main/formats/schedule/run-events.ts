@@ -10,6 +10,12 @@ const OUTCOME_WORDS: Record<string, string> = {
   removed: 'was removed',
 }
 
+const REASONS_TO_GIVE_UP: Record<string, string> = {
+  limit: 'no retries are left',
+  progress: 'it got no further than the one before',
+  checkpoint: "its checkpoints cannot be told from another run's. Name its folder with --watch",
+}
+
 const nameIn = ({ after }: Schedule, id = '') => after.find((one) => one.id === id)?.name ?? id
 
 function describeWait([reason, detail]: string[], schedule: Schedule, attempts: number): string {
@@ -61,9 +67,7 @@ export function parseEvents(text: string, schedule: Schedule): ScheduleState {
       const how = path ? `resumed from ${path}` : 'found no checkpoint, so it began without one'
       notes.push(`Attempt ${attempts.length} ${how}.`)
     } else if (kind === 'gave-up') {
-      const why =
-        words[0] === 'limit' ? 'no retries are left' : 'it got no further than the one before'
-      notes.push(`It was not tried again, since ${why}.`)
+      notes.push(`It was not tried again, since ${REASONS_TO_GIVE_UP[words[0]!]}.`)
     } else if (kind === 'refused') {
       state.refusal = describeRefusal(words, schedule)
     }

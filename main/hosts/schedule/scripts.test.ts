@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { utimesSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { scheduleOf } from '../../model/schedule-request'
@@ -13,7 +13,12 @@ const bar = (title, done, total, rest = '') =>
 function call(workspace, words, input = '') {
   const script = workspace.write('schedule.sh', SCHEDULE_SCRIPT)
   const all = [script, workspace.path('runs/own'), String(process.pid), ...words]
-  return execFileSync('sh', all, { cwd: workspace.folder, input, encoding: 'utf8' })
+  const { status, stdout } = spawnSync('sh', all, {
+    cwd: workspace.folder,
+    input,
+    encoding: 'utf8',
+  })
+  return status === 0 ? stdout : 'in doubt'
 }
 
 describe.skipIf(process.platform === 'win32')('on a host', () => {
@@ -83,10 +88,12 @@ describe.skipIf(process.platform === 'win32')('on a host', () => {
     const beside = (command, neighbour, log = '') =>
       checkpointOf(files, { command, neighbour, log })
     expect(beside(['train', '--out=out/a'], ['train', '--out=out/b'])).toBe('out/a/last.pt')
-    expect(beside(['train', '--out', 'out'], ['train', '--out', 'out'])).toBe('')
-    expect(beside(['train', '--out', 'out'], ['train', '--out', 'out/b'])).toBe('')
-    expect(beside(['train', '.'], ['train'])).toBe('')
-    expect(beside(['train', '--out=./out/'], ['train', 'out/../out'])).toBe('')
+    expect(beside(['train', '--out', 'out'], ['train', '--out', 'out'])).toBe('in doubt')
+    expect(beside(['train', '--out', 'out'], ['train', '--out', 'out/b'])).toBe('in doubt')
+    expect(beside(['train', '.'], ['train'])).toBe('in doubt')
+    expect(beside(['train', '--out=./out/'], ['train', 'out/../out'])).toBe('in doubt')
+    expect(beside(['train', '--name', 'a'], ['train', '--name', 'b'])).toBe('out/a/last.pt')
+    expect(beside(['train', '--out', 'new'], ['train', '--out', 'out'])).toBe('')
     const log = "Saved to 'out/a/last.pt'.\nLoading checkpoint out/b/last.pt\n"
     expect(beside(['train'], ['train'], log)).toBe('out/a/last.pt')
   })

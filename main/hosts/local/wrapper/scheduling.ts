@@ -53,7 +53,13 @@ export class Scheduling {
     const { schedule } = this.job
     const isFinal = FINAL_STATUSES.includes(outcome.status) || this.wasSignalled || this.isStopped
     if (schedule.retries === 0 || isFinal) return null
-    const words = [schedule.retries, outcome.status, pid!, this.devices]
+    const words = [
+      schedule.retries,
+      outcome.status,
+      pid!,
+      this.devices,
+      needsCheckpoint(schedule) ? 1 : '',
+    ]
     const checkpoint = await this.wait('sw_wait_for_retry', ...words)
     if (checkpoint === null) return null
     const added = checkpoint === '' && needsCheckpoint(schedule) ? [] : schedule.resumeWith

@@ -85,11 +85,37 @@ sw_newest() {
 
 sw_bytes() { find -L "$1" -type f -exec ls -lnL {} + | awk '{ sum += $5 } END { printf "%.0f", sum }'; }
 
-# Run it in the command's working folder.
+# Of the checkpoints on stdin, those with a folder named by a word that only this run's command has, as
+# runs/wide/last.pt is by `--name wide`.
+sw_named_by_command() {
+  THEIRS=$(sw_neighbours | while IFS= read -r sw_other; do cat "$sw_other/places"; done) OWN=$(cat "$folder/places") awk -F / '
+    BEGIN {
+      for (at = split(ENVIRON["OWN"], words, "\n"); at > 0; at--) own[words[at]] = 1
+      for (at = split(ENVIRON["THEIRS"], words, "\n"); at > 0; at--) delete own[words[at]]
+      depth = split(ENVIRON["PWD"], words, "/")
+    }
+    { for (at = depth + 1; at < NF; at++) if (($at in own) && $at ~ /[a-zA-Z]/) { print; next } }'
+}
+
+# Of the checkpoints on stdin, those that lie in no folder which only a neighbour names.
+sw_unexplained() {
+  OWN=$(pwd -P; sw_places_of "$folder") TAKEN=$taken awk '
+    BEGIN {
+      for (at = split(ENVIRON["TAKEN"], places, "\n"); at > 0; at--) theirs[places[at]] = 1
+      for (at = split(ENVIRON["OWN"], places, "\n"); at > 0; at--) delete theirs[places[at]]
+    }
+    { for (place in theirs) if (index($0, place "/") == 1 && index(ENVIRON["PWD"] "/", place "/") != 1) next; print }'
+}
+
+# Run it in the command's working folder. It fails if there are checkpoints that may or may not be the run's.
 sw_find_checkpoint() {
   taken=$(sw_places_of_neighbours)
   sw_found=$(sw_named_in_logs | sort -u | sw_written_under)
   [ -n "$sw_found" ] || sw_found=$(sw_places_of "$folder" | sw_unshared | sw_written_under | sort -u)
-  [ -n "$sw_found" ] || sw_found=$(pwd -P | sw_unshared | sw_written_under)
-  [ -z "$sw_found" ] || sw_newest "$sw_found"
+  if [ -z "$sw_found" ]; then
+    sw_nearby=$({ pwd -P; sw_places_of "$folder"; } | grep -v -x / | sw_written_under | sort -u)
+    [ -n "$(pwd -P | sw_unshared)" ] && sw_found=$(pwd -P | sw_written_under)
+    [ -n "$sw_found" ] || sw_found=$(printf '%s\n' "$sw_nearby" | sw_named_by_command)
+  fi
+  if [ -n "$sw_found" ]; then sw_newest "$sw_found"; else [ -z "$(printf '%s\n' "$sw_nearby" | sw_unexplained)" ]; fi
 }

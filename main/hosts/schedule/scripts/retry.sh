@@ -21,16 +21,17 @@ sw_end_leftovers() {
 }
 
 # Prints `go` and the checkpoint, if any, when the next attempt may start. $1 is how many may follow the
-# first, $2 the failed one's exit status, $3 its pid, and $4 the GPUs.
+# first, $2 the failed one's exit status, $3 its pid, and $4 the GPUs. $5 is set if it needs the checkpoint.
 sw_wait_for_retry() {
-  retries=$1 status=$2 pid=$3 devices=$4 attempt=$(sw_attempts "$folder")
+  retries=$1 status=$2 pid=$3 devices=$4 needs_checkpoint=$5 attempt=$(sw_attempts "$folder")
   set -- $(sw_progress "$(sw_last_log "$folder")")
   before=$(sed -n 's/^[0-9]* end [0-9]* //p' "$folder/events" | tail -n 1)
   # Without a record of the attempts, there would be no end to them.
   sw_event end "$status" "$1" "$2" && [ "$attempt" -ge 1 ] || return 1
   [ "$attempt" -le "$retries" ] || { sw_event gave-up limit; return 1; }
 
-  checkpoint=$(sw_find_checkpoint)
+  # To start over could overwrite what the run has saved.
+  checkpoint=$(sw_find_checkpoint) || [ -z "$needs_checkpoint" ] || { sw_event gave-up checkpoint; return 1; }
   if [ -n "$before" ]; then
     sw_is_further "$1" "$2" $before
     case $? in

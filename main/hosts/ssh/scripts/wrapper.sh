@@ -210,7 +210,7 @@ may_retry() {
 
 attempt_until_done() {
   attempt ''
-  while may_retry && schedule sw_wait_for_retry "$retries" "$status" "$child" "$devices"; do
+  while may_retry && schedule sw_wait_for_retry "$retries" "$status" "$child" "$devices" "$needs_checkpoint"; do
     count=$((count + 1))
     log=$folder/output.$count.log marks=$folder/marks.$count
     export STEPWATCH_CHECKPOINT="$answer"
