@@ -91,7 +91,7 @@ sw_named_by_command() {
   THEIRS=$(sw_neighbours | while IFS= read -r sw_other; do cat "$sw_other/places"; done) OWN=$(cat "$folder/places") awk -F / '
     BEGIN {
       for (at = split(ENVIRON["OWN"], words, "\n"); at > 0; at--) own[words[at]] = 1
-      for (at = split(ENVIRON["THEIRS"], words, "\n"); at > 0; at--) delete own[words[at]]
+      for (at = split(ENVIRON["THEIRS"], words, "[\n/]"); at > 0; at--) delete own[words[at]]
       depth = split(ENVIRON["PWD"], words, "/")
     }
     { for (at = depth + 1; at < NF; at++) if (($at in own) && $at ~ /[a-zA-Z]/) { print; next } }'
@@ -115,7 +115,7 @@ sw_find_checkpoint() {
   if [ -z "$sw_found" ]; then
     sw_nearby=$({ pwd -P; sw_places_of "$folder"; } | grep -v -x / | sw_written_under | sort -u)
     [ -n "$(pwd -P | sw_unshared)" ] && sw_found=$(pwd -P | sw_written_under)
-    [ -n "$sw_found" ] || sw_found=$(printf '%s\n' "$sw_nearby" | sw_named_by_command)
+    [ -n "$sw_found" ] || sw_found=$(printf '%s\n' "$sw_nearby" | sw_unexplained | sw_named_by_command)
   fi
   if [ -n "$sw_found" ]; then sw_newest "$sw_found"; else [ -z "$(printf '%s\n' "$sw_nearby" | sw_unexplained)" ]; fi
 }
