@@ -1,6 +1,6 @@
 // Builds the three layers into dist/. The targets reach back to Node 18 and Chrome 114, so that
 // the result also runs in Electron 25.
-import { chmodSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, cpSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import react from '@vitejs/plugin-react'
@@ -96,5 +96,15 @@ await build({
     },
   },
 })
+// What `stepwatch mcp` draws its pictures with.
+for (const [from = '', name = ''] of [
+  ['@resvg/resvg-wasm/index_bg.wasm', 'resvg.wasm'],
+  ['@fontsource-variable/inter/LICENSE', 'inter-LICENSE'],
+  ...['latin', 'latin-ext', 'greek', 'cyrillic'].map((letters) => [
+    `@fontsource-variable/inter/files/inter-${letters}-wght-normal.woff2`,
+    `inter-${letters}.woff2`,
+  ]),
+])
+  cpSync(join(root, 'node_modules', from), join(root, 'dist/pictures', name))
 addShellHeader(join(root, manifest.bin.stepwatch))
 chmodSync(join(root, manifest.bin.stepwatch), 0o755)

@@ -30,6 +30,7 @@ import type { Correction, ExplainedKind, Explanation } from './reading'
 import type { Payload, RequestName } from './requests'
 import type { LogMatches, RunTable } from './run-table'
 import type { Dependency } from './schedule'
+import type { Selection } from './selection'
 import type { Sweep } from './sweep'
 
 export type { Payload, RequestName }
@@ -72,6 +73,7 @@ export interface Replies {
   'queue.move': { place: number }
   'runs.remove': null
   'runs.table': RunTable
+  'runs.select': Selection
   'runs.label': null
   'runs.delete': null
   'runs.restore': null
@@ -95,7 +97,8 @@ export interface Replies {
   'exports.checkTarget': null
   'uploads.discard': null
   'uploads.append': { path: string }
-  'series.points': { key: string; axis: Axis; points: [number, Value][] }
+  /** `reducedFrom` is how many points there were, if they were more than the limit. */
+  'series.points': { key: string; axis: Axis; points: [number, Value][]; reducedFrom?: number }
   'series.curves': Curve[]
   'series.adjust': null
   'logs.page': LogPage

@@ -1,6 +1,7 @@
 export const EXPORT_FORMATS = [
   'csv',
   'jsonl',
+  'parquet',
   'summary',
   'passport',
   'passport-json',

@@ -28,6 +28,8 @@ export const REPORTED_FIELDS = [
 export type ReportedRun = Pick<RunDetail, (typeof REPORTED_FIELDS)[number]> & {
   /** The log lines that show its ending, or else its last. */
   lines: string[]
+  /** Empty unless its samples were asked for. */
+  system: RunDetail['system']
   media: (MediaSummary & { items: MediaItem[] })[]
 }
 

@@ -25,6 +25,7 @@ export const log = count
 /** A saved host, an alias of the SSH config, `user@host`, or `local`. */
 export const host = text
 export const project = text.trim().max(200)
+export const tags = z.array(text.trim().min(1, 'A tag cannot be empty.').max(200)).max(200)
 export const port = count.min(1).max(65_535)
 export const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
 export const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])

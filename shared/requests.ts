@@ -32,12 +32,14 @@ import {
   run,
   runs,
   slot,
+  tags,
   text,
   threshold,
   upload,
   word,
 } from './request-fields'
 import { MAX_RETRIES } from './schedule'
+import { MAX_SELECTED_COLUMNS } from './selection'
 
 /** These read the catalog and nothing else, so an app answers them in a thread that never imports. */
 const queries = {
@@ -67,6 +69,20 @@ const queries = {
     /** A metric, by role or key: each row then says which of its series draws it. */
     charted: word.optional(),
   }),
+  /** Like `runs.table`, but with columns named as in a filter. */
+  'runs.select': z.object({
+    among: z.array(id).optional(),
+    filter: text.optional(),
+    takesArchived: z.boolean().optional(),
+    /** Left out, those that the filter and the order name. */
+    columns: z.array(word).max(MAX_SELECTED_COLUMNS).optional(),
+    /** Without `columns`, the table's usual ones too. */
+    addsUsual: z.boolean().optional(),
+    /** `-name` sorts downwards. Left out, the newest come first. */
+    sort: z.array(word).max(20).optional(),
+    offset: count.optional(),
+    limit: count.optional(),
+  }),
   'runs.compare': comparison,
   'runs.compareTable': comparison.extend({ format: z.enum(TABLE_FORMATS) }),
   /** Which setting matters for a metric's column. Without one, for the most telling. */
@@ -75,6 +91,7 @@ const queries = {
     run,
     key: text,
     axis: axis.optional(),
+    range: range.optional(),
     limit: count.min(1).optional(),
   }),
   'series.curves': z.object({
@@ -102,7 +119,13 @@ const queries = {
   'logs.explainNumber': z.object({ run, log, row: count, column: count }),
   'logs.rowAt': z.object({ log, offset: count }),
   'logs.search': z.object({ log, text: word, from: count }),
-  'logs.searchRuns': z.object({ runs, text: word, from: logCursor.optional() }),
+  /** `lines` is how many of each log's matches are quoted. */
+  'logs.searchRuns': z.object({
+    runs,
+    text: word,
+    from: logCursor.optional(),
+    lines: count.optional(),
+  }),
   'logs.rowOfStep': z.object({ run, step: z.number() }),
   'logs.stepOfRow': z.object({ run, log, row: count }),
 }
@@ -129,6 +152,8 @@ const otherReads = {
   'exports.start': z.object({
     runs,
     format: z.enum(EXPORT_FORMATS),
+    /** Adds the samples of CPU, memory and GPUs, which a bundle always has. */
+    withSystem: z.boolean().optional(),
     /** For a report: the keys of the media that it shows, and how its runs are compared. */
     media: z.array(word).max(100).optional(),
     compared: comparison.omit({ runs: true }).optional(),
@@ -210,7 +235,10 @@ const changes = {
       z.object({
         run,
         name: text.trim().min(1, 'A run needs a name.').max(500).optional(),
-        tags: z.array(text.trim().min(1).max(200)).max(200).optional(),
+        tags: tags.optional(),
+        /** Unlike `tags`, these leave what another client has just changed. */
+        addedTags: tags.optional(),
+        removedTags: tags.optional(),
         notes: text.optional(),
         color: count.optional(),
         archived: z.boolean().optional(),

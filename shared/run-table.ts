@@ -47,6 +47,8 @@ export interface FilterProblem {
   text: string
   from: number
   to: number
+  /** The filter may yet hold, once a run has logged that. */
+  isUnknownName?: true
 }
 
 export interface RunTable {

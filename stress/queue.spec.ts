@@ -48,9 +48,18 @@ for (let round = 1; round <= sized(1, 10); round++) {
       needs.map((count, at) =>
         stepwatch.json(
           'run',
-          ...['--detach', '--no-code', '--name', `r${at}`, '--gpus', String(count)],
+          '--detach',
+          '--no-code',
+          '--name',
+          `r${at}`,
+          '--gpus',
+          String(count),
           ...(at % 3 === 0 ? ['--host', 'box', '--cwd', stepwatch.folder] : []),
-          ...['--', 'sh', 'train.sh', `r${at}`, `1.${dice.below(10)}`],
+          '--',
+          'sh',
+          'train.sh',
+          `r${at}`,
+          `1.${dice.below(10)}`,
         ),
       ),
     )

@@ -10,7 +10,13 @@ const test = withGpus(base)
 const queue = (stepwatch, name, ...options) =>
   stepwatch.json(
     'run',
-    ...['--detach', '--name', name, ...options, '--', 'sh', '-c'],
+    '--detach',
+    '--name',
+    name,
+    ...options,
+    '--',
+    'sh',
+    '-c',
     `echo ${name} $CUDA_VISIBLE_DEVICES $CUDA_DEVICE_ORDER >>starts; ${untilFile(`end-${name}`)}`,
   )
 
@@ -60,8 +66,17 @@ test('a run starts after another has truly succeeded, or says why it never will'
     'echo step 1 loss 1 >>log; cp log metrics.log; echo step 2 loss nan >>metrics.log'
   await stepwatch.json(
     'run',
-    ...['--detach', '--name', 'train', '--after', 'prepare'],
-    ...['--watch', 'metrics.log', '--', 'sh', '-c', diverging],
+    '--detach',
+    '--name',
+    'train',
+    '--after',
+    'prepare',
+    '--watch',
+    'metrics.log',
+    '--',
+    'sh',
+    '-c',
+    diverging,
   )
   expect(await queue(stepwatch, 'score', '--after', 'train')).toMatchObject({
     state: 'queued',

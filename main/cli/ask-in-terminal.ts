@@ -6,16 +6,14 @@ import { plainText } from '@shared/ansi'
 import type { AskUser } from '../monitor/runtime/in-process'
 import { statusLine } from './terminal'
 
-const ask: AskUser = ({ kind, text }, signal) =>
-  new Promise((resolve) => {
+/** Null if the input ends, or the question is taken back. */
+export const askLine = (question: string, isSecret = false, signal?: AbortSignal) =>
+  new Promise<string | null>((resolve) => {
     statusLine.clear()
-    process.stderr.write(
-      `${plainText(text)}${kind === 'hostKey' ? '\nTrust this key and connect? (yes/no)' : ''} `,
-    )
+    process.stderr.write(`${plainText(question)} `)
     // The line editor turns the terminal's own echo off, and a secret gets no other.
     const echo = new Writable({
-      write: (bytes, _encoding, done) =>
-        kind === 'secret' ? done() : process.stderr.write(bytes, done),
+      write: (bytes, _encoding, done) => (isSecret ? done() : process.stderr.write(bytes, done)),
     })
     const lines = createInterface({
       input: process.stdin,
@@ -30,11 +28,19 @@ const ask: AskUser = ({ kind, text }, signal) =>
       lines.close()
     })
     lines.once('close', () => {
-      if (kind === 'secret' || typed === null) process.stderr.write('\n')
-      const isDeclined = typed === null || (kind === 'hostKey' && !/^y(es)?$/i.test(typed.trim()))
-      resolve(isDeclined ? null : { text: typed!, remember: false })
+      if (isSecret || typed === null) process.stderr.write('\n')
+      resolve(typed)
     })
   })
+
+export const isYes = (answer: string | null): boolean => /^y(es)?$/i.test(answer?.trim() ?? '')
+
+const ask: AskUser = async ({ kind, text }, signal) => {
+  const question = kind === 'hostKey' ? `${text}\nTrust this key and connect? (yes/no)` : text
+  const typed = await askLine(question, kind === 'secret', signal)
+  const isDeclined = typed === null || (kind === 'hostKey' && !isYes(typed))
+  return isDeclined ? null : { text: typed, remember: false }
+}
 
 /** A notice is renewed whenever the server says more, and only the news is printed. */
 const shownLines = new Set<string>()

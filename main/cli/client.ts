@@ -1,7 +1,7 @@
 // How a command reaches the monitor: through the contract, as a window does.
 import type { Payload, Replies, RequestName } from '@shared/contract'
 import { UsageError } from '@shared/errors'
-import type { RunDetail, RunSummary } from '@shared/model'
+import { isLive, type LogInfo, type RunDetail, type RunSummary } from '@shared/model'
 import { connect, type ConnectOptions } from '../monitor/runtime/in-process'
 import { askInTerminal, canAsk } from './ask-in-terminal'
 import { statusLine, warn } from './terminal'
@@ -59,6 +59,31 @@ export async function currentRun(ask: Ask, run: string): Promise<RunDetail> {
   await ifWritable(ask('runs.refresh', { run }))
   return ask('runs.get', { run })
 }
+
+/** Also looks whether its checkpoints are still there. */
+export async function checkedRun(ask: Ask, reference: string): Promise<RunDetail> {
+  const run = await currentRun(ask, reference)
+  if (run.checkpoints.length === 0) return run
+  await ifWritable(ask('runs.checkCheckpoints', { run: run.id }))
+  return ask('runs.get', { run: run.id })
+}
+
+/** A log that was written this recently may be about to grow, though it has not been seen to. */
+const JUST_WRITTEN_MS = 10_000
+
+/** Such a run has been packed up for another machine, and nothing here will ever start it. */
+export const isParked = (run: RunDetail): boolean =>
+  run.state === 'queued' && !run.job && !run.launch && run.phase !== null
+
+export function isOver(run: RunDetail): boolean {
+  if (run.importing !== null) return false
+  if (run.state === 'unknown') return Date.now() - (run.updatedAt ?? 0) > JUST_WRITTEN_MS
+  return !isLive(run.state) || isParked(run)
+}
+
+/** A retried command has a log for each attempt. */
+export const latestLog = ({ logs, launch }: RunDetail): LogInfo | undefined =>
+  launch?.schedule ? logs.toSorted((a, b) => b.id - a.id)[0] : logs[0]
 
 /** Working labels out reads the runs' settings, so it is done only where names collide. */
 export async function withLabels<Run extends RunSummary>(ask: Ask, runs: Run[]): Promise<Run[]> {

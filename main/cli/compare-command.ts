@@ -18,13 +18,15 @@ import {
   formatSetting,
   formatValue,
   formatWithUnit,
+  plural,
 } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import type { Axis } from '@shared/model'
-import { currentRun, withMonitor } from './client'
+import { requireChoice, someRuns, type WhereOption } from './choosing'
+import { currentRun, withMonitor, type Ask } from './client'
 import { colors, harmless, print, printJson, table } from './terminal'
 
-interface Options {
+interface Options extends WhereOption {
   x?: Axis
   at?: number
   by?: ComparedBy
@@ -139,6 +141,15 @@ function codeReport(
   return ['', harmless(summary), ...section('Environment', names, rows)]
 }
 
+const isComparable = (count: number) => count >= 2 && count <= MAX_COMPARED
+
+export async function comparedRuns(ask: Ask, named: string[], where?: string): Promise<string[]> {
+  if (where === undefined) return named
+  const runs = await someRuns(ask, named, { where })
+  if (isComparable(runs.length)) return runs.map(({ id }) => id)
+  throw new Error(`That is ${plural(runs.length, 'run')}. A comparison has 2 to ${MAX_COMPARED}.`)
+}
+
 /** Reads `adam=run1,run2`. The name ends at the first "=". */
 function parseGroup(text: string): HandGroup {
   const [, name = '', list = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? []
@@ -150,11 +161,10 @@ function parseGroup(text: string): HandGroup {
 
 export function compareCommand(named: string[], options: Options): Promise<number> {
   const groups = (options.group ?? []).map(parseGroup)
-  const references = [
-    ...named,
-    ...groups.flatMap(({ runs }) => runs).filter((run) => !named.includes(run)),
-  ]
-  if (references.length < 2 || references.length > MAX_COMPARED)
+  const grouped = groups.flatMap(({ runs }) => runs).filter((run) => !named.includes(run))
+  const { where } = options
+  if (where !== undefined) requireChoice(named, options)
+  else if (!isComparable(named.length + grouped.length))
     throw new UsageError(`Name from 2 to ${MAX_COMPARED} runs. The first is the baseline.`)
   if (options.by === 'best' && options.at !== undefined)
     throw new UsageError('Choose one of --at and --by best.')
@@ -163,6 +173,7 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
     ...(options.higher ?? []).map((metric) => [metric, 'higher']),
   ])
   return withMonitor(async (ask) => {
+    const references = await comparedRuns(ask, [...named, ...grouped], where)
     const runs: string[] = []
     let hasCode = true
     for (const reference of references) {

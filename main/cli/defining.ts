@@ -18,3 +18,6 @@ export const factOption = (): Option =>
 
 export const projectOption = (): Option =>
   new Option('--project <name>', "its project (default: its repository's or its folder's name)")
+
+export const whereOption = (): Option =>
+  new Option('--where <filter>', 'the runs that "ls" lists with this filter')

@@ -51,7 +51,7 @@ const SHOWN_FIGURES: [FigureId, string, FigureUnit][] = [
   ['cost', 'cost', 'dollars'],
 ]
 
-const stateOf = (run: RunSummary) =>
+export const stateOf = (run: RunSummary) =>
   STATE_COLORS[run.state](STATE_WORDS[run.state]) + (run.offline ? colors.dim(' (offline)') : '')
 const joined = (parts: (string | false | null)[]) => parts.filter(Boolean).join(' · ')
 
@@ -80,23 +80,40 @@ export function resultLine(run: RunSummary): string {
   return `${colors.bold(harmless(run.name))} ${stateOf(run)}${summary && ` · ${summary}`}${run.cause ? `\n${harmless(run.cause)}` : ''}`
 }
 
-export function runTable(runs: RunSummary[]): string {
+export interface AddedColumns {
+  heading: string[]
+  /** By the run's id. */
+  cells: Map<string, string[]>
+}
+
+export function runTable(runs: RunSummary[], added?: AddedColumns, sparklines?: string[]): string {
   const now = Date.now()
-  const header = ['ID', 'NAME', 'HOST', 'STATE', 'PROGRESS', 'LATEST', 'UPDATED', ''].map(
-    colors.dim,
-  )
+  const header = [
+    'ID',
+    'NAME',
+    'HOST',
+    'STATE',
+    'PROGRESS',
+    ...(added?.heading.map(harmless) ?? []),
+    ...(sparklines ? ['CURVE'] : []),
+    'LATEST',
+    'UPDATED',
+    '',
+  ].map(colors.dim)
   const progress = (run: RunSummary) =>
     run.totalSteps === null
       ? formatCount(run.step)
       : `${formatCount(run.step)}/${formatCount(run.totalSteps)}`
   return table([
     header,
-    ...runs.map((run) => [
+    ...runs.map((run, at) => [
       run.id,
       harmless(fullName(run)),
       run.host,
       stateOf(run),
       progress(run),
+      ...(added?.cells.get(run.id)?.map(harmless) ?? []),
+      ...(sparklines ? [colors.cyan(sparklines[at] ?? '')] : []),
       latestMetric(run),
       formatAgo(run.updatedAt, now),
       harmless(run.state === 'queued' ? (run.phase?.text ?? '') : (describeOutcome(run) ?? '')),

@@ -9,10 +9,12 @@ import type { ComparedBy } from '@shared/comparison'
 import { formatBytes, formatPercent, plural } from '@shared/display'
 import { codeOf, UsageError } from '@shared/errors'
 import type { ExportFormat } from '@shared/export'
-import { currentRun, withMonitor, type Ask } from './client'
+import { requireChoice, someRuns, type WhereOption } from './choosing'
+import { withMonitor, type Ask } from './client'
 import { harmless, print, printJson, statusLine } from './terminal'
 
-interface ExportOptions {
+interface ExportOptions extends WhereOption {
+  system?: boolean
   format: ExportFormat
   output?: string
   media?: string[]
@@ -24,6 +26,11 @@ interface ExportOptions {
 type Slices = AsyncGenerator<{ bytes: Buffer; share: number }>
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+const NOT_FOR_A_TERMINAL: Partial<Record<ExportFormat, string>> = {
+  bundle: 'A bundle is a zip file',
+  html: 'A report is a web page',
+  parquet: 'Parquet is a binary file',
+}
 const REFUSALS: Record<string, string> = {
   ENOENT: 'its folder does not exist',
   ENOTDIR: 'its folder does not exist',
@@ -98,22 +105,22 @@ async function save(ask: Ask, path: string, slices: Slices): Promise<number> {
 }
 
 export function exportCommand(references: string[], options: ExportOptions): Promise<number> {
+  requireChoice(references, options)
   const { output = '-', media, by, metric } = options
   const wantsJson = output === '-' ? options.json : output.endsWith('.json')
   const format = options.format === 'passport' && wantsJson ? 'passport-json' : options.format
-  if (format === 'bundle' && output === '-' && process.stdout.isTTY)
-    throw new UsageError('A bundle is a zip file. Name one with -o, or redirect the output.')
-  if (format === 'html' && output === '-' && process.stdout.isTTY)
-    throw new UsageError('A report is a web page. Name one with -o, or redirect the output.')
+  const unreadable = NOT_FOR_A_TERMINAL[format]
+  if (unreadable && output === '-' && process.stdout.isTTY)
+    throw new UsageError(`${unreadable}. Name one with -o, or redirect the output.`)
   if (format !== 'html' && (media?.length || by || metric))
     throw new UsageError('--media, --by and --metric are for --format html.')
   return withMonitor(async (ask) => {
-    const ids: string[] = []
-    for (const reference of references) ids.push((await currentRun(ask, reference)).id)
+    const ids = (await someRuns(ask, references, options)).map(({ id }) => id)
     const { download, runs } = await ask('exports.start', {
       runs: ids,
       format,
       media,
+      withSystem: options.system,
       compared: { by, metric },
     })
     const slices = slicesOf(ask, download)

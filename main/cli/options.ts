@@ -3,7 +3,15 @@ import { InvalidArgumentError } from 'commander'
 import { messageOf } from '@shared/errors'
 import { parseFact } from '@shared/facts'
 import type { Condition } from '@shared/findings'
-import { FACT_KEYS, PLAIN_AXES, type Axis, type FactValues } from '@shared/model'
+import {
+  FACT_KEYS,
+  PLAIN_AXES,
+  ROLES,
+  type Axis,
+  type FactKey,
+  type FactValues,
+  type Role,
+} from '@shared/model'
 import { parseCondition, parseDuration } from '@shared/stop-rules'
 import { parseTypedNumber } from '@shared/typed-number'
 
@@ -54,3 +62,36 @@ export function fact(text: string, earlier: FactValues = {}): FactValues {
 /** Anything but a plain axis names another series. */
 export const axis = (text: string): Axis =>
   PLAIN_AXES.find((plain) => plain === text) ?? `series:${text.replace(/^series:/, '')}`
+
+export function factKeys(text: string, earlier: FactKey[] = []): FactKey[] {
+  const key = FACT_KEYS.find((known) => known === text)
+  if (!key) throw new InvalidArgumentError(`It must be one of: ${FACT_KEYS.join(', ')}.`)
+  return [...earlier, key]
+}
+
+export function roles(text: string, earlier: [string, Role][] = []): [string, Role][] {
+  const [, key, name] = /^(.+)=(\w+)$/s.exec(text) ?? []
+  const role = ROLES.find((known) => known === name)
+  if (!role) throw new InvalidArgumentError(`Write KEY=ROLE, with one of: ${ROLES.join(', ')}.`)
+  return [...earlier, [key!, role]]
+}
+
+export function numberPlace(text: string): { kind: string; slot: number } {
+  const [, kind, slot] = /^(.+):(\d+)$/.exec(text) ?? []
+  if (!kind) throw new InvalidArgumentError('Write it as "corrections show" lists it.')
+  return { kind, slot: Number(slot) }
+}
+
+/** A comma inside parentheses or double quotes belongs to its name: `lr,ema(loss, 0.9)`. */
+export function names(text: string, earlier: string[] = []): string[] {
+  const found = ['']
+  let depth = 0
+  for (const [piece] of text.matchAll(/"[^"]*"|./gs)) {
+    depth += Number(piece === '(') - Number(piece === ')')
+    if (piece === ',' && depth <= 0) found.push('')
+    else found[found.length - 1] += piece
+  }
+  const own = found.map((name) => name.trim().replace(/^"([^"]*)"$/, '$1'))
+  if (own.includes('')) throw new InvalidArgumentError('Write names with commas between them.')
+  return [...earlier, ...own]
+}

@@ -1,9 +1,14 @@
 // The command line. Each command loads its own code, so that a short one starts fast.
-import { Command, CommanderError, Option } from 'commander'
+import { Argument, Command, CommanderError, Option } from 'commander'
 import { COMPARED_BY, TABLE_FORMATS } from '@shared/comparison'
 import { codeOf, messageOf, UsageError } from '@shared/errors'
 import { EXPORT_FORMATS } from '@shared/export'
 import { version } from '../../package.json'
+import {
+  defineEditCommands,
+  defineExpressionCommands,
+  defineReadingCommands,
+} from './define-editing'
 import { defineQueueCommands, defineRunCommand, defineSubmitCommands } from './define-launching'
 import {
   defineAlertCommands,
@@ -11,23 +16,24 @@ import {
   defineHostCommands,
   defineRuleCommands,
 } from './define-managing'
-import { factOption, projectOption, RUN, subcommand, type Finish } from './defining'
+import { factOption, projectOption, RUN, subcommand, whereOption, type Finish } from './defining'
 import { examplesOf } from './examples'
-import { axis, number, repeated, seconds, wholeNumber } from './options'
+import { axis, names, number, repeated, seconds, wholeNumber } from './options'
 import { meantBy } from './suggestions'
 import { warn } from './terminal'
 
-/** The two ways to show the screens. They live above the CLI, so they are handed in. */
-export interface Screens {
+/** The other clients. They live above the CLI, so they are handed in. */
+export interface Clients {
   openApp(): Promise<number>
   serve(options: { port: number; json?: boolean }): Promise<number>
+  serveAgent(options: { allowChanges?: boolean }): Promise<number>
 }
 
 const queries = () => import('./query-commands')
 const controls = () => import('./control-commands')
 const additions = () => import('./add-command')
 
-function defineCommands(program: Command, screens: Screens, finish: Finish): void {
+function defineCommands(program: Command, clients: Clients, finish: Finish): void {
   const command = (name: string, description: string) => subcommand(program, name, description)
   const byOption = () =>
     new Option(
@@ -62,12 +68,22 @@ function defineCommands(program: Command, screens: Screens, finish: Finish): voi
       '[filter...]',
       "words and expressions, such as gpt2 state:failed 'lr<1e-3'; !tag:old negates",
     )
+    .option('--columns <columns>', "such as lr,best.val_loss,'val_loss - loss',setting.*", names)
+    .option('--sort <columns>', 'the lowest first, or with a minus the highest', names)
+    .option('--limit <count>', 'only the first so many', wholeNumber(0))
+    .addOption(new Option('--format <format>', 'a table to hand over').choices(['csv', 'markdown']))
     .option('--watch', 'keep the list up to date')
-    .action(async (filter, options) => finish(await (await queries()).lsCommand(filter, options)))
+    .action(async (filter, options) =>
+      finish(await (await import('./ls-command')).lsCommand(filter, options)),
+    )
 
   command('show', 'show one run')
     .argument('<run>', RUN)
-    .action(async (run, options) => finish(await (await queries()).showCommand(run, options)))
+    .option('--fields <fields>', 'only these, such as state,settings.lr,series.loss.min', names)
+    .option('--watch', 'draw its curves and its last lines, until it ends')
+    .action(async (run, options) =>
+      finish(await (await import('./show-command')).showCommand(run, options)),
+    )
 
   command('series', "print a metric's points")
     .argument('<run>', RUN)
@@ -100,8 +116,18 @@ function defineCommands(program: Command, screens: Screens, finish: Finish): voi
     .option('-f, --follow', 'keep printing until the run ends')
     .action(async (run, options) => finish(await (await queries()).logsCommand(run, options)))
 
+  command('search', 'find text in the logs of all runs, in any case')
+    .argument('<text>')
+    .argument('[run...]', `only in these: ${RUN}`)
+    .addOption(whereOption())
+    .option('-n, --lines <count>', 'how many lines to print for each run', wholeNumber(0), 5)
+    .action(async (text, runs, options) =>
+      finish(await (await import('./search-command')).searchCommand(text, runs, options)),
+    )
+
   command('compare', 'say which run is ahead, what differs, and whether the gap is noise')
     .argument('[run...]', `${RUN}; the first is the baseline`)
+    .addOption(whereOption())
     .option('--metric <key>', 'the key or role that the verdict is about')
     .option('--x <axis>', 'step, epoch, time, tokens, flops, point, or another key', axis)
     .option('--at <x>', 'where to compare (default: the furthest that all have reached)', number)
@@ -124,9 +150,11 @@ function defineCommands(program: Command, screens: Screens, finish: Finish): voi
 
   command(
     'export',
-    'write runs as CSV, JSON lines, a summary, a passport, a patch of their code, a web page, or a bundle that "add" opens',
+    'write runs as CSV, JSON lines, Parquet, a summary, a passport, a patch of their code, a web page, or a bundle that "add" opens',
   )
-    .argument('<run...>', RUN)
+    .argument('[run...]', RUN)
+    .addOption(whereOption())
+    .option('--system', 'add the samples of CPU, memory and GPUs')
     .addOption(new Option('--format <format>', 'what to write (required)').choices(EXPORT_FORMATS))
     .option('-o, --output <path>', 'the file to write (default: standard output)')
     .option('--media <key>', 'media for the web page to show; may be repeated', repeated)
@@ -138,18 +166,28 @@ function defineCommands(program: Command, screens: Screens, finish: Finish): voi
       finish(await (await import('./export-command')).exportCommand(runs, options))
     })
 
-  command('wait', 'wait for a run to end; exits with 0 if it succeeded, 1 if not, 124 on time-out')
-    .argument('<run>', RUN)
+  command('wait', 'wait for runs to end; exits with 0 if all succeeded, 1 if not, 124 on time-out')
+    .argument('[run...]', RUN)
+    .addOption(whereOption())
+    .option(
+      '--until <filter>',
+      "wait only until this holds, such as 'step>=1000'; 1 if it never does",
+    )
     .option('--timeout <seconds>', 'give up after this long', seconds)
-    .action(async (run, options) => finish(await (await controls()).waitCommand(run, options)))
+    .action(async (runs, options) => finish(await (await controls()).waitCommand(runs, options)))
 
-  command('cancel', 'ask a run to stop, and kill it if it does not')
-    .argument('<run>', RUN)
+  command('cancel', 'ask runs to stop, and kill them if they do not')
+    .argument('[run...]', RUN)
+    .addOption(whereOption())
+    .option('-y, --yes', 'with --where, do not ask first')
     .option('--timeout <seconds>', 'how long to wait before the kill (default: 120)', seconds)
-    .action(async (run, options) => finish(await (await controls()).cancelCommand(run, options)))
+    .action(async (runs, options) => finish(await (await controls()).cancelCommand(runs, options)))
 
-  command('rm', 'remove runs from the catalog; their source files stay')
-    .argument('<run...>', RUN)
+  command('rm', 'remove runs from the catalog for good; their source files stay')
+    .argument('[run...]', RUN)
+    .addOption(whereOption())
+    .option('-y, --yes', 'with --where, do not ask first')
+    .option('--trash', 'move them to the Trash instead, from which "restore" takes them')
     .action(async (runs, options) => finish(await (await controls()).rmCommand(runs, options)))
 
   command('serve', 'serve the app to a browser on this machine')
@@ -158,7 +196,27 @@ function defineCommands(program: Command, screens: Screens, finish: Finish): voi
       'the port to listen on (default: any free one)',
       wholeNumber(0, 65_535),
     )
-    .action(async ({ port = 0, json }) => finish(await screens.serve({ port, json })))
+    .action(async ({ port = 0, json }) => finish(await clients.serve({ port, json })))
+
+  program
+    .command('mcp')
+    .description('answer a coding agent over standard input and output')
+    .option('--allow-changes', 'also let it edit and cancel runs')
+    .action(async (options) => finish(await clients.serveAgent(options)))
+
+  program
+    .command('completion')
+    .description("print the script that completes commands and runs' names in a shell")
+    .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell) => {
+      process.stdout.write((await import('./completion/scripts')).COMPLETION_SCRIPTS[shell]!)
+    })
+
+  program
+    .command('__complete [word...]', { hidden: true })
+    .action(async (words) =>
+      finish(await (await import('./completion/candidates')).completeCommand(program, words)),
+    )
 
   program
     .command('record <folder>', { hidden: true })
@@ -172,7 +230,7 @@ function complaintOf(text: string, program: Command, words: string[]): string {
 }
 
 /** Returns the exit status. */
-export async function runCli(words: string[], screens: Screens): Promise<number> {
+export async function runCli(words: string[], clients: Clients): Promise<number> {
   // `stepwatch ls | head` closes the pipe early, which is no error. But two commands must go on,
   // since their exit status is a run's.
   const tellsOfRun = words[0] === 'run' || words[0] === 'wait'
@@ -191,7 +249,10 @@ export async function runCli(words: string[], screens: Screens): Promise<number>
     .exitOverride()
   const finish: Finish = (result) => (status = result)
   defineRunCommand(program, finish)
-  defineCommands(program, screens, finish)
+  defineCommands(program, clients, finish)
+  defineEditCommands(program, finish)
+  defineReadingCommands(program, finish)
+  defineExpressionCommands(program, finish)
   defineQueueCommands(program, finish)
   defineSubmitCommands(program, finish)
   defineRuleCommands(program, finish)
@@ -200,7 +261,7 @@ export async function runCli(words: string[], screens: Screens): Promise<number>
   defineCatalogCommands(program, finish)
 
   try {
-    if (words.length === 0) return await screens.openApp()
+    if (words.length === 0) return await clients.openApp()
     // `stepwatch --json ls` means `stepwatch ls --json`.
     const ordered =
       words[0] === '--json' && words.length > 1 ? [words[1]!, '--json', ...words.slice(2)] : words

@@ -1,76 +1,16 @@
-// The commands that show what the catalog holds: `ls`, `show`, `series` and `logs`.
+// The commands that print what a run has logged: `series` and `logs`.
 import { setTimeout as pause } from 'node:timers/promises'
 import { plainText } from '@shared/ansi'
-import { UsageError } from '@shared/errors'
-import type { Axis, LogInfo, RunSummary } from '@shared/model'
-import {
-  currentRun,
-  ifWritable,
-  logInFor,
-  noteIfWatched,
-  withLabels,
-  withMonitor,
-  type Ask,
-} from './client'
-import { isOver } from './control-commands'
-import { runReport, runTable } from './describe'
-import { print, printJson, usesColor, warn } from './terminal'
+import type { Axis, LogInfo } from '@shared/model'
+import { currentRun, isOver, logInFor, noteIfWatched, withMonitor, type Ask } from './client'
+import { print, usesColor } from './terminal'
 
 interface JsonOption {
   json?: boolean
 }
 
-const WATCH_MS = 1000
 const FOLLOW_MS = 250
 const PAGE_ROWS = 5000
-
-/** A wrong filter is shown with its faulty part underlined. */
-async function matchingRuns(ask: Ask, filter: string): Promise<RunSummary[]> {
-  const { runs } = await ask('runs.list', {})
-  if (filter === '') return runs.filter((run) => !run.archived)
-  const { problem, groups } = await ask('runs.table', { filter, columns: [] })
-  if (problem) {
-    const underline = ' '.repeat(problem.from) + '^'.repeat(problem.to - problem.from)
-    throw new UsageError(`${problem.text}\n  ${filter}\n  ${underline}`)
-  }
-  const ids = new Set(groups[0]!.rows.map(({ id }) => id))
-  return runs.filter(({ id }) => ids.has(id))
-}
-
-export function lsCommand(
-  filter: string[],
-  options: JsonOption & { watch?: boolean },
-): Promise<number> {
-  const words = filter.join(' ').trim()
-  return withMonitor(async (ask) => {
-    for (let shown = ''; ; await pause(WATCH_MS)) {
-      await ifWritable(ask('runs.refresh', {}))
-      const runs = await withLabels(ask, await matchingRuns(ask, words))
-      const none =
-        words.length > 0 ? 'No run matches.' : 'No runs yet. Try: stepwatch run -- python train.py'
-      const text = options.json ? JSON.stringify(runs) : runs.length > 0 ? runTable(runs) : none
-      if (text !== shown && options.json) printJson(runs)
-      else if (text !== shown)
-        print(options.watch && process.stdout.isTTY ? `\x1b[H\x1b[2J${text}` : text)
-      shown = text
-      if (!options.watch) return 0
-    }
-  })
-}
-
-export function showCommand(reference: string, options: JsonOption): Promise<number> {
-  return withMonitor(async (ask) => {
-    let run = await currentRun(ask, reference)
-    if (run.checkpoints.length > 0) {
-      await ifWritable(ask('runs.checkCheckpoints', { run: run.id }))
-      run = await ask('runs.get', { run: run.id })
-    }
-    if (options.json) printJson(run)
-    else print(runReport(run))
-    if (!options.json) run.warnings.forEach((warning) => warn(warning))
-    return 0
-  })
-}
 
 export function seriesCommand(
   reference: string,

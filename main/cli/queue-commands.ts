@@ -2,8 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import { formatAgo, fullName } from '@shared/display'
 import { inQueueOrder } from '@shared/schedule'
-import { currentRun, ifWritable, withLabels, withMonitor } from './client'
-import { isOver } from './control-commands'
+import { isOver, currentRun, ifWritable, withLabels, withMonitor } from './client'
 import { colors, harmless, print, printJson, table } from './terminal'
 
 interface JsonOption {

@@ -12,6 +12,10 @@ const SYNONYMS: Record<string, string[]> = {
   show: ['status', 'info'],
   logs: ['tail'],
   compare: ['diff'],
+  edit: ['tag', 'rename', 'archive'],
+  search: ['grep', 'find'],
+  join: ['merge'],
+  restore: ['trash', 'undelete'],
   serve: ['web', 'ui'],
 }
 const LAUNCHER = /^(python[\d.]*|torchrun|accelerate|deepspeed|uv|bash|sh)$|\.(py|sh)$/

@@ -13,12 +13,22 @@ export function print(text: string): void {
   process.stdout.write(`${text}\n`)
 }
 
-export const printJson = (value: unknown): void =>
-  print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined))
+export const jsonText = (value: unknown): string =>
+  JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined)
+
+export const printJson = (value: unknown): void => print(jsonText(value))
 
 export function warn(text: string): void {
   statusLine.clear()
   process.stderr.write(`stepwatch: ${plainText(text)}\n`)
+}
+
+const warned = new Set<string>()
+
+/** For a command that looks again and again. */
+export function warnOnce(text: string): void {
+  if (!warned.has(text)) warn(text)
+  warned.add(text)
 }
 
 /** One line on stderr that is drawn over, if anyone is there to see it. */

@@ -92,6 +92,11 @@ export class RunView {
     return this.resolved.system
   }
 
+  /** Those, or else the samples that its tracker took. */
+  get shownSystem(): Metric[] {
+    return this.resolved.shownSystem
+  }
+
   get scale(): WorkScale {
     if (this.knownScale) return this.knownScale
     const facts = this.facts()

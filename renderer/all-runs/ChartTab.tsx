@@ -10,7 +10,7 @@ import { useChartSettings } from '../charts/chart-settings'
 import { ChartControls } from '../charts/ChartControls'
 import { openRun } from '../route'
 import { EmptyState } from '../ui/EmptyState'
-import { COLORS } from '../ui/palette'
+import { COLORS } from '@shared/charts/palette'
 import { metricLabel } from './columns'
 import { changeTableView, useTableView } from './table-view'
 

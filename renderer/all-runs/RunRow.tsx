@@ -3,7 +3,7 @@ import { formatMoment, formatSetting, fullName, STATE_WORDS } from '@shared/disp
 import type { Curve, RunSummary, Setting } from '@shared/model'
 import type { Column } from '@shared/run-table'
 import { openRun } from '../route'
-import { paletteColor } from '../ui/palette'
+import { paletteColor } from '@shared/charts/palette'
 import { lookOfColumn } from './columns'
 import { Sparkline } from './Sparkline'
 import { TestMark } from './TestMark'

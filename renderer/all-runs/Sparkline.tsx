@@ -1,6 +1,6 @@
 import { leadingSeries } from '@shared/leading-series'
 import type { Curve, RunSummary } from '@shared/model'
-import { paletteColor } from '../ui/palette'
+import { paletteColor } from '@shared/charts/palette'
 
 export const SPARKLINE = { width: 72, height: 20, columns: 24 }
 

@@ -6,7 +6,12 @@ import { LimitsField } from '../ui/LimitsField'
 import { saveBlob } from '../ui/save-blob'
 import { TextField } from '../ui/TextField'
 import { addressOf, pdfOf, pngOf, svgOf } from './figure-files'
-import { FIGURE_WIDTHS, MAX_LEGEND_ENTRIES, type FigureStyle, type Picture } from './figure-frame'
+import {
+  FIGURE_WIDTHS,
+  MAX_LEGEND_ENTRIES,
+  type FigureStyle,
+  type Picture,
+} from '@shared/charts/figure-frame'
 
 interface Props {
   fileName: string

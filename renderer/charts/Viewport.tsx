@@ -3,7 +3,7 @@
 import type { RefObject } from 'react'
 import { useStore } from 'zustand'
 import type { DrawnAxis } from '@shared/model'
-import { ticksAlong } from './axis-words'
+import { ticksAlong } from '@shared/charts/axis-words'
 import type { ChartLink, Range } from './chart-link'
 import { frameOver, type Frame } from './frame'
 import type { DrawnLine, PickedPoint } from './lines'

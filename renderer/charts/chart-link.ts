@@ -1,6 +1,7 @@
 import { createStore, type StoreApi } from 'zustand'
+import type { Range } from '@shared/charts/scales'
 
-export type Range = [from: number, to: number]
+export type { Range }
 
 /** What a set of charts has in common. Only the user changes it, so new data never moves a zoom. */
 export interface LinkState {

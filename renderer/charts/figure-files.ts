@@ -1,5 +1,5 @@
 // Turns a figure into a file.
-import { POINTS_PER_INCH, type Picture } from './figure-frame'
+import { POINTS_PER_INCH, type Picture } from '@shared/charts/figure-frame'
 
 const DOTS_PER_INCH = 600
 const MOST_DOTS = 4200

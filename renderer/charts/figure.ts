@@ -2,8 +2,8 @@
 import type { DrawnAxis } from '@shared/model'
 import { smooth } from '@shared/smoothing'
 import { unbroken, type Points } from '@shared/traces'
-import { dashOf, printColor } from '../ui/palette'
-import { labelled, ticksAlong } from './axis-words'
+import { dashOf, printColor } from '@shared/charts/palette'
+import { labelled, ticksAlong } from '@shared/charts/axis-words'
 import type { Range } from './chart-link'
 import { bandOutline } from './draw'
 import {
@@ -12,9 +12,10 @@ import {
   type FigureContents,
   type FigureStyle,
   type Picture,
-} from './figure-frame'
+} from '@shared/charts/figure-frame'
 import type { DrawnLine } from './lines'
 import { plotScales, type ScaleOptions } from './plot-scales'
+import { measuredWidth } from './text-width'
 
 export interface ChartFigure {
   lines: DrawnLine[]
@@ -92,5 +93,6 @@ export function figureOf({ lines, axis, shown, look }: ChartFigure, style: Figur
       draw,
     },
     style,
+    measuredWidth,
   )
 }

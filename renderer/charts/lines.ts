@@ -1,7 +1,7 @@
 // A chart's curves as they are drawn, and finding the point under the cursor.
 import type { Curve, LogPlace, Trace, Value } from '@shared/model'
 import { indexUpTo, scaled } from '@shared/traces'
-import { colorVariable } from '../ui/palette'
+import { colorVariable } from '@shared/charts/palette'
 import type { Range } from './chart-link'
 
 export interface ChartLine {

@@ -5,7 +5,7 @@ import type { DrawnAxis } from '@shared/model'
 import type { Range } from './chart-link'
 import type { ChartSettings } from './chart-settings'
 import { valuesIn, type DrawnLine } from './lines'
-import { limitedTo, logXScale, xScale, yScale, type Scale } from './scales'
+import { limitedTo, logXScale, xScale, yScale, type Scale } from '@shared/charts/scales'
 
 const NO_VALUES: Scale = { domain: [1, 10], ticks: [] }
 const TICK_SPACING = { x: 80, y: 42 }

@@ -23,7 +23,7 @@ import {
 } from '@shared/display'
 import type { Axis } from '@shared/model'
 import { TestMark } from '../all-runs/TestMark'
-import { paletteColor } from '../ui/palette'
+import { paletteColor } from '@shared/charts/palette'
 import { turnDirection } from './directions'
 import { BestPlaces } from './Verdict'
 

@@ -1,6 +1,6 @@
 // Prepares a comparison for the screen.
 import type { ComparedSetting, Comparison } from '@shared/comparison'
-import { distinctColors } from '../ui/palette'
+import { distinctColors } from '@shared/charts/palette'
 
 const FEW_CONTENDERS = 3
 

@@ -1,8 +1,9 @@
-import { labelled } from '../charts/axis-words'
-import { element, framedFigure, type FigureStyle, type Picture } from '../charts/figure-frame'
-import { limitedTo, yScale } from '../charts/scales'
+import { labelled } from '@shared/charts/axis-words'
+import { element, framedFigure, type FigureStyle, type Picture } from '@shared/charts/figure-frame'
+import { limitedTo, yScale } from '@shared/charts/scales'
 import type { SettingScale } from '../sweep/setting-scale'
-import { printColor } from '../ui/palette'
+import { printColor } from '@shared/charts/palette'
+import { measuredWidth } from '../charts/text-width'
 
 interface Dot {
   x: number
@@ -47,5 +48,6 @@ export function scatterFigure(
         ),
     },
     style,
+    measuredWidth,
   )
 }

@@ -13,6 +13,7 @@ const FORMATS = EXPORT_FORMATS.filter((format) => format !== 'patch' && format !
 const FORMAT_WORDS: Record<(typeof FORMATS)[number], { name: string; use: string }> = {
   csv: { name: 'CSV', use: 'Every point, a column per metric. For a spreadsheet or pandas.' },
   jsonl: { name: 'JSON lines', use: 'Every point, with the text of printed dicts. For scripts.' },
+  parquet: { name: 'Parquet', use: 'The same table as the CSV, typed and small. For notebooks.' },
   summary: { name: 'Summary', use: 'Counts, the latest values and the step time, as JSON.' },
   passport: {
     name: 'Passport',
@@ -24,7 +25,8 @@ const FORMAT_WORDS: Record<(typeof FORMATS)[number], { name: string; use: string
 
 export function ExportDialog({ runs, onClose }: { runs: string[]; onClose(): void }) {
   const [format, setFormat] = useState<ExportFormat>('csv')
-  const { run, isBusy, error, share } = useDownload({ runs, format }, onClose)
+  const [withSystem, setWithSystem] = useState(false)
+  const { run, isBusy, error, share } = useDownload({ runs, format, withSystem }, onClose)
 
   return (
     <Dialog
@@ -47,6 +49,15 @@ export function ExportDialog({ runs, onClose }: { runs: string[]; onClose(): voi
             </label>
           ))}
         </fieldset>
+        <label className="row">
+          <input
+            type="checkbox"
+            checked={withSystem || format === 'bundle'}
+            disabled={isBusy || format === 'bundle'}
+            onChange={(event) => setWithSystem(event.target.checked)}
+          />
+          With the samples of CPU, memory and GPUs
+        </label>
         {isBusy && <ProgressBar share={share} color="var(--accent)" label="Export progress" />}
         <FormError error={error} />
         <div className="actions">

@@ -4,7 +4,7 @@ import type { Gpu, GpuProcess } from '@shared/gpus'
 import type { HostInfo } from '@shared/hosts'
 import { useRuns } from '../api/runs'
 import { openRun } from '../route'
-import { paletteColor } from '../ui/palette'
+import { paletteColor } from '@shared/charts/palette'
 import { ProgressBar } from '../ui/ProgressBar'
 
 const HEADINGS = ['Busy', 'Memory', 'Power', 'Temp.', 'Used by']

@@ -1,7 +1,7 @@
 import '../compare/compare.css'
 import '../run/run.css'
 import './report.css'
-import { useMemo, useState } from 'react'
+import { Fragment, useMemo, useState } from 'react'
 import type { Comparison } from '@shared/comparison'
 import {
   describeOutcome,
@@ -23,6 +23,7 @@ import { createStepLink } from '../media/step-link'
 import { planCharts } from '../run/chart-plan'
 import { Pairs } from '../run/Pairs'
 import { RunCharts, stepExtent } from '../run/RunCharts'
+import { SystemCharts } from '../run/SystemCharts'
 import { Tiles } from '../run/Tiles'
 
 function Ending({ run, name }: { run: ReportedRun; name: string }) {
@@ -130,6 +131,14 @@ export function ReportPage({ report }: { report: Report }) {
           <CompareMedia runs={runs} media={runs.map(({ media }) => media)} link={stepLink} />
         </>
       )}
+      {runs
+        .filter(({ system }) => system.length > 0)
+        .map((run) => (
+          <Fragment key={run.id}>
+            <h2 className="name">{comparison ? `System: ${run.name}` : 'System'}</h2>
+            <SystemCharts run={run} />
+          </Fragment>
+        ))}
       {comparison && <h2>Notes and endings</h2>}
       {comparison && endings}
       <div className="config-tab">

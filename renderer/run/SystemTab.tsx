@@ -1,9 +1,6 @@
-import { useState } from 'react'
 import { isLive, type RunDetail } from '@shared/model'
-import { Chart } from '../charts/Chart'
-import { createChartLink } from '../charts/chart-link'
 import { EmptyState } from '../ui/EmptyState'
-import { planSystemCharts } from './system-plan'
+import { SystemCharts } from './SystemCharts'
 import { Throttling } from './Throttling'
 
 function NoSamples({ run }: { run: RunDetail }) {
@@ -24,17 +21,12 @@ function NoSamples({ run }: { run: RunDetail }) {
 }
 
 export function SystemTab({ run }: { run: RunDetail }) {
-  const [link] = useState(createChartLink)
   if (run.system.length === 0) return <NoSamples run={run} />
   return (
     <div className="system-tab">
       {run.gpuNote && <p className="card notice muted">{run.gpuNote}</p>}
       <Throttling run={run} />
-      <div className="system-charts">
-        {planSystemCharts(run.id, run.system).map(({ title, lines }) => (
-          <Chart key={title} title={title} lines={lines} axis="time" link={link} isPlain />
-        ))}
-      </div>
+      <SystemCharts run={run} />
       <p className="muted">
         CPU and memory are summed over the run's processes, so pages that they share count once for
         each. A GPU is shown whole, with whatever else runs on it.

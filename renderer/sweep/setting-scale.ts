@@ -1,9 +1,9 @@
 // Lays the values of a setting or a metric along an axis.
 import { formatSetting, formatValue } from '@shared/display'
 import type { Setting } from '@shared/model'
-import { labelled } from '../charts/axis-words'
+import { labelled } from '@shared/charts/axis-words'
 import type { Range } from '../charts/chart-link'
-import { yScale } from '../charts/scales'
+import { yScale } from '@shared/charts/scales'
 
 export interface SettingScale {
   domain: Range

@@ -9,7 +9,7 @@ import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { FormError } from '../ui/FormError'
 import { useNow } from '../ui/hooks'
-import { paletteColor } from '../ui/palette'
+import { paletteColor } from '@shared/charts/palette'
 import { singleClick } from '../ui/single-click'
 import { toastError } from '../ui/Toasts'
 

@@ -1,6 +1,6 @@
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { Dialog } from './Dialog'
-import { paletteColor } from './palette'
+import { paletteColor } from '@shared/charts/palette'
 
 export interface Choice {
   id: string

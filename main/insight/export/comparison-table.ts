@@ -9,10 +9,10 @@ import {
 } from '@shared/comparison'
 import { describeX, formatValue } from '@shared/display'
 import { median } from '@shared/statistics'
+import { csvCell, markdownRows, markdownText } from '@shared/table-text'
 import { maskText } from '../../model/secrets/masking'
 import { badness } from '../compare/verdict'
 import { latexText } from './latex-text'
-import { csvCell } from './rows'
 
 /** More would not fit a page. The CSV has all. */
 const MAX_METRICS = { ofRuns: 6, ofGroups: 4 }
@@ -26,15 +26,15 @@ interface Dialect {
 }
 
 const MARKDOWN: Dialect = {
-  text: (text) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|~&$#!]/g, '\\$&'),
+  text: markdownText,
   number(mean, spread, isBest) {
     const text = spread === null ? mean : `${mean} ± ${spread}`
     return isBest ? `**${text}**` : text
   },
   arrows: { lower: ' ↓', higher: ' ↑', neither: '' },
   layOut(caption, heading, rows) {
-    const rule = heading.map((_, at) => (at === 0 ? ':--' : '--:'))
-    return [...[heading, rule, ...rows].map((row) => `| ${row.join(' | ')} |`), '', caption]
+    const isNumeric = heading.map((_, at) => at > 0)
+    return [...markdownRows(heading, rows, isNumeric), '', caption]
   },
 }
 

@@ -133,6 +133,14 @@ function belongTogether(row: Moment, next: Moment, { holdsDict }: PointSource): 
   )
 }
 
+/** A sample counts itself, and that count must not pass for a step of training. */
+export function* samplesOf(source: PointSource): Generator<Moment> {
+  for (const moment of momentsOf(source))
+    yield { ...moment, attempt: NaN, superseded: false, step: NaN, epoch: NaN, lines: [] }
+}
+
+export const isSample = ({ attempt }: Moment): boolean => Number.isNaN(attempt)
+
 /** Attempt by attempt. It holds one chunk of each series at a time. */
 export function* momentsOf(source: PointSource): Generator<Moment> {
   const parts = source.metrics.flatMap((metric) => metric.parts.map((part) => ({ metric, part })))

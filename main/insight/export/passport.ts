@@ -23,7 +23,7 @@ const PASSPORT_VERSION = 1
 
 const isoTime = (time: number | null) => (time === null ? null : new Date(time).toISOString())
 
-export function passportOf(view: RunView, now: number) {
+export function passportOf(view: RunView, now: number, withSystem: boolean) {
   const run = detailOf(view, now)
   const { figures, timeSplit, loss, cautions } = efficiencyOf(view, run, now)
   const { launch } = run
@@ -73,6 +73,9 @@ export function passportOf(view: RunView, now: number) {
         lastStep,
         source: view.filesOf(key),
       })),
+    ...(withSystem && {
+      system: run.system.map(({ key, unit, count, min, max }) => ({ key, unit, count, min, max })),
+    }),
     efficiency: Object.fromEntries(
       Object.entries(figures).filter(([id]) => !(hasEnded && id.endsWith('AtEnd'))),
     ),
@@ -190,6 +193,18 @@ export function passportMarkdown(run: Passport): string {
         ...run.remarks,
         ...unknown.map((one) => `${one.label} is not known. ${describeMissing(one)}.`),
       ]),
+    ),
+    ...section(
+      'System',
+      table(
+        ['Reading', 'Samples', 'Lowest', 'Highest'],
+        (run.system ?? []).map(({ key, unit, count, min, max }) => [
+          key,
+          formatCount(count),
+          formatWithUnit(min, unit),
+          formatWithUnit(max, unit),
+        ]),
+      ),
     ),
     ...section(
       'Facts',

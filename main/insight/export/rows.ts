@@ -1,5 +1,6 @@
 // Writes moments as CSV and as JSON lines.
 import { toValue, type RunDetail, type Setting } from '@shared/model'
+import { csvCell } from '@shared/table-text'
 import { isDate } from '../../model/points'
 import { maskText } from '../../model/secrets/masking'
 import { known } from '../../model/steps'
@@ -10,12 +11,15 @@ export interface ExportedRun {
   /** With its secrets masked. */
   detail: RunDetail
   metrics: Metric[]
+  /** Of CPU, memory and GPUs. Null unless they were asked for. */
+  samples: Metric[] | null
+  /** The samples come last, with a time but no step or attempt. */
   moments(): Iterable<Moment>
   /** The fields of the moment's printed dict that are not numbers, masked. */
   textOf(moment: Moment): [name: string, value: Setting][]
 }
 
-const PLACE_COLUMNS = [
+export const PLACE_COLUMNS = [
   'run',
   'run_id',
   'attempt',
@@ -26,17 +30,23 @@ const PLACE_COLUMNS = [
   'elapsed_s',
 ]
 
-function placeOf({ name, id, startedAt }: RunDetail, moment: Moment): Setting[] {
+const isoTime = (time: number) => new Date(time).toJSON()
+
+export function placeOf<Time>(
+  { name, id, startedAt }: RunDetail,
+  moment: Moment,
+  timeOf: (time: number) => Time,
+): (Setting | Time)[] {
   const { attempt, superseded, step, stepIsEpoch, epoch, time } = moment
   const hasDate = isDate(known(time))
   return [
     name,
     id,
-    attempt,
+    known(attempt),
     superseded,
     stepIsEpoch ? null : known(step),
     known(epoch),
-    hasDate ? new Date(time).toJSON() : null,
+    hasDate ? timeOf(time) : null,
     known((hasDate ? time - (startedAt ?? NaN) : time) / 1000),
   ]
 }
@@ -46,10 +56,10 @@ function freeName(name: string, suffix: string, isTaken: (name: string) => boole
 }
 
 /** A metric may itself be called `time`. */
-export function columnNames(metrics: Metric[]): Map<Metric, string> {
+export function columnNames({ metrics, samples }: ExportedRun): Map<Metric, string> {
   const taken = new Set(PLACE_COLUMNS)
   return new Map(
-    metrics.map((metric) => {
+    metrics.concat(samples ?? []).map((metric) => {
       const name = freeName(maskText(metric.key), 'metric', (one) => taken.has(one))
       taken.add(name)
       return [metric, name]
@@ -57,24 +67,24 @@ export function columnNames(metrics: Metric[]): Map<Metric, string> {
   )
 }
 
-/** A leading apostrophe keeps a spreadsheet from running text as a formula. */
-export function csvCell(value: Setting): string {
-  if (typeof value !== 'string') return String(value ?? '')
-  const text = /^(\s*[=+\-@]|[\t\r\n])/.test(value) ? `'${value}` : value
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
+/** The columns that the metrics of several runs share, and the place of each metric among them. */
+export function metricColumns(runs: ExportedRun[]) {
+  const columns = [...new Set(runs.flatMap((run) => [...columnNames(run).values()]))]
+  const places = new Map(columns.map((name, place) => [name, place]))
+  const placesOf = (run: ExportedRun) =>
+    new Map([...columnNames(run)].map(([metric, name]) => [metric, places.get(name)!]))
+  return { columns, placesOf }
 }
 
 export function* csvLines(runs: ExportedRun[]): Generator<string> {
-  const names = runs.map(({ metrics }) => columnNames(metrics))
-  const columns = [...new Set(names.flatMap((own) => [...own.values()]))]
-  const places = new Map(columns.map((name, place) => [name, place]))
+  const { columns, placesOf } = metricColumns(runs)
   yield `${[...PLACE_COLUMNS, ...columns].map(csvCell).join(',')}\n`
-  for (const [index, run] of runs.entries()) {
+  for (const run of runs) {
+    const places = placesOf(run)
     for (const moment of run.moments()) {
       const cells = columns.map(() => '')
-      for (const [metric, value] of moment.values)
-        cells[places.get(names[index]!.get(metric)!)!] = String(value)
-      yield `${placeOf(run.detail, moment).map(csvCell).concat(cells).join(',')}\n`
+      for (const [metric, value] of moment.values) cells[places.get(metric)!] = String(value)
+      yield `${placeOf(run.detail, moment, isoTime).map(csvCell).concat(cells).join(',')}\n`
     }
   }
 }
@@ -86,7 +96,7 @@ export function rowOf(
 ): Record<string, Setting> {
   // Without a prototype, even `__proto__` is only a name.
   const row: Record<string, Setting> = Object.create(null)
-  placeOf(run.detail, moment).forEach((value, at) => (row[PLACE_COLUMNS[at]!] = value))
+  placeOf(run.detail, moment, isoTime).forEach((value, at) => (row[PLACE_COLUMNS[at]!] = value))
   for (const [metric, value] of moment.values) row[names.get(metric)!] = toValue(value)
   for (const [name, value] of run.textOf(moment))
     row[freeName(name, 'text', (one) => one in row)] = value
@@ -95,7 +105,7 @@ export function rowOf(
 
 export function* jsonLines(runs: ExportedRun[]): Generator<string> {
   for (const run of runs) {
-    const names = columnNames(run.metrics)
+    const names = columnNames(run)
     for (const moment of run.moments()) yield `${JSON.stringify(rowOf(run, moment, names))}\n`
   }
 }

@@ -3,7 +3,7 @@ import { toValue, type Role, type Value } from '@shared/model'
 import { median } from '@shared/statistics'
 import { known } from '../../model/steps'
 import { factorBetween, unitOf } from '../series/units'
-import type { Moment } from './moments'
+import { isSample, type Moment } from './moments'
 import { columnNames, rowOf, type ExportedRun } from './rows'
 
 const RECENT = 5
@@ -20,6 +20,21 @@ class Sample {
     if (this.values.push(value!) < MAX_SAMPLE) return
     this.values = this.values.filter((_, at) => at % 2 === 0)
     this.stride *= 2
+  }
+}
+
+class Mean {
+  private sum = 0
+  private count = 0
+
+  add(value: number): void {
+    if (!Number.isFinite(value)) return
+    this.sum += value
+    this.count++
+  }
+
+  get value(): number | null {
+    return known(this.sum / this.count)
   }
 }
 
@@ -58,11 +73,16 @@ function* summarize(run: ExportedRun): Generator<string, object> {
   const recent = { epochs: [] as Value[], losses: [] as Value[], rewards: [] as Value[] }
   const printed = new Sample()
   const measured = new Sample()
+  const means = new Map(run.samples?.map(({ key }) => [key, new Mean()]))
   let latest: Moment | undefined
   let lastTimed: Moment | undefined
 
   for (const moment of run.moments()) {
     yield ''
+    if (isSample(moment)) {
+      for (const [{ key }, value] of moment.values) means.get(key)?.add(value)
+      continue
+    }
     counts.rows++
     counts.points += moment.values.size
     if (moment.superseded) {
@@ -91,10 +111,15 @@ function* summarize(run: ExportedRun): Generator<string, object> {
     step,
     totalSteps,
     counts: { ...counts, attempts },
-    latest: latest ? rowOf(run, latest, columnNames(run.metrics)) : null,
+    latest: latest ? rowOf(run, latest, columnNames(run)) : null,
     ...recent,
     ...stepTimeOf(run, printed, measured),
     results,
+    ...(run.samples && {
+      system: run.detail.system.map(({ key, unit, count, last, min, max }) => {
+        return { key, unit, count, last, min, max, mean: means.get(key)?.value ?? null }
+      }),
+    }),
   }
 }
 

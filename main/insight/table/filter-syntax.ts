@@ -21,9 +21,9 @@ export interface Term {
 export class FilterError extends UsageError {
   readonly problem: FilterProblem
 
-  constructor(text: string, { from, to }: Pick<FilterToken, 'from' | 'to'>) {
+  constructor(text: string, { from, to }: Pick<FilterToken, 'from' | 'to'>, isUnknownName = false) {
     super(text)
-    this.problem = { text, from, to }
+    this.problem = { text, from, to, ...(isUnknownName && { isUnknownName }) }
   }
 }
 

@@ -1,11 +1,11 @@
 // Decides which runs a filter means. docs/comparing.md describes the language.
 import type { Directions } from '@shared/comparison'
 import { ENDING_WORDS, STATE_WORDS } from '@shared/display'
-import { isLive, ROLES, type RunSummary, type Setting } from '@shared/model'
+import { isLive, type RunSummary, type Setting } from '@shared/model'
 import { suggestion } from '@shared/suggestion'
 import { FilterError, parseFilter, type FilterToken, type Term } from './filter-syntax'
-import { metricIn, resultIn, settingIn } from './profile'
-import { bestOf, type ListedRun } from './run-cells'
+import { namedValue } from './named-values'
+import type { ListedRun } from './run-cells'
 
 type Test = (run: ListedRun) => boolean
 type Reader = (run: ListedRun) => Setting | undefined
@@ -33,13 +33,6 @@ const WORDS: Record<string, { of(run: RunSummary): string[]; all?: string[] }> =
   },
 }
 
-const NUMBERS: Record<string, (run: RunSummary) => number | null> = {
-  step: (run) => run.step,
-  progress: (run) => run.progress,
-  duration: (run) => run.elapsedSeconds,
-  attempts: (run) => run.attempts,
-}
-
 const MAGNITUDES: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9, '%': 0.01 }
 const DURATIONS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 }
 const own = <Entry>(table: Record<string, Entry>, name: string) =>
@@ -51,34 +44,12 @@ function numberOf(text: string, suffixes: Record<string, number>): number {
   return suffix ? Number(value.toPrecision(12)) : value
 }
 
-/** A setting comes first, so `lr` is the rate that was asked for and not where its schedule ended. */
+const LABEL_FIELDS = Object.keys({ ...TEXTS, ...WORDS })
+
 function readerOf(name: FilterToken, runs: ListedRun[], directions: Directions): Reader {
-  const field = own(NUMBERS, name.text.toLowerCase())
-  if (field) return (run) => field(run.summary)
-  const [, which, key = name.text] = /^(best|last|min|max)\.(.+)$/.exec(name.text) ?? []
-
-  const read: Reader = ({ profile }) => {
-    const setting = settingIn(profile, name.text)
-    if (setting !== undefined) return setting
-    const metric = metricIn(profile, key)
-    if (!metric) return resultIn(profile, key)
-    const [, role, last, min, max] = metric
-    if (which === 'best') return bestOf(metric, key, directions)
-    if (which === 'min') return min
-    return which === 'max' || (role === 'lr' && !which) ? max : last
-  }
-  if (ROLES.some((role) => role === key) || runs.some((run) => read(run) !== undefined)) return read
-
-  const names = runs.flatMap(({ profile }) => [
-    ...Object.keys(profile.settings),
-    ...profile.metrics.map(([one]) => one),
-    ...(profile.expressions?.keys() ?? []),
-  ])
-  const known = new Set([...Object.keys({ ...TEXTS, ...WORDS, ...NUMBERS }), ...names])
-  throw new FilterError(
-    `No run has a setting or metric "${key}".${suggestion(key, [...known])}`,
-    name,
-  )
+  const value = namedValue(name.text, runs, directions, LABEL_FIELDS)
+  if (typeof value === 'string') throw new FilterError(value, name, true)
+  return value.read
 }
 
 function valueTest({ name, operator, value }: Term, read: Reader): Test {
@@ -137,8 +108,19 @@ function wordTest({ text }: FilterToken): Test {
     )
 }
 
+/** The names of the numbers and settings that a filter tests. */
+export const valueNamesIn = (filter: string): string[] =>
+  parseFilter(filter).flatMap(({ name }) =>
+    name && !LABEL_FIELDS.includes(name.text.toLowerCase()) ? name.text : [],
+  )
+
 /** Archived runs are left out unless the filter asks for them. Throws a `FilterError`. */
-export function filterRuns(filter: string, runs: ListedRun[], directions: Directions): ListedRun[] {
+export function filterRuns(
+  filter: string,
+  runs: ListedRun[],
+  directions: Directions,
+  takesArchived = false,
+): ListedRun[] {
   const terms = parseFilter(filter)
   const tests = terms.map((term): Test => {
     const test = term.name
@@ -150,6 +132,8 @@ export function filterRuns(filter: string, runs: ListedRun[], directions: Direct
     ({ name, value }) => name?.text.toLowerCase() === 'is' && /archived/i.test(value.text),
   )
   return runs.filter(
-    (run) => (asksForArchived || !run.summary.archived) && tests.every((test) => test(run)),
+    (run) =>
+      (takesArchived || asksForArchived || !run.summary.archived) &&
+      tests.every((test) => test(run)),
   )
 }

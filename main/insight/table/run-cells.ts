@@ -18,9 +18,11 @@ export interface ListedRun {
   summary: RunSummary
   /** It may be worked out on first use. */
   readonly profile: Profile
+  /** Reads the series that the formula needs. Throws a `FormulaError`. */
+  workOut(formula: string): MetricProfile | undefined
 }
 
-const FIELDS: Record<RunField, (run: RunSummary) => Setting> = {
+export const FIELDS: Record<RunField, (run: RunSummary) => Setting> = {
   name: (run) => run.name,
   state: (run) => run.state,
   cause: describeOutcome,

@@ -86,7 +86,7 @@ const surveys = new WeakMap<
  * The settings, metrics and results that the runs have. Cached, since sorting and grouping reuse
  * the same list.
  */
-function surveyOf(runs: ListedRun[]) {
+export function surveyOf(runs: ListedRun[]) {
   const survey = surveys.get(runs) ?? {
     settings: surveySettings(runs),
     metrics: surveyMetrics(runs),
@@ -97,7 +97,7 @@ function surveyOf(runs: ListedRun[]) {
 }
 
 /** Whichever way the order goes, runs without a value come last. */
-function orderOf(isDescending: boolean): (a: Setting, b: Setting) => number {
+export function orderOf(isDescending: boolean): (a: Setting, b: Setting) => number {
   const byName = new Intl.Collator('en', { numeric: true }).compare
   const lateness = (cell: Setting) => (cell === null ? 2 : Number(NON_FINITE.has(cell)))
   return (a, b) => {
@@ -134,13 +134,13 @@ function meansOf(columns: Column[], rows: TableRow[]): (GroupMean | null)[] {
   })
 }
 
-export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
-  const { settings, metrics, results } = surveyOf(runs)
+export function defaultColumns(runs: ListedRun[], directions: Directions): Column[] {
+  const { settings, metrics } = surveyOf(runs)
   const ifAnyHas = (column: Column) => {
     const read = cellReader(column, directions)
     return runs.some((run) => read(run) !== null) ? [column] : []
   }
-  const columns = layout.columns ?? [
+  return [
     'state',
     ...ifAnyHas('cause'),
     ...DEFAULT_METRICS.filter(([role]) => metrics.includes(role)).map(([, column]) => column),
@@ -152,7 +152,11 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
     'host',
     ...ifAnyHas('tags'),
   ]
+}
 
+export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
+  const { settings, metrics, results } = surveyOf(runs)
+  const columns = layout.columns ?? defaultColumns(runs, directions)
   let sorted = runs
   if (layout.sort) {
     const read = cellReader(layout.sort.column, directions)

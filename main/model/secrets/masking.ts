@@ -82,3 +82,19 @@ export function maskData<Data>(data: Data, name = ''): Data {
   const isTexts = data.every((item) => typeof item === 'string')
   return (isTexts ? maskList(data, name) : data.map((item) => maskData(item, name))) as Data
 }
+
+/** Under the name `key`, any text would be taken for a secret, so metrics' keys are masked as plain text. */
+export function maskWithSeries<Data>(data: Data): Data {
+  const rename = (from: string, to: string) => (_name: string, value: unknown) => {
+    if (
+      !value ||
+      typeof value !== 'object' ||
+      !('role' in value || 'run' in value || 'kind' in value)
+    )
+      return value
+    const { [from]: key, ...rest } = value as Record<string, unknown>
+    return key === undefined ? value : { ...rest, [to]: key }
+  }
+  const safe = maskData(JSON.parse(JSON.stringify(data, rename('key', 'seriesName'))))
+  return JSON.parse(JSON.stringify(safe, rename('seriesName', 'key')))
+}

@@ -1,9 +1,11 @@
 // An export is a snapshot of its runs that is written out piece by piece, as its reader asks.
 import { UsageError } from '@shared/errors'
 import type { ExportFormat } from '@shared/export'
+import type { LogPlace } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { snapshotOfSeries } from '../../catalog/series-snapshot'
-import { momentsOf } from '../../insight/export/moments'
+import { momentsOf, samplesOf } from '../../insight/export/moments'
+import { parquetPieces } from '../../insight/export/parquet'
 import { passportMarkdown, type Passport } from '../../insight/export/passport'
 import { patchOf } from '../../insight/export/patch'
 import { csvLines, jsonLines, type ExportedRun } from '../../insight/export/rows'
@@ -17,7 +19,7 @@ import { viewOf } from '../runs/stored-run'
 import { writeBundle, type WorkCount } from './bundle-writer'
 import { makePassport } from './passports'
 import { PrintedDicts } from './printed-dicts'
-import { writeReport, type ReportOptions } from './report'
+import { writeReport, type ExportOptions } from './report'
 
 export interface Export {
   fileName: string
@@ -31,16 +33,22 @@ type Writer = (
   catalog: Catalog,
   records: RunRecord[],
   work: WorkCount,
-  options: ReportOptions,
+  options: ExportOptions,
 ) => Generator<Uint8Array>
 
 const PIECE_LENGTH = 64 * 1024
 const LINES_PER_PIECE = 1000
 
-function exportedRun(catalog: Catalog, record: RunRecord, work: WorkCount): ExportedRun {
+function exportedRun(
+  catalog: Catalog,
+  record: RunRecord,
+  work: WorkCount,
+  withSystem = false,
+): ExportedRun {
   const view = viewOf(catalog, record)
   const metrics = [...view.metrics, ...view.derived]
-  const parts = metrics.flatMap((metric) => metric.parts)
+  const samples = withSystem ? view.shownSystem : []
+  const parts = [...metrics, ...samples].flatMap((metric) => metric.parts)
   const pointsOf = (part: Part) =>
     part.merged?.(view.stored.chunksOf).map((chunk) => chunk.points()) ??
     snapshotOfSeries(catalog.database, part.series)
@@ -51,14 +59,18 @@ function exportedRun(catalog: Catalog, record: RunRecord, work: WorkCount): Expo
   return {
     detail: maskData(detailOf(view, Date.now())),
     metrics,
+    samples: withSystem ? samples : null,
     *moments() {
-      for (const moment of momentsOf({
+      const source = {
         metrics,
-        pointsOf: (part) => snapshots.get(part)!,
-        holdsDict: (line) => printed().fieldsAt(line).length > 0,
-      })) {
-        work.done += moment.values.size
-        yield moment
+        pointsOf: (part: Part) => snapshots.get(part)!,
+        holdsDict: (line: LogPlace) => printed().fieldsAt(line).length > 0,
+      }
+      for (const moments of [momentsOf(source), samplesOf({ ...source, metrics: samples })]) {
+        for (const moment of moments) {
+          work.done += moment.values.size
+          yield moment
+        }
       }
       dicts = undefined
     },
@@ -78,17 +90,20 @@ function* inPieces(lines: Iterable<string>): Generator<Uint8Array> {
   yield Buffer.from(text)
 }
 
-const asText =
-  (linesOf: (runs: ExportedRun[]) => Iterable<string>): Writer =>
-  (catalog, records, work) =>
-    inPieces(linesOf(records.map((record) => exportedRun(catalog, record, work))))
+const ofMoments =
+  (piecesOf: (runs: ExportedRun[]) => Generator<Uint8Array>): Writer =>
+  (catalog, records, work, { withSystem }) =>
+    piecesOf(records.map((record) => exportedRun(catalog, record, work, withSystem)))
+
+const asText = (linesOf: (runs: ExportedRun[]) => Iterable<string>): Writer =>
+  ofMoments((runs) => inPieces(linesOf(runs)))
 
 const asPassports = (textOf: (passports: Passport[]) => string): Writer =>
-  function* (catalog, records, work) {
+  function* (catalog, records, work, { withSystem }) {
     work.total = records.length
     const passports: Passport[] = []
     for (const record of records) {
-      const making = makePassport(catalog, record)
+      const making = makePassport(catalog, record, withSystem)
       let step = making.next()
       for (; !step.done; step = making.next()) yield new Uint8Array()
       work.done = passports.push(step.value)
@@ -96,7 +111,8 @@ const asPassports = (textOf: (passports: Passport[]) => string): Writer =>
     yield Buffer.from(textOf(passports))
   }
 
-const writePatch: Writer = (catalog, [record, ...others]) => {
+const writePatch: Writer = (catalog, [record, ...others], _work, { withSystem }) => {
+  if (withSystem) throw new UsageError('A patch holds code, and no samples.')
   if (others.length > 0)
     throw new UsageError('A patch is of one run. To see how two differ, compare them.')
   return inPieces([patchOf(maskText(record!.summary.name), viewOf(catalog, record!))])
@@ -112,6 +128,7 @@ const asReport: Writer = (catalog, records, _work, options) =>
 const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
   csv: { extension: 'csv', write: asText(csvLines) },
   jsonl: { extension: 'jsonl', write: asText(jsonLines) },
+  parquet: { extension: 'parquet', write: ofMoments(parquetPieces) },
   summary: { extension: 'summary.json', write: asText(summaryText) },
   passport: {
     extension: 'passport.md',
@@ -136,7 +153,7 @@ export function openExport(
   catalog: Catalog,
   references: string[],
   format: ExportFormat,
-  options: ReportOptions = {},
+  options: ExportOptions = {},
 ): Export {
   return catalog.database.read(() => {
     const named = references.map((reference) => catalog.runs.resolve(reference))

@@ -85,7 +85,11 @@ function* withoutArrivals(
 }
 
 /** It yields now and then, so that reading a long log again holds nothing up. */
-export function* makePassport(catalog: Catalog, record: RunRecord): Generator<void, Passport> {
+export function* makePassport(
+  catalog: Catalog,
+  record: RunRecord,
+  withSystem = false,
+): Generator<void, Passport> {
   const scratch = Catalog.open(IN_MEMORY)
   try {
     const { stored } = viewOf(catalog, record)
@@ -103,6 +107,7 @@ export function* makePassport(catalog: Catalog, record: RunRecord): Generator<vo
       passportOf(
         new RunView({ ...stored, ...contents, record: { ...record, summary }, chunksOf }),
         now,
+        withSystem,
       ),
     )
   } finally {

@@ -61,6 +61,11 @@ export function wantedCurves(
   return [...unique.values()]
 }
 
+export const sampleCurves = (runs: { view: RunView; detail: RunDetail }[]): WantedCurve[] =>
+  runs.flatMap(({ view, detail }) =>
+    detail.system.map(({ key }) => ({ view, key, axis: 'time', range: null })),
+  )
+
 const rounded = (values: number[], digits = DIGITS) =>
   values.map((value) => (Number.isInteger(value) ? value : Number(value.toPrecision(digits))))
 

@@ -13,13 +13,19 @@ import { installed } from '../../hosts/local/installation'
 import { detailOf } from '../../insight/run-detail'
 import type { RunView } from '../../insight/run-view'
 import type { RunRecord } from '../../model/run'
-import { maskData, maskText } from '../../model/secrets/masking'
+import { maskData, maskText, maskWithSeries } from '../../model/secrets/masking'
 import { comparisonOf } from '../runs/comparison'
 import { viewOf } from '../runs/stored-run'
-import { columnsFor, noteOnReduction, reducedCurve, wantedCurves } from './report-curves'
+import {
+  columnsFor,
+  noteOnReduction,
+  reducedCurve,
+  sampleCurves,
+  wantedCurves,
+} from './report-curves'
 import { reportedMedia } from './report-media'
 
-export type ReportOptions = Pick<Payload<'exports.start'>, 'media' | 'compared'>
+export type ExportOptions = Pick<Payload<'exports.start'>, 'media' | 'compared' | 'withSystem'>
 
 const LAST_LINES = 12
 const MASKED_LINES = 500
@@ -37,26 +43,10 @@ function reportedRun(view: RunView, detail: RunDetail, charted: Set<string>, isA
     series: detail.series.filter(({ key }) => charted.has(`${id} ${key}`)),
     settings: isAlone ? detail.settings : {},
     lines: state === 'failed' && evidence ? evidence.lines : last,
-  } satisfies Omit<ReportedRun, 'media'>
+  } satisfies Omit<ReportedRun, 'media' | 'system'>
 }
 
-/** Under the name `key`, any text would be taken for a secret, so metrics' keys are masked as plain text. */
-function masked<Data>(data: Data): Data {
-  const rename = (from: string, to: string) => (_name: string, value: unknown) => {
-    if (
-      !value ||
-      typeof value !== 'object' ||
-      !('role' in value || 'run' in value || 'kind' in value)
-    )
-      return value
-    const { [from]: key, ...rest } = value as Record<string, unknown>
-    return key === undefined ? value : { ...rest, [to]: key }
-  }
-  const safe = maskData(JSON.parse(JSON.stringify(data, rename('key', 'seriesName'))))
-  return JSON.parse(JSON.stringify(safe, rename('seriesName', 'key')))
-}
-
-function reportOf(catalog: Catalog, records: RunRecord[], options: ReportOptions): Report {
+function reportOf(catalog: Catalog, records: RunRecord[], options: ExportOptions): Report {
   const createdAt = Date.now()
   const runs = records
     .map((record) => viewOf(catalog, record))
@@ -72,7 +62,8 @@ function reportOf(catalog: Catalog, records: RunRecord[], options: ReportOptions
     comparison?.axis ?? first.axes.find((one) => one === options.compared?.axis) ?? first.axes[0]!
   const { sections } = catalog.preferences.layout(first.project ?? '')
 
-  const wanted = wantedCurves(runs, comparison, sections, axis)
+  const samples = options.withSystem ? sampleCurves(runs) : []
+  const wanted = [...wantedCurves(runs, comparison, sections, axis), ...samples]
   const columns = columnsFor(wanted)
   const curves = wanted.map((curve) => reducedCurve(curve, columns))
   const charted = new Set(curves.map(({ run, key }) => `${run} ${key}`))
@@ -86,11 +77,12 @@ function reportOf(catalog: Catalog, records: RunRecord[], options: ReportOptions
   const media = reportedMedia(catalog, records, options.media ?? [])
   const live = runs.filter(({ detail }) => isLive(detail.state)).length
 
-  const text = masked({
+  const text = maskWithSeries({
     createdAt,
     runs: runs.map(({ view, detail }, at) => ({
       ...reportedRun(view, detail, charted, !comparison),
       media: media.ofRuns[at]!,
+      system: options.withSystem ? detail.system : [],
     })),
     comparison: comparison && {
       ...comparison,
@@ -143,7 +135,7 @@ function pageOf(report: Report): string {
 export function writeReport(
   catalog: Catalog,
   records: RunRecord[],
-  options: ReportOptions,
+  options: ExportOptions,
 ): Buffer {
   if (records.length > MAX_COMPARED)
     throw new UsageError(`A report has at most ${MAX_COMPARED} runs.`)

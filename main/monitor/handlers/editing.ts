@@ -50,15 +50,17 @@ export function editingHandlers(
   return {
     'runs.label': ({ changes }) =>
       database.write(() => {
-        for (const { run, tags, project, ...labels } of changes) {
+        for (const { run, tags, addedTags, removedTags, project, ...labels } of changes) {
           const { summary, choices } = runs.resolve(run)
           const isRenamed = labels.name !== undefined && labels.name !== summary.name
           if (isRenamed && choices.originalName === undefined)
             runs.saveChoices(summary.id, { ...choices, originalName: summary.name })
+          const allTags = [...(tags ?? summary.tags), ...(addedTags ?? [])]
+          const changesTags = tags ?? addedTags ?? removedTags
           runs.saveLabels(summary.id, {
             ...labels,
             project: project === '' ? null : project,
-            tags: tags && [...new Set(tags)],
+            tags: changesTags && [...new Set(allTags)].filter((tag) => !removedTags?.includes(tag)),
           })
         }
         return null

@@ -1,13 +1,11 @@
 // Searches the logs of many runs in short scans. The caller cancels by not asking for the next.
-import { plainText } from '@shared/ansi'
 import type { Payload, Replies } from '@shared/contract'
+import { excerpt } from '@shared/log-excerpt'
 import type { LogMatches } from '@shared/run-table'
 import type { Catalog } from '../../catalog/catalog'
 
 const SCAN_MS = 60
 const SHOWN_LINES = 3
-const CONTEXT_BEFORE = 60
-const LINE_LENGTH = 240
 
 function logsOfRun(catalog: Catalog, id: string): number[] {
   const own = catalog.streams.ofRun(id).filter(({ keepsText }) => keepsText)
@@ -18,15 +16,14 @@ function logsOfRun(catalog: Catalog, id: string): number[] {
   ]
 }
 
-function excerpt(row: string, wanted: string): string {
-  const line = plainText(row)
-  const start = Math.max(0, line.toLowerCase().indexOf(wanted.toLowerCase()) - CONTEXT_BEFORE)
-  return (start > 0 ? '…' : '') + line.slice(start, start + LINE_LENGTH)
-}
-
 export function searchLogs(
   catalog: Catalog,
-  { runs, text, from = { run: 0, log: 0, row: 0 } }: Payload<'logs.searchRuns'>,
+  {
+    runs,
+    text,
+    lines: shown = SHOWN_LINES,
+    from = { run: 0, log: 0, row: 0 },
+  }: Payload<'logs.searchRuns'>,
 ): Replies['logs.searchRuns'] {
   const deadline = performance.now() + SCAN_MS
   const matches: LogMatches[] = []
@@ -39,7 +36,7 @@ export function searchLogs(
     } else {
       const { rows, next } = catalog.logs.search(log, text, cursor.row)
       const lines = rows
-        .slice(0, SHOWN_LINES)
+        .slice(0, shown)
         .map((row) => ({ row, text: excerpt(catalog.logs.page(log, row, 1).rows[0] ?? '', text) }))
       if (rows.length > 0) matches.push({ run, log, count: rows.length, lines })
       cursor = next === null ? { ...cursor, log: cursor.log + 1, row: 0 } : { ...cursor, row: next }

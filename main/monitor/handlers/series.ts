@@ -33,12 +33,15 @@ export function seriesHandlers(catalog: Catalog) {
   }
 
   return {
-    'series.points': ({ run, key, axis, limit }) =>
+    'series.points': ({ run, key, axis, range, limit = Infinity }) =>
       database.read(() => {
         const view = viewOf(catalog, runs.resolve(run))
         try {
           const all = view.points(key, axis)
-          return limit === undefined ? all : { ...all, points: thinPoints(all.points, limit) }
+          const [from, to] = [range?.[0] ?? -Infinity, range?.[1] ?? Infinity]
+          const points = range ? all.points.filter(([x]) => x >= from && x <= to) : all.points
+          if (points.length <= limit) return { ...all, points }
+          return { ...all, points: thinPoints(points, limit), reducedFrom: points.length }
         } catch (error) {
           if (!(error instanceof FormulaError)) throw error
           const named = view.stored.expressions().find(({ name }) => name === key)

@@ -19,7 +19,7 @@ const hasSameLabel = (a: ListedRun, b: ListedRun) => labelInputOf(a) === labelIn
 
 export function tableHandlers(
   catalog: Catalog,
-): Pick<Handlers, 'runs.table' | 'runs.labels' | 'runs.sweep'> {
+): Pick<Handlers, 'runs.table' | 'runs.select' | 'runs.labels' | 'runs.sweep'> {
   const { database, runs, preferences } = catalog
   const listed = new Map<string, ListedRun>()
   let newestFirst: ListedRun[] = []
@@ -59,6 +59,11 @@ export function tableHandlers(
     let profile: Profile | undefined
     return {
       summary,
+      workOut(formula) {
+        const view = viewOf(catalog, runs.get(summary.id)!)
+        const series = view.summaryOf(view.metric(formula).key)
+        return series && metricProfile(series)
+      },
       get profile() {
         if (profile) return profile
         const stored = runs.profile<Profile>(summary.id)
@@ -138,6 +143,25 @@ export function tableHandlers(
           preferences.directions(),
         )
       })
+    },
+
+    async 'runs.select'({ among, ...request }) {
+      const [{ selectRuns }, { FilterError }] = await Promise.all([
+        import('../../insight/table/selection'),
+        import('../../insight/table/filter-syntax'),
+      ])
+      const selection = database.read(() => {
+        const all = allRuns()
+        const own = among?.flatMap((id) => listed.get(id) ?? []) ?? all
+        try {
+          return selectRuns(own, request, preferences.directions())
+        } catch (error) {
+          if (!(error instanceof FilterError)) throw error
+          return { problem: error.problem, columns: [], rows: [], total: 0, notes: [] }
+        }
+      })
+      saveOutdated()
+      return selection
     },
 
     async 'runs.table'({ runs: ids, filter = '', project, ...layout }) {

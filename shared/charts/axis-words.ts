@@ -1,5 +1,5 @@
-import { formatCount, formatDuration, formatValue, isLogAxis, plainAxis } from '@shared/display'
-import type { DrawnAxis } from '@shared/model'
+import { formatCount, formatDuration, formatValue, isLogAxis, plainAxis } from '../display'
+import type { DrawnAxis } from '../model'
 
 /** With as many digits as it takes to tell the ticks apart, however far the zoom goes. */
 export function tickFormat(ticks: number[], isTime = false): (tick: number) => string {

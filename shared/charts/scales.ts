@@ -1,6 +1,7 @@
 // Chooses what part of each axis a chart shows, and where its ticks go.
-import type { Limits } from '@shared/layout'
-import type { Range } from './chart-link'
+import type { Limits } from '../layout'
+
+export type Range = [from: number, to: number]
 
 export interface Scale {
   domain: Range

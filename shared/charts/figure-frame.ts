@@ -1,7 +1,7 @@
 // The part that all figures for a paper share: white, with named axes and a legend, whatever the theme.
 // Its units are points, so that text is as large in print as it says.
-import type { Limits } from '@shared/layout'
-import type { Range } from './chart-link'
+import type { Limits } from '../layout'
+import type { Range } from './scales'
 
 export const FIGURE_WIDTHS = [
   { name: 'One column (3.25 in)', inches: 3.25, aspect: 0.68, fontSize: 8 },
@@ -11,7 +11,12 @@ export const FIGURE_WIDTHS = [
 ]
 
 /** What the user has chosen. */
-export interface FigureStyle {
+export interface FigureStyle extends FrameStyle {
+  xRange: Limits
+  yRange: Limits
+}
+
+export interface FrameStyle {
   size: (typeof FIGURE_WIDTHS)[number]
   title: string
   xLabel: string
@@ -19,8 +24,6 @@ export interface FigureStyle {
   /** By the names that the entries first had. An empty one leaves its entry out. */
   names: Record<string, string>
   hasLegend: boolean
-  xRange: Limits
-  yRange: Limits
 }
 
 export interface Picture {
@@ -29,6 +32,14 @@ export interface Picture {
   width: number
   height: number
 }
+
+/** An SVG element, as opposed to text that must still be escaped. */
+export interface Markup {
+  xml: string
+}
+
+/** How wide a text is in letters of this size. */
+export type TextWidth = (content: string, fontSize: number) => number
 
 export interface FigureAxis {
   domain: Range
@@ -40,44 +51,40 @@ export interface FigureContents {
   x: FigureAxis
   y: FigureAxis
   legend: { name: string; stroke: Record<string, string | number> }[]
-  draw(toX: (x: number) => number, toY: (y: number) => number): Node[]
+  draw(toX: (x: number) => number, toY: (y: number) => number): Markup[]
 }
 
 export const POINTS_PER_INCH = 72
 export const MAX_LEGEND_ENTRIES = 50
 const INK = '#222'
-const FAMILY = 'Helvetica, Arial, sans-serif'
+export const FAMILY = 'Helvetica, Arial, sans-serif'
 const FAR = 1e4
+
+const escaped = (content: string) =>
+  content
+    // oxlint-disable-next-line no-control-regex -- XML cannot hold these
+    .replace(/[\0-\x1f]/g, ' ')
+    .replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`)
 
 export function element(
   name: string,
   attributes: Record<string, string | number>,
-  ...children: (Node | string)[]
-) {
-  const node = document.createElementNS('http://www.w3.org/2000/svg', name)
-  for (const [attribute, value] of Object.entries(attributes))
-    node.setAttribute(attribute, String(value))
-  node.append(...children)
-  return node
+  ...children: (Markup | string)[]
+): Markup {
+  const pairs = Object.entries(attributes).map(([one, value]) => ` ${one}="${escaped(`${value}`)}"`)
+  const inner = children.map((child) => (typeof child === 'string' ? escaped(child) : child.xml))
+  return { xml: `<${name}${pairs.join('')}>${inner.join('')}</${name}>` }
 }
-
-// oxlint-disable-next-line no-control-regex -- XML cannot hold these
-const printable = (content: string) => content.replace(/[\0-\x1f]/g, ' ')
 
 const text = (x: number, y: number, anchor: string, content: string, more = {}) =>
-  element('text', { x, y, 'text-anchor': anchor, fill: INK, ...more }, printable(content))
-
-function widthOf(content: string, fontSize: number): number {
-  const context = document.createElement('canvas').getContext('2d')!
-  context.font = `100px ${FAMILY}`
-  return (context.measureText(content).width * fontSize) / 100
-}
+  element('text', { x, y, 'text-anchor': anchor, fill: INK, ...more }, content)
 
 function legendOf(
   { legend }: FigureContents,
-  { names, hasLegend, size }: FigureStyle,
+  { names, hasLegend, size }: FrameStyle,
   left: number,
   top: number,
+  widthOf: TextWidth,
 ) {
   const { fontSize: em } = size
   const entries = (hasLegend && legend.length <= MAX_LEGEND_ENTRIES ? legend : [])
@@ -109,7 +116,11 @@ function placeOn({ domain, isLog }: FigureAxis, start: number, length: number) {
   }
 }
 
-export function framedFigure(contents: FigureContents, style: FigureStyle): Picture {
+export function framedFigure(
+  contents: FigureContents,
+  style: FrameStyle,
+  widthOf: TextWidth,
+): Picture {
   const { x, y } = contents
   const { size, title, xLabel, yLabel } = style
   const { fontSize: em } = size
@@ -120,7 +131,7 @@ export function framedFigure(contents: FigureContents, style: FigureStyle): Pict
   const bottom = width * size.aspect - 3.2 * em
   const plot = { x: left, y: top, width: width - left - 1.6 * em, height: bottom - top }
   const [toX, toY] = [placeOn(x, left, plot.width), placeOn(y, bottom, -plot.height)]
-  const legend = legendOf(contents, style, left, bottom + (xLabel ? 3.2 : 1.9) * em)
+  const legend = legendOf(contents, style, left, bottom + (xLabel ? 3.2 : 1.9) * em, widthOf)
   const height = Math.ceil(legend.bottom)
   const middle = top + plot.height / 2
   /** A long label gets smaller, and is not cut. */
@@ -132,13 +143,14 @@ export function framedFigure(contents: FigureContents, style: FigureStyle): Pict
   const svg = element(
     'svg',
     {
+      xmlns: 'http://www.w3.org/2000/svg',
       width: `${width}pt`,
       height: `${height}pt`,
       viewBox: `0 0 ${width} ${height}`,
       'font-family': FAMILY,
       'font-size': em,
     },
-    element('title', {}, printable(title || yLabel)),
+    element('title', {}, title || yLabel),
     element('rect', { width, height, fill: '#fff' }),
     element('clipPath', { id: 'plot' }, element('rect', { ...plot, width: plot.width + em / 3 })),
     ...y.ticks.flatMap(({ at, label }) => [
@@ -162,5 +174,5 @@ export function framedFigure(contents: FigureContents, style: FigureStyle): Pict
     }),
     ...legend.nodes,
   )
-  return { width, height, svg: new XMLSerializer().serializeToString(svg) }
+  return { width, height, svg: svg.xml }
 }

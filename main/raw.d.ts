@@ -1,4 +1,4 @@
-declare module '*.sh?raw' {
+declare module '*?raw' {
   const script: string
   export default script
 }
