@@ -1,5 +1,5 @@
 // The commands that wait for runs, stop them or remove them.
-import { describePhase, formatCount } from '@shared/display'
+import { describePhase, formatCount, fullName } from '@shared/display'
 import { messageOf, UsageError } from '@shared/errors'
 import { DEFAULT_GRACE_SECONDS, TRASH_DAYS, type RunDetail } from '@shared/model'
 import {
@@ -12,7 +12,7 @@ import {
   someRuns,
   type WhereOption,
 } from './choosing'
-import { currentRun, isParked, logInFor, noteIfWatched, withMonitor, type Ask } from './client'
+import { currentRun, isParked, logInFor, noteIfWatched, withLabels, withMonitor, type Ask } from './client'
 import { progressLine, resultLine } from './describe'
 import { harmless, print, printJson, statusLine, warn, warnOnce } from './terminal'
 import { waitFor, type Awaited, type Wait } from './waiting'
@@ -48,7 +48,8 @@ async function watchUntil(ask: Ask, ids: string[], wait: Wait): Promise<Awaited[
   statusLine.clear()
   for (const { run, outcome } of awaited)
     if (wait.until === undefined || outcome === 'ended') await noteIfWatched(ask, run.id)
-  return awaited
+  const runs = await withLabels(ask, awaited.map(({ run }) => run))
+  return awaited.map((one, at) => ({ ...one, run: runs[at]! }))
 }
 
 /** One run that was named is printed as it is, and any other choice as an array. */
@@ -64,12 +65,12 @@ function statusOf({ run, outcome, unknownName }: Awaited, { until, timeout }: Op
       `${describePhase(run.phase!)}. When its results come back, add their zip file with: stepwatch add FILE`,
     )
   if (outcome === 'timedOut') {
-    warn(`${run.name} has not ${until ? `reached ${until}` : 'ended'} after ${timeout} s.`)
+    warn(`${fullName(run)} has not ${until ? `reached ${until}` : 'ended'} after ${timeout} s.`)
     return TIMED_OUT
   }
   if (until === undefined) return run.state === 'succeeded' ? 0 : 1
   if (outcome === 'fits') return 0
-  warn(`${run.name} has ended without ${until}.`)
+  warn(`${fullName(run)} has ended without ${until}.`)
   if (unknownName) warn(pointedAt(until, unknownName).message)
   return 1
 }
@@ -123,7 +124,7 @@ export function cancelCommand(references: string[], options: Options): Promise<n
     const awaited = await watchUntil(ask, asked, { timeoutSeconds: graceSeconds + KILL_SECONDS })
     report(awaited, references, options)
     const alive = awaited.filter(({ outcome }) => outcome === 'timedOut')
-    for (const { run } of alive) warn(`${run.name} was asked to stop, and has not ended yet.`)
+    for (const { run } of alive) warn(`${fullName(run)} was asked to stop, and has not ended yet.`)
     return alive.length === 0 && asked.length === runs.length ? 0 : 1
   })
 }

@@ -77,7 +77,7 @@ export function progressLine(run: RunSummary): string {
 export function resultLine(run: RunSummary): string {
   const duration = run.elapsedSeconds !== null && formatDuration(run.elapsedSeconds)
   const summary = joined([describeOutcome(run), describePosition(run), latestMetric(run), duration])
-  return `${colors.bold(harmless(run.name))} ${stateOf(run)}${summary && ` · ${summary}`}${run.cause ? `\n${harmless(run.cause)}` : ''}`
+  return `${colors.bold(harmless(fullName(run)))} ${stateOf(run)}${summary && ` · ${summary}`}${run.cause ? `\n${harmless(run.cause)}` : ''}`
 }
 
 export interface AddedColumns {

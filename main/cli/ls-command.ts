@@ -1,5 +1,6 @@
 // `stepwatch ls`.
 import { setTimeout as pause } from 'node:timers/promises'
+import { fullName } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import { leadingSeries } from '@shared/leading-series'
 import type { RunSummary } from '@shared/model'
@@ -85,7 +86,11 @@ async function chosenTable(ask: Ask, filter: string, options: LsOptions) {
   const selected = await select(ask, { filter, columns, sort, limit, addsUsual: true })
   selected.notes.forEach(warnOnce)
   const { cellsByName, cellWords, csvOf, markdownOf, withIdentity } = await words()
-  const selection = withIdentity(selected)
+  const isForPeople = format === 'markdown' || (!format && !json)
+  const rows = isForPeople
+    ? (await withLabels(ask, selected.rows)).map((row) => ({ ...row, name: fullName(row) }))
+    : selected.rows
+  const selection = withIdentity({ ...selected, rows })
   if (format) {
     const text = format === 'csv' ? csvOf(selection) : markdownOf(selection)
     if (json) return jsonText({ format, text: `${text}\n` })

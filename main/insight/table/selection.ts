@@ -108,15 +108,15 @@ export function selectRuns(
     return known.get(name)!
   }
 
+  const page = sortedBy(sort, matching, column).slice(offset, offset + limit)
   const asked = [...valueNamesIn(filter), ...sort.map((name) => name.replace(/^-/, ''))]
-  const usual = request.addsUsual ? defaultColumns(matching, directions).map(asName) : []
+  const usual = request.addsUsual ? defaultColumns(page, directions).map(asName) : []
   const isAsked = (name: string) => asked.includes(name.replace(/^setting\./, ''))
   const wanted = columns ?? [...asked, ...usual.filter((name) => !isAsked(name))]
-  const names = [...new Set(wanted.flatMap((name) => expanded(name, matching)))]
+  const names = [...new Set(wanted.flatMap((name) => expanded(name, page)))]
   if (names.length > MAX_SELECTED_COLUMNS)
     throw new UsageError(`There can be at most ${formatCount(MAX_SELECTED_COLUMNS)} columns.`)
 
-  const page = sortedBy(sort, matching, column).slice(offset, offset + limit)
   const values = names.map(column)
   const rowOf = (run: ListedRun): SelectedRow => {
     const testColumns = names.filter((_, at) => {
