@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { CARDS, withGpus } from '../support/gpus'
 import { CRASHING_TRAINER, curveUpTo, RETRYING } from '../support/resuming'
-import { expect, isRunning, test as base, untilFile } from '../support/stepwatch'
+import { BIN, expect, isRunning, test as base, untilFile } from '../support/stepwatch'
 import { stepwatchOnTerminal } from '../support/terminal'
 
 const test = withGpus(base)
@@ -125,6 +125,13 @@ test('a failed command goes on from its checkpoint, and its pause is not billed'
   })
   expect(await stepwatch.points(run.id, 'loss')).toEqual(curveUpTo(40))
   expect(run.elapsedSeconds - run.efficiency.cost).toBeGreaterThan(2)
+})
+
+test('a retry spares a run that the failed attempt has launched', async ({ stepwatch }) => {
+  const inner = `"$0" "$1" run --detach --name inner -- sh -c '${untilFile('never')}'`
+  const outer = `[ -e tried ] || { touch tried; ${inner}; exit 1; }`
+  await stepwatch.run(['run', '--retry', '1', '--', 'sh', '-c', outer, process.execPath, BIN])
+  expect((await stepwatch.json('ls')).map(({ state }) => state)).toEqual(['running', 'succeeded'])
 })
 
 test('retries end without progress, and after a cancel', async ({ stepwatch }) => {

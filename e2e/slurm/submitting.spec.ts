@@ -60,7 +60,9 @@ test('a submitted job is followed, times out, and goes on as the same run', asyn
   await slurm.refresh('box')
   expect(await stepwatch.json('show', 'gpt')).toMatchObject({ ending: 'time_limit', step: 5 })
 
-  const [again] = await stepwatch.json('resubmit', 'gpt')
+  const both = await Promise.all([1, 2].map(() => stepwatch.run(['resubmit', 'gpt', '--json'])))
+  expect(both.map(({ status }) => status === 0).sort()).toEqual([false, true])
+  const [again] = JSON.parse(both.find(({ status }) => status === 0).stdout)
   expect([again.id, again.job.id === run.job.id]).toEqual([run.id, false])
   slurm.run('scontrol', 'release', again.job.id)
   await expect.poll(() => slurm.states()[again.job.id]).toBe('COMPLETED')
@@ -76,6 +78,13 @@ test('a submitted job is followed, times out, and goes on as the same run', asyn
     [again.job.id]: 'succeeded',
   })
   expect(await stepwatch.json('ls')).toHaveLength(2)
+
+  box.write('other.sbatch', '#!/bin/sh\n#SBATCH --output=train.log\nsleep 1; echo step 1 loss 7\n')
+  const [other] = await stepwatch.json('submit', 'box', 'other.sbatch')
+  await expect.poll(() => slurm.states()[other.job.id]).toBe('COMPLETED')
+  await slurm.refresh('box')
+  expect(await stepwatch.points(other.id, 'loss')).toEqual([[1, 7]])
+  expect(await stepwatch.json('show', run.id)).toMatchObject({ attempts: 2, step: 8 })
 })
 
 test('a cut link and a killed command submit once, and the login host tells the ends', async ({
@@ -90,12 +99,22 @@ test('a cut link and a killed command submit once, and the login host tells the 
   await stepwatch.json('alerts allow', 'box')
   box.write(
     'sweep.sbatch',
-    `#!/bin/sh\n${untilFile('go')}\necho step 9 loss 1\nexit $SLURM_ARRAY_TASK_ID\n`,
+    `#!/bin/sh\n${untilFile('go')}\necho step 9 loss 1 >&2\nexit $SLURM_ARRAY_TASK_ID\n`,
   )
   const slowly = `#!/bin/sh\necho >>calls; ${untilFile('answer')}; exec /usr/bin/sbatch "$@"\n`
   stepwatch.write('slurm/bin/sbatch', slowly, { mode: 0o755 })
 
-  const words = ['submit', '--json', '--name', 'sweep', 'box', 'sweep.sbatch', '--', '--array=0-1']
+  const words = [
+    'submit',
+    '--json',
+    '--name',
+    'sweep',
+    'box',
+    'sweep.sbatch',
+    '--',
+    '--array=0-1',
+    '--error=%j.err',
+  ]
   const killed = stepwatch.start(words)
   await expect.poll(() => stepwatch.read('remote/calls')).toBe('\n')
   killed.child.kill('SIGKILL')

@@ -47,6 +47,7 @@ test('a host queues, retries and stops its runs alone', async ({ stepwatch, box,
   expect(refusal).toMatchObject({ status: 2, stderr: expect.stringContaining('box cannot give 3') })
 
   const diverging = `${untilFile('go')}; echo step 1 loss nan; ${untilFile('never')}`
+  box.write('choose.sh', 'export CUDA_VISIBLE_DEVICES=7\n')
   const devices = ['sh', '-c', 'echo on $CUDA_VISIBLE_DEVICES']
   const runs = [
     await launch(stepwatch, 'nan', ['--gpus', '1', '--stop-on', 'nan'], 'sh', '-c', diverging),
@@ -54,7 +55,7 @@ test('a host queues, retries and stops its runs alone', async ({ stepwatch, box,
     await launch(
       stepwatch,
       'score',
-      ['--gpus', '1', '--after', 'train', '--setup', 'export CUDA_VISIBLE_DEVICES=7'],
+      ['--gpus', '1', '--after', 'train', '--setup', '. ./choose.sh'],
       ...devices,
     ),
     await launch(stepwatch, 'never', ['--after', 'nan'], 'true'),

@@ -86,7 +86,10 @@ export const latestLog = ({ logs, launch }: RunDetail): LogInfo | undefined =>
   launch?.schedule ? logs.toSorted((a, b) => b.id - a.id)[0] : logs[0]
 
 /** Working labels out reads the runs' settings, so it is done only where names collide. */
-export async function withLabels<Run extends Pick<RunSummary, 'id' | 'name'>>(ask: Ask, runs: Run[]): Promise<Run[]> {
+export async function withLabels<Run extends Pick<RunSummary, 'id' | 'name'>>(
+  ask: Ask,
+  runs: Run[],
+): Promise<Run[]> {
   if (new Set(runs.map(({ name }) => name)).size === runs.length) return runs
   const labels = await ask('runs.labels', {})
   return runs.map((run) => (labels[run.id] ? { ...run, label: labels[run.id] } : run))

@@ -12,7 +12,15 @@ import {
   someRuns,
   type WhereOption,
 } from './choosing'
-import { currentRun, isParked, logInFor, noteIfWatched, withLabels, withMonitor, type Ask } from './client'
+import {
+  currentRun,
+  isParked,
+  logInFor,
+  noteIfWatched,
+  withLabels,
+  withMonitor,
+  type Ask,
+} from './client'
 import { progressLine, resultLine } from './describe'
 import { harmless, print, printJson, statusLine, warn, warnOnce } from './terminal'
 import { waitFor, type Awaited, type Wait } from './waiting'
@@ -48,7 +56,10 @@ async function watchUntil(ask: Ask, ids: string[], wait: Wait): Promise<Awaited[
   statusLine.clear()
   for (const { run, outcome } of awaited)
     if (wait.until === undefined || outcome === 'ended') await noteIfWatched(ask, run.id)
-  const runs = await withLabels(ask, awaited.map(({ run }) => run))
+  const runs = await withLabels(
+    ask,
+    awaited.map(({ run }) => run),
+  )
   return awaited.map((one, at) => ({ ...one, run: runs[at]! }))
 }
 

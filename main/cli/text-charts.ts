@@ -93,6 +93,6 @@ export function dotChart(curve: Curve, axis: Axis, width: number, height: number
       const label = labels.has(at) ? formatValue(labels.get(at)!) : ''
       return `${label.padStart(LABEL_WIDTH)} ${label ? '┤' : '│'}${row.join('')}`
     }),
-    ' '.repeat(LABEL_WIDTH + 2) + first + `${axis} ${last}`.padStart(across / 2 - first.length),
+    ' '.repeat(LABEL_WIDTH + 2) + first + ` ${axis} ${last}`.padStart(across / 2 - first.length),
   ]
 }

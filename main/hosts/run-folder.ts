@@ -19,6 +19,8 @@ export const RUN_FILES = {
   environment: 'environment.txt',
   exit: 'exit.json',
   stop: 'stop.request',
+  /** Empty, so that a full disk takes it. It is there once some output could not be written. */
+  dropped: 'dropped',
   stopReason: 'stop.reason',
   stopRules: 'stop.rules',
   scheduleScript: 'schedule.sh',

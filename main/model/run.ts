@@ -65,6 +65,8 @@ export interface Observation {
   keptStop?: { at: number; graceSeconds: number }
   /** The rule that asked for the stop, in words. */
   stoppedBy?: string
+  /** Its wrapper could not write some of its output, so a silence proves nothing. */
+  losesOutput?: true
   schedule?: ScheduleState
   submission?: Submission
   /** Set if its host tells of it by itself: the folder there that shows what was told. */

@@ -9,6 +9,7 @@ export interface ScheduleOptions {
   retries?: number
   /** As typed. */
   resumeWith?: string
+  setup?: string
 }
 
 /** After `sh -c LINE`, the first added word becomes the script's name, and the line sees none unasked. */
@@ -26,11 +27,15 @@ function forCommand(command: string[], words: string[]): string[] {
 /** Undefined for a command that starts at once, and once. */
 export function scheduleOf(
   command: string[],
-  { after, gpus = 0, retries = 0, resumeWith = '' }: ScheduleOptions,
+  { after, gpus = 0, retries = 0, resumeWith = '', setup = '' }: ScheduleOptions,
 ): ScheduleRequest | undefined {
   const words = forCommand(command, splitWords(resumeWith))
   if (words.length > 0 && retries === 0)
     throw new UsageError('Arguments to resume with need retries, as with --retry 3.')
+  if (gpus > 0 && [...command, setup].some((text) => /\bCUDA_VISIBLE_DEVICES=[\dG]/.test(text)))
+    throw new UsageError(
+      'The queue chooses the GPUs, so leave CUDA_VISIBLE_DEVICES out of the command and its set-up.',
+    )
   if (after.length + gpus + retries === 0) return undefined
   return { after, gpus, retries, resumeWith: words }
 }

@@ -1,8 +1,9 @@
 /** Takes an export as a page does. */
-export async function exported(workspace, runs, format) {
+export async function exported(workspace, runs, format, options = {}) {
   const { download } = await workspace.ask('exports.start', {
     runs: runs.map(({ id }) => id),
     format,
+    ...options,
   })
   return readToEnd(workspace, download)
 }

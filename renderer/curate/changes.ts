@@ -5,7 +5,10 @@ import type { RunSummary } from '@shared/model'
 import { request } from '../api/bridge'
 import { offerUndo, undoably } from './undo'
 
-export type LabelChange = Omit<Payload<'runs.label'>['changes'][number], 'run' | 'addedTags' | 'removedTags'>
+export type LabelChange = Omit<
+  Payload<'runs.label'>['changes'][number],
+  'run' | 'addedTags' | 'removedTags'
+>
 
 const named = (runs: RunSummary[]) =>
   runs.length === 1 ? runs[0]!.name : plural(runs.length, 'run')

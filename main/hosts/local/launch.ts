@@ -156,7 +156,13 @@ export async function startDetached(job: WrappedRun): Promise<void> {
   const wrapper = spawnClean(program!, words, {
     cwd: homedir(),
     // NODE_OPTIONS is the command's, and may name files in the command's folder.
-    env: { ...usersEnvironment(), ...AS_NODE, NODE_OPTIONS: undefined },
+    // If another run launches this one, its id must not make the wrapper count as one of its processes.
+    env: {
+      ...usersEnvironment(),
+      ...AS_NODE,
+      NODE_OPTIONS: undefined,
+      STEPWATCH_RUN_ID: undefined,
+    },
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'pipe', 'ignore'],

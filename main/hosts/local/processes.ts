@@ -169,6 +169,9 @@ export function variableOf(pid: number, name: string): string | null {
 /** Empty outside Linux, and for a process that has ended. */
 export const nameOfProcess = (pid: number): string => readProc(`${pid}/comm`)?.trim() ?? ''
 
+/** As after Ctrl-Z. Known on Linux only. */
+export const isSuspended = (pid: number): boolean => statFields(pid)?.[0] === 'T'
+
 /** Null outside Linux, and for a process that has ended. */
 export function groupOf(pid: number): number | null {
   const group = statFields(pid)?.[2]

@@ -17,8 +17,12 @@ async function ruledRun(typed, before, after, change = {}) {
   await workspace.monitor.catchUp(id)
   const record = catalog.runs.get(id)
   record.summary.canStop = true
-  return (laterMs = 0, wokeAt = 0) =>
-    ruleThatStops(viewOf(catalog, record), Date.now() + laterMs, wokeAt)?.id === rule.id
+  return (laterMs = 0, wokeAt = 0, seen = {}) =>
+    ruleThatStops(
+      viewOf(catalog, { ...record, observation: { ...record.observation, ...seen } }),
+      Date.now() + laterMs,
+      wokeAt,
+    )?.id === rule.id
 }
 
 /** Lines that are dated a moment from now. */
@@ -59,6 +63,20 @@ test('the time that this machine slept is no stall', async () => {
   const wokeAt = Date.now() + 30 * MINUTE
   expect([stops(29 * MINUTE), stops(31 * MINUTE), stops(31 * MINUTE, wokeAt)]).toEqual([
     false,
+    true,
+    false,
+  ])
+})
+
+test('a run whose output cannot be written has not stalled', async () => {
+  const stops = await ruledRun('stall=30m', stepLines(1, 9), stepLines(10, 12))
+  expect(stops(31 * MINUTE, 0, { losesOutput: true })).toBe(false)
+})
+
+test('a job is not stopped for the NaN of the job whose log it appends to', async () => {
+  const stops = await ruledRun('nan', stamped(stepLines(1, 9)), stamped('step 10 loss nan\n'))
+  const job = (startedAt) => ({ job: { id: '4812', restarts: 0, startedAt } })
+  expect([stops(0, 0, job(Date.now() - MINUTE)), stops(0, 0, job(Date.now() + MINUTE))]).toEqual([
     true,
     false,
   ])

@@ -18,9 +18,18 @@ const RECENT_MS = 60_000
 /** The times of another host's files are corrected only in whole minutes. */
 const REMOTE_CLOCK_MS = 60_000
 
+/** A job may append to the log of an earlier one, whose last point then seems its own. */
+function isOfThisJob({ view }: FindingsInput, series: AttemptSeries): boolean {
+  const { job } = view.stored.record.observation
+  const last = series.count - 1
+  if (!job || (job.restarts === 0 && series.stream(last).path.includes(job.id))) return true
+  return isDate(series.time(last)) && series.time(last) >= (job.startedAt ?? Infinity)
+}
+
 function currentAttemptOf(input: FindingsInput, metric: Metric): AttemptSeries | undefined {
   const series = input.attemptsOf(metric).at(-1)
-  return series && input.isOfCurrentAttempt(series) ? series : undefined
+  const isCurrent = series && input.isOfCurrentAttempt(series) && isOfThisJob(input, series)
+  return isCurrent ? series : undefined
 }
 
 function hasNaN(input: FindingsInput): boolean {
@@ -44,7 +53,7 @@ function passesLimit(input: FindingsInput, rule: ThresholdRule, metric: Metric):
   return false
 }
 
-/** A run that has never written may have its output elsewhere, as under `--no-capture`. */
+/** A run that has never written may have its output elsewhere, and a full disk hides what it prints. */
 function hasStalled(input: FindingsInput, seconds: number, wokeAt: number): boolean {
   const { overview, view } = input
   const seenAt = lastSeenRunning(input)
@@ -54,6 +63,7 @@ function hasStalled(input: FindingsInput, seconds: number, wokeAt: number): bool
   if (
     seenAt === null ||
     written.length === 0 ||
+    view.stored.record.observation.losesOutput ||
     /SUSPENDED|STOPPED/.test(overview.job?.state ?? '')
   )
     return false

@@ -70,7 +70,7 @@ export function controlHandlers(parts: MonitorParts) {
       const after = await dependenciesOf(parts, rest.after ?? [], hostName)
       const rules = catalog.rules.ofRun(earlier?.id ?? '')
       const request = {
-        schedule: scheduleOf(words, { ...rest, after }),
+        schedule: scheduleOf(words, { ...rest, after, setup }),
         stopOn,
         stopRules: stopRulesText([...rules, ...stopOn]),
         alertsFor: hostName === LOCAL ? undefined : await hostAlerts.forLaunchOn(hostName),

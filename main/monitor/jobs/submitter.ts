@@ -14,6 +14,7 @@ import { NOTHING_OBSERVED } from '../../model/run'
 import { redactCommand } from '../../model/secrets/redaction'
 import type { JobBoard } from '../../sources/jobs/job-board'
 import { SubmissionRefused, type Submitted, type Submitting } from '../../sources/jobs/scheduler'
+import { jobNameOf } from '../../sources/slurm/job-name'
 import { schedulerType } from '../../sources/registry'
 import type { MonitorParts } from '../parts'
 import { objectionToResume } from '../runs/resuming'
@@ -24,6 +25,9 @@ type Request = Payload<'jobs.submit'>
 const RECONNECT = { timeoutMs: 20_000, pauseMs: 500 }
 /** For this long, the same request means the submission whose answer was lost. */
 const REPEAT_MS = 86_400_000
+
+const ONE_TASK =
+  'It is an array of this one task, so SLURM_ARRAY_TASK_COUNT is 1. A script that shares out its data by that must be told the count.'
 
 /** It holds no secret of the options. */
 const keyOf = (request: Request, cwd: string) =>
@@ -84,9 +88,15 @@ export class Submitter {
       after,
       continues: continued?.job,
       recordsCode: request.recordsCode ?? true,
-      alerts: alertsFor?.({ id: '', name: open.name ?? host.paths.basename(script) }),
+      alerts: alertsFor?.({
+        id: '',
+        name: open.name ?? (await jobNameOf(host, cwd, script, options)),
+      }),
     }
-    catalog.submissions.save(open)
+    catalog.database.write(() => {
+      if (continued) this.requireNotContinued(continued, open.id)
+      catalog.submissions.save(open)
+    })
     const submitted = await this.send(board, open, submitting)
     const ids = await this.adopt(board, open, submitted).catch((error: unknown) => {
       catalog.submissions.save({ ...open, job: submitted.job, holder: null })
@@ -99,7 +109,12 @@ export class Submitter {
     this.parts.ingest.adopt()
     const repeat = lost?.job ? 'It had been submitted before the link was cut.' : ''
     const runs = ids.map((id) => catalog.runs.get(id)!.summary)
-    return { job: submitted.job, runs, notes: repeat || submitted.notes }
+    if (repeat && runs.every(({ state }) => state === 'failed' || state === 'cancelled'))
+      throw new Error(
+        `Nothing was submitted: this was job ${submitted.job} before the link was cut, and that has ended. For a new job, submit once more.`,
+      )
+    const notes = [repeat || submitted.notes, continued?.job?.includes('_') && ONE_TASK]
+    return { job: submitted.job, runs, notes: notes.filter(Boolean).join('\n') }
   }
 
   /** Finds out what became of the submissions whose answer was lost. It never submits. */
@@ -142,6 +157,15 @@ export class Submitter {
         )
       }
     }
+  }
+
+  /** Another command may be submitting for the same run, or have done so meanwhile. */
+  private requireNotContinued({ run, job }: { run: RunSummary; job?: string }, own: string): void {
+    const { submissions, runs } = this.parts.catalog
+    const isRival = (one: OpenSubmission) =>
+      one.resumes === run.id && one.id !== own && !isAbandoned(one)
+    if (submissions.all().some(isRival) || runs.get(run.id)?.observation.job?.id !== job)
+      throw new Error(`${run.name} is being continued already.`)
   }
 
   private async continuedBy({ resume }: Request) {

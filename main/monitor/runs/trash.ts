@@ -68,9 +68,9 @@ export class Trash {
 
   private removable(reference: string): RunRecord {
     const record = this.catalog.runs.resolve(reference)
-    const { canStop, offline, name } = record.summary
+    const { canStop, offline, name, state } = record.summary
     if (canStop && !offline && sourceType(record.locator.kind).isWrapped)
-      throw new Error(`${name} is still running. Stop it first.`)
+      throw new Error(`${name} is still ${state === 'queued' ? state : 'running'}. Stop it first.`)
     return record
   }
 

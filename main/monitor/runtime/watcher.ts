@@ -4,7 +4,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import { setTimeout as pause } from 'node:timers/promises'
 import { isCatalogError } from '../../catalog/database'
 import { homeAt } from '../../hosts/local/home'
-import { identify, isAlive } from '../../hosts/local/processes'
+import { identify, isAlive, isSuspended } from '../../hosts/local/processes'
 import { runningWatcher } from '../../hosts/local/watcher-process'
 import { startAlerting } from '../alerts/alerting'
 import { hasAlertsToSend, runsToWatch } from '../alerts/watcher-duties'
@@ -35,7 +35,9 @@ class Watcher {
   /** Returns whether anything is left to do. */
   async look(): Promise<boolean> {
     // An open app does all of this, and may be logged in to hosts that we cannot reach.
-    const isAppOpen = this.monitor.catalog.preferences.openApps().some(isAlive)
+    const isAppOpen = this.monitor.catalog.preferences
+      .openApps()
+      .some((app) => isAlive(app) && !isSuspended(app.pid))
     if (isAppOpen && this.isFollowing) {
       this.close()
       this.monitor = openMonitor()

@@ -15,7 +15,7 @@ const STARTUP_MS = 60_000
 /** A helper of the trainer, or a file server, may finish a file this long after the command's end. */
 const LAST_WRITE_MS = 2000
 
-function lossWarnings({ lostBytes }: Exit): string[] {
+function lossWarnings({ lostBytes }: Pick<Exit, 'lostBytes'>): string[] {
   if (lostBytes === null) return ['Some output could not be written to the log.']
   return lostBytes ? [`${formatBytes(lostBytes)} of output could not be written to the log.`] : []
 }
@@ -44,9 +44,10 @@ export class LaunchedSource implements Source {
     const [isWrapperAlive, isChildAlive] = await this.liveness(!!previous.schedule?.waitingFor)
     // A missing exit status says nothing while its folder is missing too.
     if (!isWrapperAlive && !isChildAlive) this.manifest &&= await readManifest(host, folder)
-    const [exit, stop] = await Promise.all([
+    const [exit, stop, dropped] = await Promise.all([
       this.readExit(isWrapperAlive === true && isChildAlive === true),
       host.stat(this.path(RUN_FILES.stop)),
+      host.stat(this.path(RUN_FILES.dropped)),
     ])
     if (stop && !exit && !isWrapperAlive && isChildAlive) {
       await enforceDeadline(
@@ -99,7 +100,8 @@ export class LaunchedSource implements Source {
       canStop: true,
       startedAt,
       launch: { command, cwd, setup, hostname, env, git, schedule: this.manifest.schedule },
-      warnings: exit ? lossWarnings(exit) : [],
+      losesOutput: dropped ? true : undefined,
+      warnings: lossWarnings(exit ?? { lostBytes: dropped ? null : 0 }),
     }
     const evidence = await this.evidence(
       this.manifest,

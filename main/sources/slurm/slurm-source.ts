@@ -20,12 +20,26 @@ const LATE_LOG_MS = 90_000
 const REQUEUE_WATCH_MS = 10 * 60_000
 /** A file that was written this long after a job's end holds a later job's output. */
 const TAKEN_OVER_MS = 10 * 60_000
+/** Slurm's times are cut to whole seconds. */
+const SLURM_TIME_MS = 1000
 const SEEK_MS = 5000
 
 function mayChange({ runState, state, details }: SlurmJob): boolean {
   if (isLive(runState)) return true
   if (!details.isInQueue) return state === UNKNOWN && details.questionsLeft > 0
   return Date.now() - (details.endSeenAt ?? 0) < REQUEUE_WATCH_MS
+}
+
+/** From when on a change to the job's logs is another job's. */
+function takenOverAt(job: SlurmJob, all: SlurmJob[], hasRead: boolean): number {
+  const { endedAt, details } = job
+  if (endedAt === null) return Infinity
+  const isSuccessor = (other: SlurmJob) =>
+    (other.startedAt === null ? isLive(other.runState) : other.startedAt >= endedAt) &&
+    other.id !== job.id &&
+    other.details.logs.some((path) => details.logs.includes(path))
+  if (all.some(isSuccessor)) return endedAt + SLURM_TIME_MS
+  return hasRead ? endedAt + TAKEN_OVER_MS : Infinity
 }
 
 /** The run of one job: its state from the scheduler, and its stdout and stderr. */
@@ -71,7 +85,7 @@ export class SlurmSource implements Source {
     const { job, observation } = board.recall<SlurmDetails>(locator, previous)
     if (!job) return this.withoutJob(observation)
     const hasRead = known.some((stream) => stream.keepsText && stream.length > 0)
-    this.takenOverAt = job.endedAt !== null && hasRead ? job.endedAt + TAKEN_OVER_MS : Infinity
+    this.takenOverAt = takenOverAt(job, board.all() as SlurmJob[], hasRead)
 
     const paths = [...job.details.logs, ...(await this.seek(job))]
     const evidence = await evidenceOfJob(this.host(), board, job, observation.startedAt)

@@ -21,30 +21,43 @@ sw_ask_queue() {
   }' "$sw_shared"
 }
 
-# The path of the log of the task $1, whose number is $2. Slurm is asked once.
-sw_log_of_task() {
-  [ -e "$alerts/log.$1" ] || scontrol show job "$2" |
-    awk -v own="JobId=$2" '/^JobId=/ { isOwn = $1 == own } isOwn && sub(/^ *StdOut=/, "") { print; exit }' >"$alerts/log.$1"
-  cat "$alerts/log.$1"
+# Sets `sw_out` and `sw_err` to the logs of the task $1, whose number is $2. Slurm is asked once.
+sw_logs_of_task() {
+  [ -s "$alerts/log.$1" ] || scontrol show job "$2" |
+    awk -v own="JobId=$2" '/^JobId=/ { isOwn = $1 == own } isOwn && /^ *Std(Out|Err)=/' >"$alerts/log.$1"
+  sw_out=$(sed -n 's/^ *StdOut=//p' "$alerts/log.$1") sw_err=$(sed -n 's/^ *StdErr=//p' "$alerts/log.$1")
+}
+
+# Bars, Python's logging and tracebacks go to stderr, which may be a file of its own.
+sw_describe_logs() {
+  sw_describe_log "$sw_out"
+  [ -s "$sw_err" ] && [ "$sw_err" != "$sw_out" ] || return 0
+  if [ -z "$position" ]; then
+    sw_describe_log "$sw_err"
+  elif [ "$ending" = fine ]; then
+    ending=$(tail -n 40 "$sw_err" | sw_read_progress | cut -d ' ' -f 3)
+  fi
 }
 
 sw_check_silence() {
-  sw_log=$(sw_log_of_task "$1" "$3")
-  sw_size=$(($(wc -c <"$sw_log" || echo -1)))
+  sw_logs_of_task "$1" "$3"
+  sw_out_size=$(($(wc -c <"$sw_out" || echo -1)))
+  sw_size=$((sw_out_size + $(wc -c <"$sw_err" || echo 0)))
   read -r sw_old_size sw_since sw_limit sw_is_told <"$alerts/heard.$1" || sw_old_size= sw_limit=$limit sw_is_told=
   if [ "$sw_size" != "$sw_old_size" ] || [ "$2" -lt "$sw_since" ]; then
     [ -z "$sw_is_told" ] || [ "$2" -lt "$sw_since" ] || sw_limit=$((($2 - sw_since) * 3))
     echo "$sw_size $2 $sw_limit" >"$alerts/heard.$1"
   elif [ "$sw_size" -ge 0 ] && [ -z "$sw_is_told" ] && [ $(($2 - sw_since)) -ge "$sw_limit" ]; then
     echo "$sw_size $sw_since $sw_limit told" >"$alerts/heard.$1"
-    sw_describe_log "$sw_log"
-    sw_tell finding "No output for $(sw_duration $(($2 - sw_since)))$position · job $1" "$step" "$1-silence-log-$sw_size"
+    sw_describe_logs
+    sw_tell finding "No output for $(sw_duration $(($2 - sw_since)))$position · job $1" "$step" "$1-silence-log-$sw_out_size"
   fi
 }
 
 # Adds a line to the file `ended`: the kind of news, the task, its step and the text.
 sw_note_end() {
-  sw_describe_log "$(sw_log_of_task "$1" "$4")"
+  sw_logs_of_task "$1" "$4"
+  sw_describe_logs
   case $2:$ending in
   COMPLETED:fine) kind=succeeded text="Took $(sw_duration "$3")" ;;
   COMPLETED:*) kind=failed text="$(sw_describe_hidden_failure) · ran for $(sw_duration "$3")" ;;

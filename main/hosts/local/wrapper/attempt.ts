@@ -1,5 +1,5 @@
 // Runs a command once, and records its output, its processes and its samples.
-import { fstatSync, renameSync, writeFileSync } from 'node:fs'
+import { fstatSync, renameSync, writeFile, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isatty } from 'node:tty'
 import { isDeepStrictEqual } from 'node:util'
@@ -181,9 +181,10 @@ export async function runAttempt(
   const log =
     folder === null
       ? null
-      : new LogWriter([join(folder, files.log), join(folder, files.marks)], (reason) =>
-          onWarning(`The log in ${folder} cannot be written (${reason}). Training goes on.`),
-        )
+      : new LogWriter([join(folder, files.log), join(folder, files.marks)], (reason) => {
+          writeFile(join(folder, RUN_FILES.dropped), '', () => {})
+          onWarning(`The log in ${folder} cannot be written (${reason}). Training goes on.`)
+        })
 
   const { pid, pipes, ending } = await signals.forwardTo(() =>
     start(job, mode, channels, { hasOwnGroup: signals.needsOwnGroup, descriptors }),

@@ -7,7 +7,7 @@ sw_checkpoints_among() {
       name = tolower($NF)
       for (at = NF; at > 0; at--) if (tolower($at) ~ /^(checkpoint[-_]?|ckpt[-_]?|global_step_?|iter_|step[-_]|epoch[-_])[0-9]+$/) break
       if (at == 0 && (name !~ /\.(pt|pth|pth\.tar|ckpt|safetensors|h5|keras|pdparams|msgpack|nemo)$|(model|checkpoint|ckpt|weights|snapshot).*\.(bin|pkl|tar|npz|zip)$/ ||
-        name ~ /^(optim|scheduler|scaler|rng_state|training_args|tokenizer|vocab|data|features|embeddings|pred|tmp)/)) next
+        name ~ /^(optim|scheduler|scaler|rng_state|training_args|tokenizer|vocab|data|features|embeddings|pred|tmp)|(outputs|logits|predictions|results|metrics|samples)[^a-z]/)) next
       path = $1
       for (part = 2; part <= (at ? at : NF); part++) path = path "/" $part
       if (path !~ /\/tmp-checkpoint/ && !seen[path]++) print path
@@ -29,8 +29,11 @@ sw_neighbours() {
   done
 }
 
+# A setting such as save_every=5 or teacher_ckpt=a.pt says nothing of what the run wrote.
+sw_saving='(^|[^a-z_-])(saved|saving|save|writing|written|wrote|dumped|dumping|stored)([ :.]|$)'
+
 sw_named_in_logs() {
-  for sw_log in "$folder"/output*.log; do tail -c 8388608 "$sw_log"; done | LC_ALL=C grep -a -i -E 'sav|writ|wrote|checkpoint|ckpt' |
+  for sw_log in "$folder"/output*.log; do tail -c 8388608 "$sw_log"; done | LC_ALL=C grep -a -i -E "$sw_saving" |
     LC_ALL=C grep -a -v -i -E 'load|resum|restor|File "|Error' | LC_ALL=C tr -s " \t\r\"'(),\033" '\n' | sed 's/[.:]$//' | sw_checkpoints_among
 }
 
@@ -60,6 +63,13 @@ sw_unshared() {
 $taken" awk 'index(ENVIRON["TAKEN"] "\n", "\n" $0 "\n") + index(ENVIRON["TAKEN"], "\n" $0 "/") == 0 && $0 != "/"'
 }
 
+# Whether a neighbour works in a folder above, from which it may write here. The home folder is above all.
+sw_is_within_neighbour() {
+  printf '%s\n' "$taken" | HERE=$(pwd -P) awk '
+    $0 != "" && $0 != ENVIRON["HOME"] && index(ENVIRON["HERE"], $0 "/") == 1 { isWithin = 1 }
+    END { exit !isWithin }'
+}
+
 # Of the paths in $1, prints the one that was written last. File times are coarse, so of two with the same
 # time it is the one whose name has the higher number.
 sw_last_written() {
@@ -70,10 +80,14 @@ sw_last_written() {
   }
 }
 
-# Of the checkpoints in $1, prints the newest. The best one may lack the optimizer, so it comes last. One
-# that is much smaller than the one before was cut short by the crash.
+# The best one and an average of weights may lack the optimizer.
+sw_without_best() { grep -i -v -E '(best|[/_.-]ema[_.-])[^/]*$'; }
+
+# Of the checkpoints in $1, prints the newest. Those that are named as checkpoints are come first, and the
+# best comes last. One that is much smaller than the one before was cut short by the crash.
 sw_newest() {
-  sw_all=$(printf '%s\n' "$1" | grep -v -i -E 'best[^/]*$' || printf '%s\n' "$1")
+  sw_all=$(printf '%s\n' "$1" | sw_without_best || printf '%s\n' "$1")
+  sw_all=$(printf '%s\n' "$sw_all" | grep -i -E '(last|latest|model|checkpoint|ckpt|epoch|step|iter|weights|snapshot|state)[^/]*$' || printf '%s\n' "$sw_all")
   sw_last=$(sw_last_written "$sw_all")
   sw_before=$(sw_last_written "$(printf '%s\n' "$sw_all" | grep -v -x -F -e "$sw_last")")
   if [ -n "$sw_before" ] && [ $(($(sw_bytes "$sw_last") * 10)) -lt $(($(sw_bytes "$sw_before") * 9)) ]; then
@@ -110,12 +124,14 @@ sw_unexplained() {
 # Run it in the command's working folder. It fails if there are checkpoints that may or may not be the run's.
 sw_find_checkpoint() {
   taken=$(sw_places_of_neighbours)
-  sw_found=$(sw_named_in_logs | sort -u | sw_written_under)
+  sw_saved=$(sw_named_in_logs | sort -u | sw_written_under)
+  sw_found=$(printf '%s\n' "$sw_saved" | sw_without_best)
   [ -n "$sw_found" ] || sw_found=$(sw_places_of "$folder" | sw_unshared | sw_written_under | sort -u)
   if [ -z "$sw_found" ]; then
     sw_nearby=$({ pwd -P; sw_places_of "$folder"; } | grep -v -x / | sw_written_under | sort -u)
-    [ -n "$(pwd -P | sw_unshared)" ] && sw_found=$(pwd -P | sw_written_under)
+    [ -n "$(pwd -P | sw_unshared)" ] && ! sw_is_within_neighbour && sw_found=$(pwd -P | sw_written_under)
     [ -n "$sw_found" ] || sw_found=$(printf '%s\n' "$sw_nearby" | sw_unexplained | sw_named_by_command)
   fi
+  [ -n "$sw_found" ] || sw_found=$sw_saved
   if [ -n "$sw_found" ]; then sw_newest "$sw_found"; else [ -z "$(printf '%s\n' "$sw_nearby" | sw_unexplained)" ]; fi
 }

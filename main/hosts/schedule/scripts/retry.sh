@@ -9,6 +9,7 @@ sw_is_further() {
     if (epoch step == "--") exit old_epoch old_step == "--" ? 2 : 1
     if (epoch != "-" && old_epoch != "-" && epoch + 0 != old_epoch + 0) exit epoch + 0 < old_epoch + 0
     if (step != "-" && old_step != "-") exit step + 0 <= old_step + 0
+    if (step old_step == "--" && epoch == old_epoch) exit 2
     exit !(step != "-" || old_epoch old_step == "--")
   }'
 }

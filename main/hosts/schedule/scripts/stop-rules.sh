@@ -7,7 +7,7 @@ sw_check_stop_rules() {
   [ "$sw_now_signs" = "$sw_signs" ] || sw_signs=$sw_now_signs sw_heard_at=$1
   while read -r sw_kind sw_seconds sw_name; do
     case $sw_kind in
-    stall) [ -s "$folder/output.log" ] && [ $(($1 - sw_heard_at)) -ge "$sw_seconds" ] || continue ;;
+    stall) [ -s "$folder/output.log" ] && [ ! -e "$folder/dropped" ] && [ $(($1 - sw_heard_at)) -ge "$sw_seconds" ] || continue ;;
     nan) [ "$sw_heard_at" = "$1" ] && tail -c 16384 "$(sw_last_log "$folder")" | sw_read_progress | grep -q nan || continue ;;
     *) continue ;;
     esac

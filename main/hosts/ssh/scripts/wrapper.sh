@@ -35,6 +35,7 @@ write_log() {
   note='\n[stepwatch] some output could not be written here\n'
   until cat; do
     echo null 1<>"$folder/lost"
+    true >"$folder/dropped"
     dd bs=65536 count=1 of=/dev/null
     # In a subshell, since a shell may keep what it could not print, and send it to the next file.
     (printf "$note") && printf "$note" >&4
