@@ -57,6 +57,7 @@ await buildForNode('main', {
   stepwatch: 'main/stepwatch.ts',
   desktop: 'main/desktop/app.ts',
   worker: 'main/monitor/runtime/worker.ts',
+  decoder: 'main/monitor/ingest/decoder-thread.ts',
   askpass: 'main/hosts/ssh/askpass.ts',
   wrapper: 'main/hosts/local/wrapper/detached.ts',
   watcher: 'main/monitor/runtime/watcher.ts',

@@ -1,36 +1,11 @@
-import { execFileSync } from 'node:child_process'
-import { appendFileSync, mkdirSync, rmSync } from 'node:fs'
 import { setTimeout as pause } from 'node:timers/promises'
-import { BIN } from '../e2e/support/stepwatch'
 import { openApp } from './support/app'
 import { textBacklog } from './support/backlog'
 import { expect, test } from './support/fixtures'
 import { sized } from './support/plan'
-import { expectSound, lastCommit } from './support/soundness'
+import { mountSmallDisk } from './support/small-disk'
+import { expectSound } from './support/soundness'
 import { Trainer } from './support/trainers'
-
-const DISK_BYTES = 64 * 1024 ** 2
-
-/** Puts Stepwatch's folder on a small tmpfs, which only the processes of this test can see. */
-async function mountSmallDisk(stepwatch) {
-  const { home } = stepwatch
-  mkdirSync(home)
-  const script = `mount -t tmpfs -o size=${DISK_BYTES} tmpfs "$0" && echo mounted && exec cat`
-  const lifecycle = stepwatch.launch('unshare', ['-rm', 'sh', '-c', script, home])
-  await lifecycle.prints('mounted')
-  const { pid } = lifecycle.child
-  const enter = ['-t', pid, '-U', '-m', '--preserve-credentials', process.execPath, BIN]
-  stepwatch.start = (words, options) => stepwatch.launch('nsenter', [...enter, ...words], options)
-
-  const inside = `/proc/${pid}/root${home}`
-  return {
-    fill: () =>
-      expect(() => appendFileSync(`${inside}/filler`, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC'),
-    free: () => rmSync(`${inside}/filler`),
-    lastCommit: () => lastCommit({ home: inside }),
-    copyOut: () => execFileSync('cp', ['-a', `${inside}/.`, home]),
-  }
-}
 
 test("the catalog's disk fills up, and is freed", async ({ stepwatch, dice }) => {
   const disk = await mountSmallDisk(stepwatch)

@@ -8,7 +8,7 @@ export default defineConfig({
   expect: { timeout: 60_000 },
   fullyParallel: true,
   workers: 2,
-  reporter: 'list',
+  reporter: [['list'], ['./fault-reporter.ts']],
   use: tests.use,
   projects: [
     { name: 'stress' },

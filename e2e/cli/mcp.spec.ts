@@ -91,6 +91,10 @@ test('it reads series, logs and pictures, masks secrets, and offers no change', 
   await ask('explain_run', { run: 'train' })
   await ask('explain_run', { run: 'train', fields: ['cause', 'evidence'] })
   await ask('find_runs', { columns: ['cause'] })
+  expect(await ask('search_logs', { text: 'defghijk' })).toEqual({ matches: [] })
+  expect(await ask('search_logs', { text: 'loss', runs: ['train'], offset: 480 })).toMatchObject({
+    nextOffset: 495,
+  })
   expect(JSON.stringify(replies)).not.toContain('hf_abc')
 
   const pictureOf = async (name, input) =>

@@ -50,7 +50,7 @@ test('ls gives a table of settings and results in one call, and show picks field
 
 test('a filter stands in for runs, and rm asks before it acts on one', async ({ stepwatch }) => {
   const ids = await addAndDelete(stepwatch, sweepOf(3))
-  const where = ['--where', 'lr>2e-4']
+  const where = ['--where', 'lr>2e-4', '--where', 'gpt']
   await Promise.all(
     ['a', 'b'].map((tag) => stepwatch.json('edit', ...where, '--tag', tag, '--fact', 'params=1M')),
   )

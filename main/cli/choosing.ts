@@ -39,9 +39,7 @@ export async function matchingRuns(ask: Ask, filter: string): Promise<RunSummary
   return summariesOf(ask, rows.map(({ id }) => id).reverse())
 }
 
-/** A shell variable that is not set must not come to mean every run. */
 export function requireChoice(references: string[], { where }: WhereOption): void {
-  if (where?.trim() === '') throw new UsageError('The filter of --where is empty.')
   if (references.length === 0 && where === undefined)
     throw new UsageError('Name a run, or choose some with --where FILTER.')
 }
@@ -65,9 +63,9 @@ export async function chosenRuns(
 export async function someRuns(
   ask: Ask,
   references: string[],
-  { where }: WhereOption,
+  { where, isStrict }: WhereOption & { isStrict?: boolean },
 ): Promise<RunSummary[]> {
-  const runs = await chosenRuns(ask, references, { where })
+  const runs = await chosenRuns(ask, references, { where, isStrict })
   if (runs.length === 0) throw new Error(NO_MATCH)
   return runs
 }

@@ -81,9 +81,14 @@ export function isOver(run: RunDetail): boolean {
   return !isLive(run.state) || isParked(run)
 }
 
-/** A retried command has a log for each attempt. */
-export const latestLog = ({ logs, launch }: RunDetail): LogInfo | undefined =>
-  launch?.schedule ? logs.toSorted((a, b) => b.id - a.id)[0] : logs[0]
+/** Each attempt may have a log of its own, so it is the one that has printed the last step. */
+export async function latestLog(ask: Ask, run: RunDetail): Promise<LogInfo | undefined> {
+  const { id, logs, launch, attempts } = run
+  if (launch?.schedule) return logs.toSorted((a, b) => b.id - a.id)[0]
+  if (attempts < 2 || logs.length < 2) return logs[0]
+  const place = await ask('logs.rowOfStep', { run: id, step: run.step ?? Number.MAX_SAFE_INTEGER })
+  return logs.find((log) => log.id === place?.log) ?? logs.at(-1)
+}
 
 /** Working labels out reads the runs' settings, so it is done only where names collide. */
 export async function withLabels<Run extends Pick<RunSummary, 'id' | 'name'>>(

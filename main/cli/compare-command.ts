@@ -22,7 +22,7 @@ import {
 } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import type { Axis } from '@shared/model'
-import { requireChoice, someRuns, type WhereOption } from './choosing'
+import { someRuns, type WhereOption } from './choosing'
 import { currentRun, withMonitor, type Ask } from './client'
 import { colors, harmless, print, printJson, table } from './terminal'
 
@@ -163,8 +163,7 @@ export function compareCommand(named: string[], options: Options): Promise<numbe
   const groups = (options.group ?? []).map(parseGroup)
   const grouped = groups.flatMap(({ runs }) => runs).filter((run) => !named.includes(run))
   const { where } = options
-  if (where !== undefined) requireChoice(named, options)
-  else if (!isComparable(named.length + grouped.length))
+  if (where === undefined && !isComparable(named.length + grouped.length))
     throw new UsageError(`Name from 2 to ${MAX_COMPARED} runs. The first is the baseline.`)
   if (options.by === 'best' && options.at !== undefined)
     throw new UsageError('Choose one of --at and --by best.')

@@ -1,6 +1,6 @@
 // The commands that wait for runs, stop them or remove them.
 import { describePhase, formatCount, fullName } from '@shared/display'
-import { messageOf, UsageError } from '@shared/errors'
+import { messageOf } from '@shared/errors'
 import { DEFAULT_GRACE_SECONDS, TRASH_DAYS, type RunDetail } from '@shared/model'
 import {
   chosenRuns,
@@ -89,7 +89,6 @@ function statusOf({ run, outcome, unknownName }: Awaited, { until, timeout }: Op
 export function waitCommand(references: string[], options: Options): Promise<number> {
   requireChoice(references, options)
   const { until, timeout: timeoutSeconds = Infinity } = options
-  if (until?.trim() === '') throw new UsageError('The filter of --until is empty.')
   return withMonitor(async (ask) => {
     const runs = await someRuns(ask, references, options)
     for (const { id, offline } of runs) if (offline) await logInFor(ask, await currentRun(ask, id))

@@ -1,6 +1,6 @@
 // What the definitions of commands share.
 import { Option, type Command } from 'commander'
-import { fact } from './options'
+import { fact, filters } from './options'
 
 /** Takes the exit status. */
 export type Finish = (status: number) => void
@@ -20,4 +20,7 @@ export const projectOption = (): Option =>
   new Option('--project <name>', "its project (default: its repository's or its folder's name)")
 
 export const whereOption = (): Option =>
-  new Option('--where <filter>', 'the runs that "ls" lists with this filter')
+  new Option(
+    '--where <filter>',
+    'the runs that "ls" lists with this filter; if repeated, all must hold',
+  ).argParser(filters)

@@ -35,6 +35,8 @@ async function printRuns(ask: Ask, ids: string[], said: string, { json }: JsonOp
 
 export async function applyEdits(ask: Ask, runs: RunSummary[], edits: Edits): Promise<void> {
   const { name, notes, project, archive: archived, tag: addedTags, untag: removedTags } = edits
+  if (name?.trim() === '') throw new UsageError('A run needs a name.')
+  if (addedTags?.some((tag) => tag.trim() === '')) throw new UsageError('A tag cannot be empty.')
   if (name !== undefined && runs.length > 1)
     throw new UsageError(`A name is for one run, and these are ${runs.length}.`)
   const adjustments = [
@@ -68,7 +70,7 @@ export function editCommand(
   if (Object.keys(edits).length === 0)
     throw new UsageError('Say what to change, such as --tag baseline. --help lists it all.')
   return withMonitor(async (ask) => {
-    const runs = await someRuns(ask, references, { where })
+    const runs = await someRuns(ask, references, { where, isStrict: true })
     await applyEdits(ask, runs, edits)
     const ids = runs.map(({ id }) => id)
     return printRuns(ask, ids, `Changed ${plural(ids.length, 'run')}.`, { json })
@@ -81,7 +83,7 @@ export function joinCommand(references: string[], options: JsonOption): Promise<
     const runs = await chosenRuns(ask, references, { isStrict: true })
     if (runs.length < 2) throw new UsageError('That is the same run each time.')
     const { run } = await ask('runs.join', { runs: runs.map(({ id }) => id) })
-    const said = `Joined ${plural(runs.length, 'run')} as the attempts of one. "split" takes them apart.`
+    const said = `Joined ${plural(runs.length, 'run')} as the attempts of one, under the labels of the last. "split" takes them apart.`
     return printRuns(ask, [run], said, options)
   })
 }

@@ -4,7 +4,9 @@ import type { RunDetail } from '@shared/model'
 import { suggestion } from '@shared/suggestion'
 import { select } from './choosing'
 import type { Ask } from './client'
-import { warnOnce } from './terminal'
+
+/** Told where a value is not what its name may suggest. */
+type Note = (text: string) => void
 
 /** A run has these only at times. */
 const OCCASIONAL = { queuePlace: null }
@@ -42,16 +44,15 @@ function partAt(value: unknown, path: string, within: string): unknown {
 }
 
 /** A name that is no field is read as a column of `ls`. */
-async function fieldOf(ask: Ask, run: RunDetail, name: string): Promise<unknown> {
+async function fieldOf(ask: Ask, run: RunDetail, name: string, note: Note): Promise<unknown> {
   const whole = { ...OCCASIONAL, ...run }
   const fields = Object.keys(whole)
   if (nameAtStart(name, fields)) return partAt(whole, name, '')
   try {
     const request = { among: [run.id], columns: [name], takesArchived: true }
     const { rows, notes } = await select(ask, request)
-    notes.forEach((note) => warnOnce(note))
-    if (rows[0]?.testColumns)
-      warnOnce(`${name} is of the test split, as there is no validation one.`)
+    notes.forEach((text) => note(text))
+    if (rows[0]?.testColumns) note(`${name} is of the test split, as there is no validation one.`)
     return rows[0]?.cells[0] ?? null
   } catch (error) {
     if (!(error instanceof UsageError)) throw error
@@ -63,8 +64,8 @@ async function fieldOf(ask: Ask, run: RunDetail, name: string): Promise<unknown>
   }
 }
 
-export async function fieldsOf(ask: Ask, run: RunDetail, names: string[]) {
+export async function fieldsOf(ask: Ask, run: RunDetail, names: string[], note: Note) {
   const entries: [string, unknown][] = []
-  for (const name of names) entries.push([name, await fieldOf(ask, run, name)])
+  for (const name of names) entries.push([name, await fieldOf(ask, run, name, note)])
   return Object.fromEntries(entries)
 }

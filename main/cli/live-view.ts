@@ -75,7 +75,7 @@ function headOf(run: RunDetail): string[] {
 /** At most `rows` lines. */
 export async function liveView(ask: Ask, run: RunDetail, size: ScreenSize): Promise<string[]> {
   const head = headOf(run)
-  const log = latestLog(run)
+  const log = await latestLog(ask, run)
   const room = size.rows - head.length - (log ? LEAST_LOG_ROWS + 1 : 0)
   const lines = [...head, ...(await chartsOf(ask, run, { ...size, rows: room }))]
   const count = size.rows - lines.length - 1

@@ -95,3 +95,9 @@ export function names(text: string, earlier: string[] = []): string[] {
   if (own.includes('')) throw new InvalidArgumentError('Write names with commas between them.')
   return [...earlier, ...own]
 }
+
+/** A shell's variable that is not set must not come to mean every run. */
+export function filters(text: string, earlier?: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('The filter is empty.')
+  return earlier ? `${earlier} ${text}` : text
+}

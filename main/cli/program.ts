@@ -18,7 +18,7 @@ import {
 } from './define-managing'
 import { factOption, projectOption, RUN, subcommand, whereOption, type Finish } from './defining'
 import { examplesOf } from './examples'
-import { axis, names, number, repeated, seconds, wholeNumber } from './options'
+import { axis, filters, names, number, repeated, seconds, wholeNumber } from './options'
 import { meantBy } from './suggestions'
 import { warn } from './terminal'
 
@@ -70,7 +70,7 @@ function defineCommands(program: Command, clients: Clients, finish: Finish): voi
     )
     .option('--columns <columns>', "such as lr,best.val_loss,'val_loss - loss',setting.*", names)
     .option('--sort <columns>', 'the lowest first, or with a minus the highest', names)
-    .option('--limit <count>', 'only the first so many', wholeNumber(0))
+    .option('--limit <count>', 'only the first so many', wholeNumber(1))
     .addOption(new Option('--format <format>', 'a table to hand over').choices(['csv', 'markdown']))
     .option('--watch', 'keep the list up to date')
     .action(async (filter, options) =>
@@ -172,6 +172,7 @@ function defineCommands(program: Command, clients: Clients, finish: Finish): voi
     .option(
       '--until <filter>',
       "wait only until this holds, such as 'step>=1000'; 1 if it never does",
+      filters,
     )
     .option('--timeout <seconds>', 'give up after this long', seconds)
     .action(async (runs, options) => finish(await (await controls()).waitCommand(runs, options)))

@@ -3,7 +3,7 @@ import type { Payload } from '@shared/contract'
 import { formatCount, plural } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import type { RunSummary } from '@shared/model'
-import { chosenRuns, matchingRuns, requireChoice, type WhereOption } from './choosing'
+import { chosenRuns, matchingRuns, type WhereOption } from './choosing'
 import { withMonitor, type Ask } from './client'
 import { colors, harmless, print, printJson } from './terminal'
 
@@ -57,7 +57,6 @@ export function searchCommand(
   options: WhereOption & { lines: number; json?: boolean },
 ): Promise<number> {
   if (text === '') throw new UsageError('Say what to search for.')
-  if (options.where !== undefined) requireChoice(references, options)
   return withMonitor(async (ask) => {
     const runs = await searchedRuns(ask, references, options)
     const all: RunMatches[] = []

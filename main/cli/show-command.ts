@@ -11,7 +11,7 @@ import {
   type Ask,
 } from './client'
 import { progressLine, resultLine, runReport } from './describe'
-import { harmless, jsonText, print, table, warn } from './terminal'
+import { harmless, jsonText, print, table, warn, warnOnce } from './terminal'
 
 interface Options {
   fields?: string[]
@@ -23,7 +23,7 @@ const WATCH_MS = 500
 
 /** A single field is printed bare, for `$(…)`. */
 async function fieldsText(ask: Ask, run: RunDetail, names: string[], json = false) {
-  const fields = await (await import('./fields')).fieldsOf(ask, run, names)
+  const fields = await (await import('./fields')).fieldsOf(ask, run, names, warnOnce)
   if (json) return jsonText(fields)
   const words = (value: unknown) =>
     harmless(typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value))
@@ -31,12 +31,13 @@ async function fieldsText(ask: Ask, run: RunDetail, names: string[], json = fals
   return table(names.map((name) => [harmless(name), words(fields[name])]))
 }
 
-/** Lines that are too long are cut by the terminal, which alone knows how wide their letters are. */
+/** Lines that are too long are cut by the terminal, which alone knows how wide their letters are.
+ * It leaves the last letter of such a line in the last column, so that is wiped. */
 async function screenOf(ask: Ask, run: RunDetail): Promise<string> {
   const { liveView } = await import('./live-view')
   const size = { columns: process.stdout.columns || 80, rows: (process.stdout.rows || 24) - 1 }
-  const lines = await liveView(ask, run, size)
-  return `\x1b[?7l\x1b[H${lines.map((line) => `\x1b[2K${line}`).join('\n')}\x1b[?7h`
+  const lines = await liveView(ask, run, { ...size, columns: size.columns - 1 })
+  return `\x1b[?7l\x1b[H${lines.map((line) => `\x1b[2K${line}\x1b[${size.columns}G\x1b[K`).join('\n')}\x1b[?7h`
 }
 
 /** Until the run ends. What is no terminal gets a line for each change. */

@@ -1,4 +1,5 @@
 // Writing to a terminal, or to whatever stands in its place.
+import { eastAsianWidth } from 'get-east-asian-width'
 import { createColors } from 'picocolors'
 import { plainText } from '@shared/ansi'
 
@@ -47,7 +48,10 @@ export const statusLine = {
 
 /** Lines up cells that may hold colours. */
 export function table(rows: string[][], indent = ''): string {
-  const widthOf = (cell: string) => plainText(cell).length
+  const widthOf = (cell: string) => {
+    const text = plainText(cell)
+    return [...text].reduce((sum, letter) => sum + eastAsianWidth(letter.codePointAt(0)!), 0)
+  }
   const widths =
     rows[0]?.map((_, column) =>
       rows.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),

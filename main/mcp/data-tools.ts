@@ -23,6 +23,7 @@ import {
 } from './tool'
 
 const MAX_SETTINGS = 8
+const LINES_PER_RUN = 3
 
 export const getSeries = tool({
   name: 'get_series',
@@ -44,12 +45,11 @@ export const getSeries = tool({
     points: limit(40, 1000),
   }),
   async answer(ask, { run: reference, series, axis: x, from = null, to = null, points }) {
-    const { id } = await currentRun(ask, reference)
-    const request = { key: series, axis: x ? axisNamed(x) : undefined, limit: points }
-    return reply({
-      run: id,
-      ...(await ask('series.points', { run: id, ...request, range: [from, to] })),
-    })
+    const { id, series: all, system } = await currentRun(ask, reference)
+    const request = { run: id, key: series, axis: x ? axisNamed(x) : undefined, limit: points }
+    const found = await ask('series.points', { ...request, range: [from, to] })
+    const unit = [...all, ...system].find(({ key }) => key === found.key)?.unit
+    return reply({ run: id, unit: unit ?? 'as logged', ...found })
   },
 })
 
@@ -131,6 +131,7 @@ export const compareRuns = tool({
   },
 })
 
+/** Null for a match inside a secret, since finding it would tell the secret letter by letter. */
 async function quoted(
   ask: Ask,
   { log, line }: RunMatches['lines'][0],
@@ -138,6 +139,7 @@ async function quoted(
   around: number,
 ) {
   const rows = await maskedRows(ask, log, line - 1 - around, line + around)
+  if (!rows.some((row) => plainText(row).toLowerCase().includes(text.toLowerCase()))) return null
   return { line, text: rows.map((row) => excerpt(plainText(row), text)) }
 }
 
@@ -146,12 +148,16 @@ export const searchLogs = tool({
   title: 'Search logs',
   description:
     'Finds plain text, in any case, in the logs of all runs or of some. Gives the count for each run, ' +
-    'and a page of the matching lines.',
+    'and its first lines. Name one run to page through all of its lines.',
   input: z.strictObject({
     text: z.string().min(1),
     runs: z.array(run).default([]),
     where: where.optional(),
-    linesPerRun: limit(3, 500),
+    linesPerRun: z
+      .int()
+      .min(1)
+      .optional()
+      .describe('Left out, 3 of each run, or all of a single one'),
     context: z.int().min(0).max(20).default(0).describe('Lines before and after each match'),
     limit: limit(15, 100).describe('Matching lines on a page'),
     offset,
@@ -159,13 +165,15 @@ export const searchLogs = tool({
   async answer(ask, { text, linesPerRun, context, offset: from, ...input }, signal) {
     const runs = await searchedRuns(ask, input.runs, input)
     const end = from + input.limit
+    const perRun = Math.min(end + 1, linesPerRun ?? (runs.length > 1 ? LINES_PER_RUN : Infinity))
     const matches: object[] = []
     let seen = 0
-    for await (const { lines, ...found } of searchRuns(ask, runs, text, linesPerRun)) {
+    for await (const { lines, ...found } of searchRuns(ask, runs, text, perRun)) {
       signal.throwIfAborted()
       const shown = lines.slice(Math.max(0, from - seen), Math.max(0, end - seen))
       const quotes = await Promise.all(shown.map((line) => quoted(ask, line, text, context)))
-      if (shown.length > 0) matches.push({ ...found, ...asLogText(quotes) })
+      const visible = quotes.filter((quote) => quote !== null)
+      if (visible.length > 0) matches.push({ ...found, ...asLogText(visible) })
       seen += lines.length
       if (seen > end) break
     }

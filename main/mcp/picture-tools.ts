@@ -112,7 +112,10 @@ export const getImage = tool({
   input: z.strictObject({
     run: run.default('last'),
     key: z.string().min(1).optional().describe('Left out, the first'),
-    step: z.number().optional().describe('The last step up to this one is taken'),
+    step: z
+      .number()
+      .optional()
+      .describe('The last step up to this one is taken, or else the first'),
     index: z.int().min(0).default(0).describe('Among the images of that step'),
   }),
   async answer(ask, { run: reference, step = Infinity, index, ...input }) {

@@ -21,7 +21,7 @@ export const findRuns = tool({
   title: 'Find runs',
   description:
     'A table of training runs, the newest first, with their state, results and the settings that differ. ' +
-    'To find the best of a sweep, filter for it and sort by best.eval_loss or -best.accuracy.',
+    'Accuracy and MFU are shares here, and step time is in seconds. To find the best of a sweep, filter for it and sort by best.eval_loss or -best.accuracy.',
   input: z.strictObject({
     filter: z
       .string()
@@ -106,7 +106,7 @@ export function statusOf(detail: RunDetail) {
 async function linesOf(ask: Ask, detail: RunDetail): Promise<string[]> {
   const { evidence, state } = detail
   if (evidence && state !== 'succeeded') return maskData(evidence.lines).slice(-LOG_LINES.ofEnding)
-  const log = latestLog(detail)
+  const log = await latestLog(ask, detail)
   return log ? lastRows(ask, log.id, LOG_LINES.last) : []
 }
 
@@ -151,7 +151,9 @@ export const explainRun = tool({
   async answer(ask, { run: reference, fields }) {
     const detail = await checkedRun(ask, reference)
     if (!fields) return reply(await explanationOf(ask, detail))
-    const picked = await fieldsOf(ask, maskWithSeries(detail), fields)
+    const cautions: string[] = []
+    const picked = await fieldsOf(ask, maskWithSeries(detail), fields, (one) => cautions.push(one))
+    if (cautions.length > 0) picked.cautions = cautions
     return reply(fields.some((name) => /^(cause|evidence)/.test(name)) ? asLogText(picked) : picked)
   },
 })

@@ -57,6 +57,8 @@ export interface MonitorOptions {
   keychain?: Keychain
   /** How long to wait for another process's lock on the catalog. */
   timeoutMs?: number
+  /** With it, large backlogs are decoded in threads of their own. */
+  decoderScript?: string
 }
 
 /** Implements the contract. It follows runs by itself only after `keepFollowing`. */
@@ -68,7 +70,8 @@ export class Monitor {
   private readonly hostService: HostService
   private readonly trash: Trash
 
-  constructor({ home, onEvent: emit = () => {}, askUser, keychain, timeoutMs }: MonitorOptions) {
+  constructor({ home, onEvent: emit = () => {}, ...options }: MonitorOptions) {
+    const { askUser, keychain, timeoutMs, decoderScript } = options
     const warn = (text: string) => emit({ type: 'warning', text })
     const onHostsChange = () => emit({ type: 'hostsChanged' })
     const onJobsChange = () => emit({ type: 'jobsChanged' })
@@ -84,7 +87,7 @@ export class Monitor {
     const boards = new JobBoards(catalog.jobs, { hosts, home, keepsFollowing }, onJobsChange)
     const registrar = new Registrar(catalog, home)
     const staysOpen = () => this.parts.ingest.scope !== null
-    const followers = new Followers(catalog, hosts, boards, registrar, staysOpen)
+    const followers = new Followers(catalog, hosts, boards, registrar, staysOpen, decoderScript)
     const importer = new Importer(catalog, registrar, hosts, home)
     const jobs = new JobService(catalog, hosts, boards, importer, onJobsChange)
     const tasks = new BackgroundTasks(home.catalog, warn)

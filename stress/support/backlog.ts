@@ -3,7 +3,7 @@ import { logLine, lossAt } from '../../bench/workloads'
 import { scalar } from '../../main/testing/event-files'
 
 /** A file that grows in bursts, each of which ends at any byte. */
-class Backlog {
+export class Backlog {
   step = 0
   private held = Buffer.alloc(0)
 

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, Stepwatch } from '../../e2e/support/stepwatch'
 import { Catalog } from '../../main/catalog/catalog'
-import { STRIDE, TIME } from '../../main/model/points'
+import { OFFSET, STRIDE, TIME } from '../../main/model/points'
 import { SYSTEM_LANE } from '../../main/model/stream'
 
 export function withCatalog({ home }, work) {
@@ -26,33 +26,45 @@ function hashOf(pieces) {
   return hash.digest('hex')
 }
 
-/** A launched run's times are those of arrival, which a full disk or a slow host may shift. */
-const withoutTimes = (points) => points.map((value, at) => (at % STRIDE === TIME ? 0 : value))
+const without = (column, points) => points.map((value, at) => (at % STRIDE === column ? 0 : value))
 
-/** Every byte of the run's logs, and every point. */
-function contentsOf({ streams, series, logs }, run) {
+/**
+ * A launched run's times are those of arrival, which a full disk or a slow host may shift. A store's
+ * rows are no bytes of one file, so their offsets depend on the batches in which they were read.
+ */
+function comparable(points, run, stream) {
+  if (stream.format === 'store') return without(OFFSET, points)
+  return run.source.kind === 'launched' ? without(TIME, points) : points
+}
+
+/** Every byte of the run's logs, every point and every medium. */
+function contentsOf({ streams, series, logs, media }, run) {
   const { id, name, state, ending, step, attempts } = run
   // A log's writer is sampled only while it is watched, so a later import cannot have its samples.
   const kept = streams
     .ofRun(id)
     .filter(({ lane }) => lane !== SYSTEM_LANE || run.source.kind === 'launched')
-  const points = kept
-    .flatMap((stream) => series.ofStream(stream.id))
-    .map((one) => {
-      const chunks = series.chunks(one.id).map((chunk) => chunk.points())
-      const hash = hashOf(run.source.kind === 'launched' ? chunks.map(withoutTimes) : chunks)
-      return `${one.key} ${one.attempt} ${one.rank} ${hash}`
-    })
-  const texts = kept.map((stream) => ({
-    length: stream.length,
-    hash: hashOf([logs.bytes(stream.id, 0, stream.length)]),
-  }))
-  return { name, state, ending, step, attempts, texts, points: points.sort() }
+  const points = kept.flatMap((stream) =>
+    series.ofStream(stream.id).map((one) => {
+      const chunks = series.chunks(one.id).map((chunk) => comparable(chunk.points(), run, stream))
+      return `${one.key} ${one.attempt} ${one.rank} ${hashOf(chunks)}`
+    }),
+  )
+  const texts = kept
+    .filter(({ format }) => format !== 'store')
+    .map((stream) => ({
+      length: stream.length,
+      hash: hashOf([logs.bytes(stream.id, 0, stream.length)]),
+    }))
+  const pictures = kept
+    .flatMap((stream) => media.ofStream(stream.id))
+    .map((one) => `${one.key} ${one.step} ${one.hash}`)
+  return { name, state, ending, step, attempts, texts, pictures, points: points.sort() }
 }
 
 const runsIn = (catalog) => catalog.runs.changedAfter(-1)
 
-function contentsByPath(catalog) {
+export function contentsByPath(catalog) {
   const entries = runsIn(catalog).map((run) => [run.source.path, contentsOf(catalog, run)])
   expect(new Set(entries.map(([path]) => path)).size, 'each source is one run').toBe(entries.length)
   return Object.fromEntries(entries)

@@ -8,6 +8,8 @@ import { harmless, print } from '../terminal'
 const WANTS_FILES = 3
 const FILE_VALUES = new Set(['source', 'path', 'file', 'folder', 'command', 'tracking', 'script'])
 
+const OTHER_COLUMNS = ['id', 'ending', 'notes', 'path', 'step', 'epoch', 'attempts']
+
 const runsOf = async (ask: Ask) => (await ask('runs.list', {})).runs
 const tagsOf = async (ask: Ask) => (await runsOf(ask)).flatMap(({ tags }) => tags)
 const projectsOf = async (ask: Ask) => (await runsOf(ask)).flatMap(({ project }) => project ?? [])
@@ -16,6 +18,7 @@ async function columnsOf(ask: Ask): Promise<string[]> {
   const { settings, metrics, results } = await ask('runs.table', { columns: [] })
   return [
     ...RUN_FIELDS,
+    ...OTHER_COLUMNS,
     ...settings,
     ...metrics,
     ...metrics.map((one) => `best.${one}`),
@@ -31,6 +34,7 @@ const VALUES = new Map<string, (ask: Ask, run?: string) => Promise<string[]>>([
   ['tag', tagsOf],
   ['project', projectsOf],
   ['columns', columnsOf],
+  ['fields', async (ask, run) => (run ? Object.keys(await ask('runs.get', { run })) : [])],
   [
     'key',
     async (ask, run) => (run ? (await ask('runs.get', { run })).series.map(({ key }) => key) : []),
@@ -78,15 +82,21 @@ async function candidatesAfter(program: Command, words: string[], typed: string)
   if (!values) return []
   const found = await withMonitor((ask) => values(ask, run)).catch(() => [])
   // In a list, only the last name is still being typed.
-  const before = name === 'columns' ? /^(.*,)?-?/s.exec(typed)![0] : ''
+  const before = name === 'columns' || name === 'fields' ? /^(.*,)?-?/s.exec(typed)![0] : ''
   return found.map((one) => before + one)
 }
 
 /** The last word is the one under the cursor. Prints a candidate on each line. */
 export async function completeCommand(program: Command, words: string[]): Promise<number> {
   const typed = words.at(-1) ?? ''
-  const candidates = await candidatesAfter(program, words.slice(0, -1), typed)
-  if (!candidates) return WANTS_FILES
+  const [, flag, value = typed] = /^(--[\w-]+)=(.*)$/s.exec(typed) ?? []
+  const found = await candidatesAfter(
+    program,
+    [...words.slice(0, -1), ...(flag ? [flag] : [])],
+    value,
+  )
+  if (!found) return WANTS_FILES
+  const candidates = flag ? found.map((one) => `${flag}=${one}`) : found
   const fitting = candidates.filter((one) => one.startsWith(typed) && harmless(one) === one)
   if (fitting.length > 0) print([...new Set(fitting)].join('\n'))
   return 0

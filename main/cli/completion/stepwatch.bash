@@ -1,6 +1,9 @@
 # Completion for bash. Put this in ~/.bashrc: source <(stepwatch completion bash)
 _stepwatch() {
   local line=${COMP_LINE:0:COMP_POINT} words typed found candidate
+  local before=${line%"$2"}
+  local quote=${before: -1}
+  [[ $quote == [\"\'] ]] && line=${before%?}${2// /\\ } || quote=
   # COMP_WORDS is also cut at ":" and "=". Without -r, read takes backslashes as the shell does.
   read -a words <<<"$line"
   [[ $line == *[^\\]' ' ]] && words+=('')
@@ -15,7 +18,11 @@ _stepwatch() {
   local replaced=${2//\\/}
   local kept=$((${#typed} - ${#replaced}))
   while IFS= read -r candidate; do
-    [[ -n $candidate ]] && COMPREPLY+=("$(printf %q "${candidate:kept}")")
+    if [[ -z $quote ]]; then
+      [[ -n $candidate ]] && COMPREPLY+=("$(printf %q "${candidate:kept}")")
+    elif [[ -n $candidate && $candidate != *[\"\'\\\$\`\!]* ]]; then
+      COMPREPLY+=("${candidate:kept}")
+    fi
   done <<<"$found"
 }
 complete -F _stepwatch stepwatch

@@ -11,6 +11,7 @@ export const SCRIPTS = {
   wrapper: installed('dist/main/wrapper.js'),
   watcher: installed('dist/main/watcher.js'),
   worker: installed('dist/main/worker.js'),
+  decoder: installed('dist/main/decoder.js'),
   askpass: installed('dist/main/askpass.js'),
   demo: installed('examples/demo.cjs'),
 }

@@ -11,6 +11,8 @@ export interface Metric {
   meanOf?: number
   /** Set on an expression. */
   formula?: string
+  /** Of an expression: the logged series that it is worked out from. */
+  inputs?: Metric[]
   hidden: boolean
   /** Set where it is hidden unasked. */
   hiddenAs?: Clutter

@@ -42,6 +42,9 @@ export function parseFilter(filter: string): Term[] {
   const takeText = (pattern: RegExp, wanted: string): FilterToken => {
     const from = at
     const text = take(pattern)?.[0]
+    // An empty value would be found in every run, and is mostly a shell's variable that is not set.
+    if (text !== undefined && /^"?\s*"?$/.test(text))
+      throw new FilterError('This is empty.', { from, to: at })
     if (text !== undefined) return { text: text.replace(/^"|"$/g, ''), from, to: at }
     if (filter[at] === '"')
       throw new FilterError('This quote is not closed.', { from, to: filter.length })
@@ -59,6 +62,8 @@ export function parseFilter(filter: string): Term[] {
     }
     const sign = (operator[1] ?? ':').replace('==', '=') as Operator
     const value = takeText(VALUE, `A value must follow "${first.text}${sign}".`)
+    if (value.text.split(',').some((one) => one.trim() === ''))
+      throw new FilterError('A value is missing beside a comma.', value)
     terms.push({ isNegated, name: first, operator: sign, value })
   }
   return terms

@@ -71,7 +71,8 @@ function valueTest({ name, operator, value }: Term, read: Reader): Test {
   const limit = numberOf(value.text, suffixes)
   if (Number.isNaN(limit)) throw new FilterError(`"${value.text}" is not a number.`, value)
   return (run) => {
-    const found = read(run)
+    const cell = read(run)
+    const found = cell === 'Infinity' || cell === '-Infinity' ? Number(cell) : cell
     if (typeof found !== 'number') return false
     if (found === limit) return operator.endsWith('=')
     return operator.startsWith('<') ? found < limit : found > limit

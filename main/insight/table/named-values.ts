@@ -38,8 +38,9 @@ function isInParentheses(text: string): boolean {
 function statisticOf(metric: MetricProfile, key: string, which = '', directions: Directions) {
   const [, role, last, min, max] = metric
   if (which === 'best') return bestOf(metric, key, directions)
-  if (which === 'min') return min
-  return which === 'max' || (role === 'lr' && !which) ? max : last
+  if (which === 'min') return last === '-Infinity' ? last : min
+  if (which === 'max') return last === 'Infinity' ? last : max
+  return role === 'lr' && !which ? max : last
 }
 
 /** A setting comes first, so `lr` is the rate that was asked for and not where its schedule ended. */
@@ -111,6 +112,10 @@ export function namedValue(
     return logged
   if (name === 'epoch') return { kindIn: () => 'setting', read: (run) => run.summary.epoch }
   if (FORMULA_SIGN.test(key)) return formulaValue(name, runs, directions)
-  const known = [...fields, ...NUMBER_FIELDS.keys(), ...namesIn(runs)]
-  return `No run has a setting or metric "${key}".${suggestion(key, known)}`
+  const known = [...(key === name ? [...fields, ...NUMBER_FIELDS.keys()] : []), ...namesIn(runs)]
+  const hint =
+    suggestion(key, known) ||
+    suggestion(key.toLowerCase(), known) ||
+    (key.includes('-') ? ' In a formula, put spaces around the minus.' : '')
+  return `No run has a setting or metric "${key}".${hint}`
 }

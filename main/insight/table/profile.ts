@@ -15,6 +15,8 @@ export type MetricProfile = [
   unit: string | null,
   /** Set where the leader of its role is only one of a family, so that the role has none. */
   isLeaderless?: true,
+  /** Of an expression: the series that it takes in another unit than their columns show, as `acc in %`. */
+  asLogged?: string[],
 ]
 
 /** Raise it when a profile would come out otherwise: stored ones are then worked out again. */
@@ -48,6 +50,14 @@ export function metricProfile(series: SeriesSummary): MetricProfile {
   const scaled = <Kept>(value: Kept | number) =>
     typeof value === 'number' && factor !== 1 ? Number((value * factor).toPrecision(12)) : value
   return [key, role, scaled(last), scaled(min), scaled(max), split, unit]
+}
+
+export function expressionProfile(series: SeriesSummary, inputs: SeriesSummary[]): MetricProfile {
+  const profile = metricProfile(series)
+  profile[8] = inputs
+    .filter((one) => factorBetween(unitOf(one), TABLE_UNITS[one.role] ?? null) !== 1)
+    .map((one) => `${one.key} in ${unitOf(one)}`)
+  return profile
 }
 
 export function profileOf({

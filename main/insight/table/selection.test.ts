@@ -91,3 +91,22 @@ test('a test number that stands in for a validation one is marked', async () => 
     ['b', undefined],
   ])
 })
+
+test.each(['name:a,', 'name:""', '""', 'id:,a'])(
+  'the empty value in %s does not match every run',
+  async (filter) => {
+    const { problem, rows } = await (await sweep()).select({ filter })
+    expect([problem?.text, rows]).toEqual([expect.stringMatching(/empty|missing/), []])
+  },
+)
+
+test('an infinite value passes a limit, and a formula says that it takes other units', async () => {
+  const { workspace, select } = await sweep()
+  await workspace.add(workspace.write('d.csv', 'step,loss,val_acc\n1,2,50\n2,inf,70\n'))
+  const { rows, notes } = await select({
+    filter: 'max.loss>100 loss>100',
+    columns: ['val_acc', '1 - val_acc'],
+  })
+  expect(rows).toMatchObject([{ name: 'd', cells: [0.7, -69] }])
+  expect(notes).toEqual([expect.stringContaining('some have val_acc in %')])
+})

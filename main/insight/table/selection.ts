@@ -69,16 +69,23 @@ function expanded(name: string, runs: ListedRun[]): string[] {
 const asName = (column: Column) => column.replace(':', '.')
 
 function notesOn(name: string, { metric }: NamedValue, runs: ListedRun[], directions: Directions) {
-  if (metric?.which !== 'best') return []
-  const hasNoDirection = (run: ListedRun) => {
-    const role = metric.of(run)?.[1]
-    return role && directionOf(metric.key, role, directions) === 'neither'
-  }
-  return runs.some(hasNoDirection)
-    ? [
-        `Neither way is known to be better, so ${name} is the last value. There are min. and max. too.`,
-      ]
-    : []
+  const profiles = runs.flatMap((run) => (metric?.of(run) ? [metric.of(run)!] : []))
+  const asLogged = [...new Set(profiles.flatMap((profile) => profile[8] ?? []))]
+  const hasNoBest =
+    metric?.which === 'best' &&
+    profiles.some(([, role]) => directionOf(metric.key, role, directions) === 'neither')
+  return [
+    hasNoBest &&
+      `Neither way is known to be better, so ${name} is the last value. There are min. and max. too.`,
+    asLogged.length > 0 &&
+      `${name} takes each run's series as logged, unlike their own columns: some have ${asLogged.join(', ')}.`,
+  ].filter((note) => note !== false)
+}
+
+/** A role stands for the validation series. A formula may have taken the test one for it too. */
+function isTestStandIn({ metric }: NamedValue, run: ListedRun): boolean {
+  const namesRole = metric?.key.split(/[^\w/]+/).some((word) => testStandsInFor(word)(run))
+  return !!namesRole && metric!.of(run)?.[5] === 'test'
 }
 
 /** `-name` sorts downwards. Later names decide only between equals. */
@@ -110,7 +117,7 @@ export function selectRuns(
 
   const page = sortedBy(sort, matching, column).slice(offset, offset + limit)
   const asked = [...valueNamesIn(filter), ...sort.map((name) => name.replace(/^-/, ''))]
-  const usual = request.addsUsual ? defaultColumns(page, directions).map(asName) : []
+  const usual = request.addsUsual ? defaultColumns(matching, directions).map(asName) : []
   const isAsked = (name: string) => asked.includes(name.replace(/^setting\./, ''))
   const wanted = columns ?? [...asked, ...usual.filter((name) => !isAsked(name))]
   const names = [...new Set(wanted.flatMap((name) => expanded(name, page)))]
@@ -119,10 +126,7 @@ export function selectRuns(
 
   const values = names.map(column)
   const rowOf = (run: ListedRun): SelectedRow => {
-    const testColumns = names.filter((_, at) => {
-      const { metric } = values[at]!
-      return metric && testStandsInFor(metric.key)(run) && metric.of(run)
-    })
+    const testColumns = names.filter((_, at) => isTestStandIn(values[at]!, run))
     return {
       id: run.summary.id,
       name: run.summary.name,
@@ -135,6 +139,8 @@ export function selectRuns(
     columns: names.map((name, at) => ({ name, kind: values[at]!.kindIn(page) })),
     rows: page.map(rowOf),
     total: matching.length,
-    notes: [...known].flatMap(([name, value]) => notesOn(name, value, page, directions)),
+    notes: [...known].flatMap(([name, value]) =>
+      notesOn(name, value, sort.length > 0 ? matching : page, directions),
+    ),
   }
 }

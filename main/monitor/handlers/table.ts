@@ -2,8 +2,9 @@
 import type { Handlers } from '@shared/contract'
 import type { RunSummary } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
+import type { RunView } from '../../insight/run-view'
 import {
-  metricProfile,
+  expressionProfile,
   PROFILE_VERSION,
   type MetricProfile,
   type Profile,
@@ -16,6 +17,12 @@ const labelInputOf = ({ summary: { id, project, startedAt }, profile }: ListedRu
   JSON.stringify([id, project, startedAt, profile.settings])
 
 const hasSameLabel = (a: ListedRun, b: ListedRun) => labelInputOf(a) === labelInputOf(b)
+
+function profileIn(view: RunView, expression: string): MetricProfile | undefined {
+  const series = view.summaryOf(expression)
+  const inputs = view.find(expression)?.inputs?.flatMap(({ key }) => view.summaryOf(key) ?? [])
+  return series && expressionProfile(series, inputs ?? [])
+}
 
 export function tableHandlers(
   catalog: Catalog,
@@ -46,10 +53,7 @@ export function tableHandlers(
     if (names.length === 0) return undefined
     const known = new Map<string, MetricProfile | undefined>()
     const profileOf = (name: string) => {
-      if (!known.has(name)) {
-        const series = viewOf(catalog, runs.get(id)!).summaryOf(name)
-        known.set(name, series && metricProfile(series))
-      }
+      if (!known.has(name)) known.set(name, profileIn(viewOf(catalog, runs.get(id)!), name))
       return known.get(name)
     }
     return new Map(names.map((name) => [name, () => profileOf(name)]))
@@ -61,8 +65,7 @@ export function tableHandlers(
       summary,
       workOut(formula) {
         const view = viewOf(catalog, runs.get(summary.id)!)
-        const series = view.summaryOf(view.metric(formula).key)
-        return series && metricProfile(series)
+        return profileIn(view, view.metric(formula).key)
       },
       get profile() {
         if (profile) return profile

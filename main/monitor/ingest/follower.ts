@@ -17,6 +17,7 @@ import { openStoreStream } from '../../sources/stores/store-streams'
 import { SectionFiles } from '../../sources/sweep/section-files'
 import { hasListedFileRun } from '../runs/file-runs'
 import { updateStatus } from '../runs/status'
+import type { Decoders } from './decoders'
 import { JobOutputs } from './job-outputs'
 import type { Registrar } from './registrar'
 import { takeStoreLabels } from './store-labels'
@@ -49,6 +50,7 @@ export class Follower {
     readonly locator: Locator,
     private readonly source: Source,
     registrar: Registrar,
+    private readonly decoders?: Decoders,
   ) {
     this.outputs = new JobOutputs(catalog, registrar, host, lease)
     this.observation = catalog.runs.get(lease.runId)!.observation
@@ -282,6 +284,7 @@ export class Follower {
               source.rewritesAreAttempts && !stream.evidence,
               source.copierOf?.(stream) ??
                 (source.files ? undefined : openStoreStream(this.host, stream)),
+              this.decoders,
             )
       this.streams.set(stream.path, follower)
     }

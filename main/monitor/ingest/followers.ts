@@ -11,6 +11,7 @@ import type { JobBoards } from '../../sources/jobs/job-boards'
 import { hostOf, openSource } from '../../sources/open-source'
 import { sourceType } from '../../sources/registry'
 import { updateStatus } from '../runs/status'
+import type { Decoders } from './decoders'
 import type { Follower } from './follower'
 import type { Registrar } from './registrar'
 
@@ -31,6 +32,7 @@ export class Followers {
   private readonly entries = new Map<string, Entry>()
   private me: ProcessIdentity | undefined
   private renewal: NodeJS.Timeout | undefined
+  private decoders: Decoders | undefined
   private isClosed = false
 
   constructor(
@@ -39,6 +41,8 @@ export class Followers {
     private readonly boards: JobBoards,
     private readonly registrar: Registrar,
     private readonly staysOpen: () => boolean,
+    /** Left out, everything is decoded in this thread. */
+    private readonly decoderScript?: string,
   ) {}
 
   has(id: string): boolean {
@@ -123,12 +127,16 @@ export class Followers {
   close(): void {
     this.isClosed = true
     clearInterval(this.renewal)
+    this.decoders?.close()
     for (const id of this.ids()) this.drop(id)
   }
 
   private async acquire(id: string): Promise<Entry | undefined> {
     // The readers are most of the code, and a command with no live run to read does not load them.
-    const { Follower } = await import('./follower')
+    const [{ Follower }, { Decoders }] = await Promise.all([
+      import('./follower'),
+      import('./decoders'),
+    ])
     const locator = this.isClosed ? undefined : this.catalog.runs.get(id)?.locator
     if (!locator) return undefined
     const host = hostOf(this.hosts, locator)
@@ -137,7 +145,16 @@ export class Followers {
     this.me ??= identify(process.pid)!
     const lease = this.catalog.leases.acquire(id, this.me, (holder) => isAlive(holder) === false)
     if (!lease) return undefined
-    const follower = new Follower(this.catalog, lease, host, locator, source, this.registrar)
+    if (this.decoderScript) this.decoders ??= new Decoders(this.decoderScript)
+    const follower = new Follower(
+      this.catalog,
+      lease,
+      host,
+      locator,
+      source,
+      this.registrar,
+      this.decoders,
+    )
     const entry: Entry = { follower, running: null, queued: null, disposers: [] }
     this.entries.set(id, entry)
     this.renewal ??= setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS).unref()

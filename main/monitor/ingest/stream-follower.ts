@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Catalog } from '../../catalog/catalog'
 import type { Format } from '../../formats/format'
+import { MAX_LINE_BYTES } from '../../formats/limits'
 import type { ReadContext } from '../../formats/read-context'
 import { formatById } from '../../formats/registry'
-import { StreamReader } from '../../formats/stream-reader'
-import { readSmallFile, type FileInfo, type Files } from '../../hosts/host'
+import { StreamReader, type ReadResult } from '../../formats/stream-reader'
+import type { FileInfo, Files } from '../../hosts/host'
 import type { Zone } from '../../model/digest'
 import { traitsOf } from '../../model/format-traits'
 import { keyUnder, resultsUnder, seriesUnder } from '../../model/naming'
@@ -23,14 +24,16 @@ import { endOfWholeLines } from '../../sources/io/whole-lines'
 import type { Rerun } from '../../sources/source'
 import type { StoreStream } from '../../sources/stores/store-streams'
 import { keepMedia } from '../media/keeping'
+import type { Decoded, Decoders } from './decoders'
 import { EarlierPoints } from './earlier-points'
 import { KeptFile } from './kept-file'
+import { newMarks } from './marks'
+import { ReadAhead } from './read-ahead'
 import { discardDrafts, publishDraft, resumedReader } from './rereading'
 
 const REREAD_BYTES = 2 * 1024 ** 2
 /** A stream whose verdicts change this early is read again at once, and a longer one when it is through. */
 const EARLY_BYTES = 8 * 1024 ** 2
-const MARKS_BYTES = 4 * 1024 ** 2
 /** Bytes that were written longer ago than this are backlog, and their arrival says nothing. */
 const FRESH_MS = 10_000
 /** A file server may move a file's time by this much after its last write. */
@@ -48,6 +51,7 @@ export class StreamFollower {
   private draft: { published: Stream; reader: SavedReader; knownLength: number } | null = null
   private lastLookAt = -Infinity
   private info: FileInfo | null = null
+  private readAhead: ReadAhead | undefined
   private wasTruncated = false
 
   constructor(
@@ -57,6 +61,7 @@ export class StreamFollower {
     public stream: Stream,
     private readonly rewritesAreAttempts = false,
     private copier?: Copier | StoreStream,
+    private readonly decoders?: Decoders,
   ) {}
 
   /** It throws for a format that only a newer Stepwatch knows. */
@@ -134,12 +139,13 @@ export class StreamFollower {
       this.wasTruncated = false
       return () => this.restartFile()
     }
-    const slice = await copier.next(stream.file, this.info)
-    if (this.draft && (!this.info || slice?.cursor.generation)) return () => this.abandonDraft()
-    if (this.draft && !slice) return () => this.publish()
     // An empty file has no follower, but what it holds now was written since it was last changed.
     const emptyAt = stream.file.size === 0 ? stream.file.modifiedAt : null
     const isWatched = Date.now() - Math.max(this.lastLookAt, emptyAt ?? -Infinity) < FRESH_MS
+    const isArriving = isWatched && !this.draft && this.format.flushDelayMs === 0
+    const [slice, decoded] = await this.nextSlice(copier, isArriving || !!marksPath)
+    if (this.draft && (!this.info || slice?.cursor.generation)) return () => this.abandonDraft()
+    if (this.draft && !slice) return () => this.publish()
     if (!slice) {
       this.lastLookAt = Date.now()
       return isOutdated ? () => this.markOutdated() : null
@@ -147,14 +153,28 @@ export class StreamFollower {
     // The catalog holds nothing but this file's rows, so the corrected ones can take their place.
     if (slice.isEdited && !stream.keepsText && stream.file.generation === 0)
       return () => this.beginDraft({ ...slice.cursor, generation: 0 })
-    const isArriving = isWatched && !this.draft && this.format.flushDelayMs === 0
     let marks: Mark[] = isArriving ? [{ offset: stream.length, time: Date.now() }] : []
     if (marksPath)
-      [marks, slice.cursor.marksOffset] = await this.newMarks(
+      [marks, slice.cursor.marksOffset] = await newMarks(
+        this.host,
+        stream,
         marksPath,
         stream.length + slice.bytes.length,
       )
-    return () => this.take(slice, marks)
+    return () => this.take(slice, marks, decoded)
+  }
+
+  /** A slice that gets marks is decoded here, since they are stored only with it. */
+  private async nextSlice(copier: Copier, getsMarks: boolean): ReturnType<ReadAhead['next']> {
+    const { catalog, decoders, stream, info } = this
+    const isPlain = copier instanceof FileCopier && !this.draft && ReadAhead.suits(stream)
+    if (!decoders || !info || !isPlain || getsMarks)
+      return [await copier.next(stream.file, info), null]
+    this.readAhead ??= new ReadAhead(decoders, copier, {
+      saved: () => catalog.streams.savedReader(stream.id),
+      context: () => this.context(this.stream.readTo - MAX_LINE_BYTES, Number.MAX_SAFE_INTEGER),
+    })
+    return this.readAhead.next(stream, info)
   }
 
   /** An older reader's state is never used: the stream is read again, or goes on from its results. */
@@ -215,28 +235,11 @@ export class StreamFollower {
     this.take({ bytes: Buffer.alloc(0), cursor: restarted(this.stream.file) }, [])
   }
 
-  private async newMarks(path: string, upTo: number): Promise<[Mark[], number]> {
-    const marks: Mark[] = []
-    let position = this.stream.file.marksOffset ?? 0
-    for (let hasMore = true; hasMore;) {
-      const text = await readSmallFile(this.host, path, position, MARKS_BYTES)
-      if (text === null && !(await this.host.stat(this.stream.path)))
-        throw Object.assign(new Error('Its folder went away between two reads.'), {
-          code: 'ENOENT',
-        })
-      const lines = (text ?? '').split('\n').slice(0, -1)
-      hasMore = text?.length === MARKS_BYTES && lines.length > 0
-      for (const line of lines) {
-        const [offset = NaN, time = NaN] = line.split(' ').map(Number)
-        if (offset >= upTo) return [marks, position]
-        if (Number.isInteger(offset) && Number.isInteger(time)) marks.push({ offset, time })
-        position += line.length + 1
-      }
-    }
-    return [marks, position]
-  }
-
-  private take({ bytes, cursor, followsRotation = false }: Slice, marks: Mark[]): void {
+  private take(
+    { bytes, cursor, followsRotation = false }: Slice,
+    marks: Mark[],
+    decoded: Decoded | null = null,
+  ): void {
     const { catalog } = this
     const { id, keepsText, file } = this.stream
     this.stream = { ...this.stream, file: cursor }
@@ -250,7 +253,7 @@ export class StreamFollower {
     const news = this.withoutRepeated(bytes)
     if (news.length === 0) return this.saveCursor()
     catalog.streams.addMarks(id, marks)
-    this.append(news)
+    this.append(news, decoded)
   }
 
   /** The first bytes of a new generation show whether it starts afresh, or goes on from a rotated copy. */
@@ -317,10 +320,13 @@ export class StreamFollower {
     this.stream = { ...this.stream, file: { ...this.stream.file, ...changes } }
   }
 
-  private append(bytes: Buffer): void {
+  private append(bytes: Buffer, decoded: Decoded | null = null): void {
     if (this.stream.keepsText) this.catalog.logs.append(this.stream.id, bytes)
     this.stream = { ...this.stream, length: this.stream.length + bytes.length }
-    this.read(bytes)
+    if (!decoded) return this.read(bytes)
+    this.reader = null
+    this.store(decoded.result, bytes.length)
+    decoded.release()
   }
 
   private readKeptText(): void {
@@ -345,12 +351,21 @@ export class StreamFollower {
         this.format.rewriteHolds === 'news' ? null : this.pointsBefore(finishedTo)
       this.reader.reopen()
     }
-    const end = stream.readTo + bytes.length
-    const { updates, media, digest, saved } = this.reader.read(
-      bytes,
-      stream.readTo,
-      this.context(end),
+    const context = this.context(
+      stream.readTo - this.reader.unfinishedBytes,
+      stream.readTo + bytes.length,
     )
+    const wasRead: ReadContext['wasRead'] = (ownKey, point) => {
+      const key = keyUnder(stream.naming, ownKey)
+      this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)
+      return key === null || this.earlierPoints.has(key, point)
+    }
+    this.store(this.reader.read(bytes, stream.readTo, { ...context, wasRead }), bytes.length)
+  }
+
+  private store({ updates, media, digest, saved }: ReadResult, length: number): void {
+    const { catalog, stream } = this
+    const end = stream.readTo + length
     const holes = this.format.isBinary ? null : aboutHoles(stream.file)
     if (holes) digest.warnings.holes = holes
     digest.results = resultsUnder(stream.naming, digest.results)
@@ -364,21 +379,15 @@ export class StreamFollower {
     else catalog.streams.save(this.stream, saved)
   }
 
-  private context(end: number): ReadContext {
+  private context(from: number, to: number): Omit<ReadContext, 'wasRead'> {
     const { catalog, stream } = this
-    const unfinished = this.reader!.unfinishedBytes
     return {
       split: stream.split,
-      marks: catalog.streams.marks(stream.id, stream.readTo - unfinished, end),
+      marks: catalog.streams.marks(stream.id, from, to),
       marksAreArrivals: stream.file.marksOffset === null,
       patterns: stream.keepsText ? catalog.preferences.patterns() : [],
       corrections: stream.keepsText ? catalog.preferences.correctionsFor(this.runId) : [],
       zone: stream.file.zone,
-      wasRead: (ownKey, point) => {
-        const key = keyUnder(stream.naming, ownKey)
-        this.earlierPoints ??= this.pointsBefore(stream.rewrites.at(-1) ?? 0)
-        return key === null || this.earlierPoints.has(key, point)
-      },
     }
   }
 

@@ -6,6 +6,7 @@ import { usableBackups } from '../../catalog/backups'
 import { isCatalogError } from '../../catalog/database'
 import { troubleOf } from '../../catalog/trouble'
 import { identify } from '../../hosts/local/processes'
+import { SCRIPTS } from '../../hosts/local/installation'
 import { Monitor, type MonitorOptions } from '../monitor'
 import type { Responder } from './dispatch'
 import { restoreCatalog } from './restoring'
@@ -54,7 +55,10 @@ export class MonitorLifecycle implements Responder {
   /** A catalog that could not be opened is tried again with each request. */
   open(): Monitor {
     if (this.monitor) return this.monitor
-    const monitor = (this.monitor = new Monitor(this.options))
+    const monitor = (this.monitor = new Monitor({
+      ...this.options,
+      decoderScript: SCRIPTS.decoder,
+    }))
     if (!this.keepsFollowing) return monitor
     const { database, leases } = monitor.catalog
     database.onTrouble = () => this.options.onEvent?.({ type: 'catalogTroubled' })

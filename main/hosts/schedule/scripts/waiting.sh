@@ -3,7 +3,7 @@
 # The driver is asked at most this often, in seconds, unless a claim has ended.
 sw_driver_gap=3
 
-sw_is_wanted() { [ ! -s "$folder/stop.request" ] && [ "$(sw_started "$wrapper")" = "$wrapper_started" ]; }
+sw_is_wanted() { [ -d "$folder" ] && [ ! -s "$folder/stop.request" ] && [ "$(sw_started "$wrapper")" = "$wrapper_started" ]; }
 
 # Notes what the run waits for, and tells the wrapper, if that is news.
 sw_waits() {
