@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process'
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { apiOf } from '../e2e/support/api'
 import { chart } from '../e2e/support/screens'
 import { expect, test } from '../e2e/support/stepwatch'
+import { unpackCurves } from '../shared/packed-curves'
 import { smooth } from '../shared/smoothing'
 import { importAfresh, reportMemory, TURNS } from './importing'
 import { median, milliseconds, quantile, repeated, report, round, SCALE, until } from './measure'
@@ -15,9 +17,9 @@ async function peerSeconds(stepwatch, folder, runs, lastStep) {
   return figures[0] === null ? null : median(figures)
 }
 
-function reportDisk(stepwatch, name, points) {
+function reportDisk(stepwatch, name, points, most) {
   const bytes = statSync(join(stepwatch.home, 'catalog.sqlite')).size / points
-  report(`${name}: disk per point`, `${round(bytes)} bytes`, '14 bytes', bytes <= 14)
+  report(`${name}: disk per point`, `${round(bytes)} bytes`, `${most} bytes`, bytes <= most)
 }
 
 async function startServer(stepwatch) {
@@ -35,18 +37,18 @@ test('A: one event file of 10 metrics × 1M steps', async ({ stepwatch }) => {
   const whole = await importAfresh(stepwatch, 'a')
   const { id, series } = await stepwatch.json('show', 'last')
   expect(series.map(({ count }) => count)).toEqual(TAGS.map(() => steps))
-  report('A: first import', ...besidePeer(whole.seconds, peer, 0.75))
-  reportDisk(stepwatch, 'A', steps * TAGS.length)
+  report('A: first import', ...besidePeer(whole.seconds, peer, 0.5))
+  reportDisk(stepwatch, 'A', steps * TAGS.length, 7)
   reportMemory('A', whole, tenth)
 
   const curve = async (ask, range) =>
-    (
-      await ask('series.curves', {
+    unpackCurves(
+      await ask('series.packedCurves', {
         curves: [{ run: id, key: 'loss' }],
         axis: 'step',
         range,
         columns: 1000,
-      })
+      }),
     )[0].traces[0]
   const starts = await repeated(5, async () => {
     let server
@@ -83,8 +85,8 @@ test('A: one event file of 10 metrics × 1M steps', async ({ stepwatch }) => {
   report(
     'A: one chart at its slowest zoom, spike kept',
     `${round(plain)} ms; median zoom ${round(usual)} ms`,
-    '15 ms',
-    plain <= 15,
+    '8 ms',
+    plain <= 8,
   )
   report('A: the same with smoothing', `${round(smoothed)} ms`, '50 ms', smoothed <= 50)
 })
@@ -96,8 +98,8 @@ test('B: 500 runs of 10 metrics × 1,000 steps', async ({ stepwatch, page }) => 
   const tenth = await importAfresh(stepwatch, 'b/part-0', 1)
   const peer = await peerSeconds(stepwatch, 'b', runs, 999)
   const whole = await importAfresh(stepwatch, 'b')
-  report('B: first import', ...besidePeer(whole.seconds, peer, 1))
-  reportDisk(stepwatch, 'B', runs * 1000 * TAGS.length)
+  report('B: first import', ...besidePeer(whole.seconds, peer, 0.8))
+  reportDisk(stepwatch, 'B', runs * 1000 * TAGS.length, 14)
   reportMemory('B', whole, tenth)
 
   await page.goto(`${(await startServer(stepwatch)).url}#/runs`)
@@ -118,7 +120,16 @@ test('B: 500 runs of 10 metrics × 1,000 steps', async ({ stepwatch, page }) => 
     return took / 1000
   })
   const figure = `${round(draws[0])} s; later ${round(median(draws.slice(1)))} s`
-  report('B: one metric of all runs, drawn in the browser', figure, '1 s', draws[0] <= 1)
+  report('B: one metric of all runs, drawn in the browser', figure, '0.3 s', draws[0] <= 0.3)
+})
+
+test('B, ten times over: 5,000 runs', async ({ stepwatch }) => {
+  for (let run = 0; run < 500 * SCALE; run++)
+    writeEvents(stepwatch.path(`b/0/sweep-${run}`), 1000, run)
+  for (let copy = 1; copy < 10; copy++)
+    execFileSync('cp', ['-al', 'b/0', `b/${copy}`], { cwd: stepwatch.folder })
+  const tenth = await importAfresh(stepwatch, 'b/0', 1)
+  reportMemory('5,000 runs', await importAfresh(stepwatch, 'b', 1), tenth)
 })
 
 test('charts during the import of 1 GB', async ({ stepwatch }) => {
@@ -158,7 +169,7 @@ test('a text log of 1 GB', async ({ stepwatch }) => {
   const { logs, series } = await stepwatch.json('show', 'last')
   expect(series.map(({ count }) => count)).toEqual([lines, lines, lines, lines])
   const speed = bytes / 1e6 / whole.seconds
-  report('Log: import', `${round(speed)} MB/s`, '30 MB/s', speed >= 30)
+  report('Log: import', `${round(speed)} MB/s`, '40 MB/s', speed >= 40)
   reportMemory('Log', whole, tenth)
 
   const ask = apiOf((await startServer(stepwatch)).url)

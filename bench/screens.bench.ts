@@ -41,7 +41,7 @@ test('a new line over SSH', async ({ stepwatch, box, page }) => {
   box.write('live.log', stepLines(1, 100))
   await stepwatch.run(['add', 'box:live.log'])
   await page.goto((await stepwatch.serve()).url)
-  await reportLatency(page, 'The same over SSH, on loopback', 1.5, (line) =>
+  await reportLatency(page, 'The same over SSH, on loopback', 0.3, (line) =>
     box.write('live.log', line, { flag: 'a' }),
   )
 })
@@ -97,8 +97,8 @@ test('a table of 10,000 runs', async ({ stepwatch, page }) => {
   report(
     '10,000 runs: open, sort, filter the table',
     figure,
-    '200 ms',
-    Math.max(open, sort, filter) <= 200,
+    '100 ms',
+    Math.max(open, sort, filter) <= 100,
   )
 })
 

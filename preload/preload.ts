@@ -1,10 +1,10 @@
 import { contextBridge, ipcRenderer, webUtils, type IpcRendererEvent } from 'electron'
-import { BRIDGE_GLOBAL, CHANNELS, type DesktopBridge } from '@shared/bridge'
+import { BRIDGE_GLOBAL, CHANNELS, outcomeOf, type DesktopBridge } from '@shared/bridge'
 import type { PushedEvent } from '@shared/contract'
 
 const bridge: DesktopBridge = {
   request: async (name, payload) =>
-    JSON.parse(await ipcRenderer.invoke(CHANNELS.request, name, payload)),
+    outcomeOf(await ipcRenderer.invoke(CHANNELS.request, name, payload)),
 
   subscribe(listener) {
     const forward = (_sender: IpcRendererEvent, event: PushedEvent) => listener(event)

@@ -10,6 +10,10 @@ export interface Bridge {
   subscribe(listener: (event: PushedEvent) => void): () => void
 }
 
+/** What a transport has carried: JSON, or the bytes of a reply that went well. */
+export const outcomeOf = <Reply>(body: string | Uint8Array): Outcome<Reply> =>
+  typeof body === 'string' ? JSON.parse(body) : { ok: true, reply: body as Reply }
+
 /** The `stepwatch` command that the desktop app puts on the PATH. */
 export interface PathCommand {
   path: string

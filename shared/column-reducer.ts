@@ -16,6 +16,13 @@ const FALLING = [FIRST, HIGHEST, LOWEST, LAST]
 
 export type Reduced = Pick<Trace, 'x' | 'y' | 'offset' | 'means' | 'nonFinite'>
 
+export interface PointLayout {
+  stride: number
+  x: number
+  y: number
+  offset: number
+}
+
 export class ColumnReducer {
   readonly columnWidth: number
   /** One more column on each side takes the nearest point outside, so the line runs to the edge. */
@@ -45,6 +52,44 @@ export class ColumnReducer {
     }
   }
 
+  /**
+   * Adds the points from `start` on for as long as they are finite, go forward and stay in one column.
+   * Returns where it stopped. Each point is `stride` numbers, with its x, y and offset at these places.
+   */
+  addWhileInColumn(points: Float64Array, start: number, layout: PointLayout): number {
+    const { stride, x: xAt, y: yAt, offset: offsetAt } = layout
+    const { from, columnWidth } = this
+    const first = points[start + xAt]!
+    if (!(first >= from && first <= this.to)) return start
+    // A hair short of the column's end, so that rounding never takes a point of the next.
+    const edge = from + (Math.floor((first - from) / columnWidth) + 1 - 1e-6) * columnWidth
+    const end = Math.min(this.to, edge)
+    let [lowest, highest, low, high] = [start, start, Infinity, -Infinity]
+    let [sumX, sumY, last, at] = [0, 0, first, start]
+    for (; at < points.length; at += stride) {
+      const x = points[at + xAt]!
+      const y = points[at + yAt]!
+      if (!(x >= last && x <= end && Number.isFinite(y))) break
+      if (y < low) {
+        low = y
+        lowest = at
+      }
+      if (y > high) {
+        high = y
+        highest = at
+      }
+      sumX += x
+      sumY += y
+      last = x
+    }
+    if (at === start) return start
+    const column = this.columnOf(first)
+    for (const one of [start, lowest, highest, at - stride])
+      this.shape(column, points[one + xAt]!, points[one + yAt]!, points[one + offsetAt]!)
+    this.addSums(column, sumX, sumY, (at - start) / stride)
+    return at
+  }
+
   /** For a finite point within the range. */
   addToShape(x: number, y: number, offset: number): void {
     this.shape(this.columnOf(x), x, y, offset)
@@ -64,11 +109,15 @@ export class ColumnReducer {
   }
 
   private weigh(at: number, x: number, y: number, weight: number): void {
+    this.addSums(at, x * weight, y * weight, weight)
+  }
+
+  private addSums(at: number, sumX: number, sumY: number, weight: number): void {
     const { columns } = this
     if (Number.isNaN(columns[at + COUNT])) columns.fill(0, at + COUNT, at + WIDTH)
     columns[at + COUNT]! += weight
-    columns[at + SUM_X]! += x * weight
-    columns[at + SUM_Y]! += y * weight
+    columns[at + SUM_X]! += sumX
+    columns[at + SUM_Y]! += sumY
   }
 
   result(): Reduced {

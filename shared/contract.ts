@@ -100,6 +100,8 @@ export interface Replies {
   /** `reducedFrom` is how many points there were, if they were more than the limit. */
   'series.points': { key: string; axis: Axis; points: [number, Value][]; reducedFrom?: number }
   'series.curves': Curve[]
+  /** The one reply that travels as bytes, and not as JSON. */
+  'series.packedCurves': Uint8Array<ArrayBuffer>
   'series.adjust': null
   'logs.page': LogPage
   'logs.bytes': { base64: string }

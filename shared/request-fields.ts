@@ -32,6 +32,12 @@ export const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z
 export const drawnAxis = z.union([axis, z.templateLiteral(['log:', axis])])
 /** A null end is that of the data. */
 export const range = z.tuple([z.number().nullable(), z.number().nullable()]).nullable()
+export const curves = z.object({
+  curves: z.array(z.object({ run, key: word })).max(2000),
+  axis: drawnAxis,
+  range,
+  columns: count.min(1).max(8000),
+})
 export const runs = z.array(run).min(1)
 export const column = z.union([
   z.enum(RUN_FIELDS),

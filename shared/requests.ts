@@ -14,6 +14,7 @@ import {
   column,
   comparison,
   count,
+  curves,
   drawnAxis,
   facts,
   host,
@@ -68,6 +69,8 @@ const queries = {
     groupBy: column.optional(),
     /** A metric, by role or key: each row then says which of its series draws it. */
     charted: word.optional(),
+    /** Only so many rows of each group get their cells. A page asks for others as they come into view. */
+    filledRows: count.optional(),
   }),
   /** Like `runs.table`, but with columns named as in a filter. */
   'runs.select': z.object({
@@ -94,12 +97,9 @@ const queries = {
     range: range.optional(),
     limit: count.min(1).optional(),
   }),
-  'series.curves': z.object({
-    curves: z.array(z.object({ run, key: word })).max(2000),
-    axis: drawnAxis,
-    range,
-    columns: count.min(1).max(8000),
-  }),
+  'series.curves': curves,
+  /** The same as bytes, which `shared/packed-curves.ts` reads. */
+  'series.packedCurves': curves,
   'series.heatMap': z.object({
     run,
     keys: z.array(word).max(10_000),

@@ -27,7 +27,7 @@ export interface TableLine {
 
 export interface TableRow {
   id: string
-  /** One for each of the table's columns. */
+  /** One for each of the table's columns. None, beyond the request's `filledRows`. */
   cells: Setting[]
   /** The columns in which a test number stands in, as the run has no validation one. */
   testColumns?: Column[]

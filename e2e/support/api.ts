@@ -3,13 +3,11 @@ export function apiOf(url) {
   const { origin, searchParams } = new URL(url)
   const headers = { authorization: `Bearer ${searchParams.get('token')}` }
   return async (name, payload = {}) => {
-    const outcome = await (
-      await fetch(`${origin}/api/${name}`, {
-        method: 'POST',
-        headers,
-        body: JSON.stringify(payload),
-      })
-    ).json()
+    const body = JSON.stringify(payload)
+    const response = await fetch(`${origin}/api/${name}`, { method: 'POST', headers, body })
+    if (response.headers.get('content-type') === 'application/octet-stream')
+      return new Uint8Array(await response.arrayBuffer())
+    const outcome = await response.json()
     if (!outcome.ok) throw new Error(outcome.error)
     return outcome.reply
   }

@@ -5,7 +5,7 @@ import { UsageError } from '@shared/errors'
 import type { RunSummary } from '@shared/model'
 import { chosenRuns, matchingRuns, type WhereOption } from './choosing'
 import { withMonitor, type Ask } from './client'
-import { colors, harmless, print, printJson } from './terminal'
+import { colors, harmless, print, printJson, statusLine } from './terminal'
 
 export interface RunMatches {
   run: string
@@ -17,7 +17,8 @@ export interface RunMatches {
 
 /** Only runs with a match, in the order of `runs`, each as soon as its logs have been searched. */
 export async function* searchRuns(ask: Ask, runs: RunSummary[], text: string, quoted: number) {
-  for (const { id, name } of runs) {
+  for (const [at, { id, name }] of runs.entries()) {
+    statusLine.show(`Searching ${formatCount(at + 1)} of ${plural(runs.length, 'run')}: ${name}`)
     const found: RunMatches = { run: id, name, count: 0, lines: [] }
     let from: Payload<'logs.searchRuns'>['from']
     do {
@@ -30,6 +31,7 @@ export async function* searchRuns(ask: Ask, runs: RunSummary[], text: string, qu
       }
       from = next ?? undefined
     } while (from)
+    statusLine.clear()
     if (found.count > 0) yield found
   }
 }

@@ -52,13 +52,20 @@ function isBinary(head: Buffer): boolean {
   return odd > Math.max(2, sample.length * 0.03)
 }
 
+function textOf(bytes: Buffer): string | null {
+  const decoded = decodeWhole(bytes)
+  return isBinary(decoded) ? null : decoded.toString('utf8', 0, 16_384).trimStart()
+}
+
 /** `bytes` is the start of the file, unpacked. Null for a binary file of no known kind. */
 export function detectFormat(fileName: string, bytes: Buffer): Format | null {
-  const decoded = decodeWhole(bytes)
+  let sample: string | null | undefined
   const head = {
     name: fileName.toLowerCase().replace(/\.gz$/, ''),
     bytes,
-    text: isBinary(decoded) ? null : decoded.toString('utf8', 0, 16_384).trimStart(),
+    get text() {
+      return sample === undefined ? (sample = textOf(bytes)) : sample
+    },
   }
   return FORMATS.find((format) => format.recognizes?.(head)) ?? null
 }

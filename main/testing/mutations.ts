@@ -92,7 +92,8 @@ function fieldsOf(bytes) {
     const [start, key] = [at, varint()]
     const [type, keyEnd] = [key % 8, at]
     if (key < 8 || ![0, 1, 2, 5].includes(type)) return null
-    const length = type === 0 ? varint() * 0 : type === 2 ? varint() : type === 1 ? 8 : 4
+    if (type === 0 && varint() === Infinity) return null
+    const length = type === 2 ? varint() : { 0: 0, 1: 8, 5: 4 }[type]
     const contents = bytes.subarray(at, (at += length))
     if (!(at <= bytes.length)) return null
     const whole = bytes.subarray(start, at)

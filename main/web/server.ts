@@ -20,7 +20,7 @@ export interface WebServer {
 function answer(
   response: ServerResponse,
   status: number,
-  body: string,
+  body: string | Uint8Array,
   type = 'text/plain; charset=utf-8',
 ): void {
   response.writeHead(status, { ...SECURITY_HEADERS, 'content-type': type }).end(body)
@@ -79,8 +79,13 @@ async function handle(
   }
 
   if (request.method === 'POST' && pathname.startsWith('/api/')) {
-    const json = await monitor.request(pathname.slice('/api/'.length), await bodyOf(request))
-    return answer(response, 200, json, 'application/json')
+    const body = await monitor.request(pathname.slice('/api/'.length), await bodyOf(request))
+    return answer(
+      response,
+      200,
+      body,
+      typeof body === 'string' ? 'application/json' : 'application/octet-stream',
+    )
   }
   if (request.method === 'GET' && pathname === '/events') return streamEvents(monitor, response)
   const file = request.method === 'GET' ? await rendererFile(pathname) : null

@@ -30,6 +30,8 @@ const TAB_LABELS: Record<TableTab, string> = {
   scatter: 'Scatter',
   logs: 'Search logs',
 }
+/** They fill a tall screen, so the top of the table needs no second request. */
+const FIRST_ROWS = 60
 const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
 
 const idsOf = (table: RunTable | undefined) => [
@@ -91,6 +93,7 @@ export function AllRunsScreen() {
     columns: columns ?? undefined,
     sort: sort ?? undefined,
     groupBy: groupBy ?? undefined,
+    filledRows: FIRST_ROWS,
   }
   const project = useProject() ?? undefined
   const { data, asked, error } = useRequest(

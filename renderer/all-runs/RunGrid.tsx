@@ -13,9 +13,10 @@ import { RunRow } from './RunRow'
 import { select, selectNone, toggle, useSelection } from './selection'
 import { SPARKLINE, sparklineKey } from './Sparkline'
 import { cycleSort, useTableView } from './table-view'
+import { useFilledRows } from './use-filled-rows'
 
 const ROW_HEIGHT = 34
-/** Sparklines are fetched for whole blocks of rows, so that scrolling a little asks for none. */
+/** Sparklines and cells are fetched for whole blocks of rows, so that scrolling a little asks for none. */
 const BLOCK = 20
 const PAGE_ROWS = 15
 const MEAN_WIDTH = 186
@@ -114,7 +115,12 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
   const items = virtual.getVirtualItems()
 
   const [from, to] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0]
-  const curves = lines.slice(from - (from % BLOCK), to - (to % BLOCK) + BLOCK).flatMap((line) => {
+  const nearView = lines.slice(from - (from % BLOCK), to - (to % BLOCK) + BLOCK)
+  const filled = useFilledRows(
+    nearView.flatMap((line) => ('row' in line ? line.row : [])),
+    columns,
+  )
+  const curves = nearView.flatMap((line) => {
     const run = 'row' in line && byId.get(line.row.id)
     const key = run && sparklineKey(run)
     return key ? { run: run.id, key } : []
@@ -230,8 +236,7 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
                   <RunRow
                     run={run}
                     columns={columns}
-                    cells={line.row.cells}
-                    testColumns={line.row.testColumns}
+                    row={filled(line.row)}
                     curve={sparklines?.find((curve) => curve.run === run.id)}
                     now={now}
                     isSelected={isSelected}

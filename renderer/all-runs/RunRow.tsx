@@ -1,7 +1,7 @@
 import type { MouseEvent } from 'react'
 import { formatMoment, formatSetting, fullName, STATE_WORDS } from '@shared/display'
 import type { Curve, RunSummary, Setting } from '@shared/model'
-import type { Column } from '@shared/run-table'
+import type { Column, TableRow } from '@shared/run-table'
 import { openRun } from '../route'
 import { paletteColor } from '@shared/charts/palette'
 import { lookOfColumn } from './columns'
@@ -11,8 +11,7 @@ import { TestMark } from './TestMark'
 interface Props {
   run: RunSummary
   columns: Column[]
-  cells: Setting[]
-  testColumns?: Column[]
+  row: TableRow
   curve: Curve | undefined
   now: number
   isSelected: boolean
@@ -61,8 +60,7 @@ function Cell({
 export function RunRow({
   run,
   columns,
-  cells,
-  testColumns = [],
+  row: { cells, testColumns = [] },
   curve,
   now,
   isSelected,
@@ -101,7 +99,7 @@ export function RunRow({
       <div role="gridcell" className="row">
         <Sparkline curve={curve} color={run.color} />
       </div>
-      {columns.map((column, index) => (
+      {columns.slice(0, cells.length).map((column, index) => (
         <Cell
           key={column}
           column={column}

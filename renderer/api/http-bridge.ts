@@ -1,4 +1,4 @@
-import type { Bridge } from '@shared/bridge'
+import { outcomeOf, type Bridge } from '@shared/bridge'
 import type { PushedEvent } from '@shared/contract'
 
 const RETRY_MS = 1000
@@ -60,7 +60,11 @@ export function httpBridge(onConnection: (problem: string | null) => void): Brid
           // A choice made just before the page closes must still arrive.
           keepalive: name === 'preferences.set',
         })
-        return response.ok ? await response.json() : { ok: false, error: await response.text() }
+        if (!response.ok) return { ok: false, error: await response.text() }
+        const isJson = response.headers.get('content-type') === 'application/json'
+        return outcomeOf(
+          isJson ? await response.text() : new Uint8Array(await response.arrayBuffer()),
+        )
       } catch {
         return { ok: false, error: UNREACHABLE }
       }

@@ -1,6 +1,7 @@
 import { useMemo } from 'react'
 import type { Limits } from '@shared/layout'
-import type { Curve, DrawnAxis } from '@shared/model'
+import type { DrawnAxis } from '@shared/model'
+import { unpackCurves } from '@shared/packed-curves'
 import { useRequest } from '../api/queries'
 import type { Range } from './chart-link'
 import { extentOf, withTraces, type ChartLine, type DrawnLine } from './lines'
@@ -29,10 +30,11 @@ export function useCurves(
     Math.max(MIN_COLUMNS, Math.floor(MAX_COLUMNS_IN_ALL / lines.length)),
   )
   const wanted = { curves: lines.map(({ run, key }) => ({ run, key })), axis, range, columns }
-  const { data, asked, error } = useRequest('series.curves', width > 0 ? wanted : null, {
+  const { data, asked, error } = useRequest('series.packedCurves', width > 0 ? wanted : null, {
     runs: lines.map(({ run }) => run),
   })
-  const curves: Curve[] | undefined = asked?.axis === axis ? data : undefined
+  const packed = asked?.axis === axis ? data : undefined
+  const curves = useMemo(() => packed && unpackCurves(packed), [packed])
   const drawn = useMemo(() => {
     const fetched = withTraces(lines, curves ?? [])
     return derive ? derive(fetched) : fetched

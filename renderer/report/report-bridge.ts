@@ -6,6 +6,7 @@ import type { Handlers } from '@shared/contract'
 import { heatMapOf } from '@shared/heat-map'
 import type { Limits } from '@shared/layout'
 import type { Curve, DrawnAxis, Trace } from '@shared/model'
+import { packCurves } from '@shared/packed-curves'
 import { REPORT_ELEMENT, type Report } from '@shared/report'
 import { bytesOf } from '../ui/base64'
 
@@ -34,11 +35,13 @@ function fittedTo(trace: Trace, range: Limits | null, columns: number): Trace {
 }
 
 const handlers: Partial<Handlers> = {
-  'series.curves': ({ curves: wanted, axis, range, columns }) =>
-    wanted.map(({ run, key }) => {
-      const curve = curveOf(run, key, axis)
-      return { ...curve, traces: curve.traces.map((trace) => fittedTo(trace, range, columns)) }
-    }),
+  'series.packedCurves': ({ curves: wanted, axis, range, columns }) =>
+    packCurves(
+      wanted.map(({ run, key }) => {
+        const curve = curveOf(run, key, axis)
+        return { ...curve, traces: curve.traces.map((trace) => fittedTo(trace, range, columns)) }
+      }),
+    ),
   'series.heatMap': ({ run, keys, axis, range, columns }) =>
     heatMapOf(keys, range, columns, (key) => curveOf(run, key, axis).traces),
   'media.list': ({ run, key, kind }) =>

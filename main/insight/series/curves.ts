@@ -14,6 +14,7 @@ import { chunksOfPart, type ChunksOf, type Part } from './parts'
 const OUTLINE_SLOTS = [FIRST, LOWEST, HIGHEST, LAST]
 /** Strokes this close to each other merge, so a chunk's extremes hide what else it holds. */
 const OUTLINED_COLUMNS = 3
+const BY_STEP = { stride: STRIDE, x: STEP, y: VALUE, offset: OFFSET }
 const scratch = new Float64Array(CHUNK_LENGTH)
 
 /** A chunk with its place on the axis. `from` and `to` are NaN where its outline cannot tell. */
@@ -90,7 +91,7 @@ function extentOf(lines: PartLine[], place: PlaceOnAxis): [number, number] {
   return [low, high]
 }
 
-/** Most of a chart's time is spent here, so a printed step is taken without a call. */
+/** Most of a chart's time is spent here, so points with printed steps are taken a column at a time. */
 function addPoints(
   reducer: ColumnReducer,
   { clock }: Part,
@@ -99,10 +100,13 @@ function addPoints(
 ): void {
   const points = chunk.points(scratch)
   const isByStep = place === stepAt
-  for (let at = 0, ordinal = before + 1; at < points.length; at += STRIDE, ordinal++) {
-    let x = points[at + STEP]!
-    if (!isByStep || Number.isNaN(x)) x = place(clock, points, at, ordinal)
-    reducer.add(x, points[at + VALUE]!, points[at + OFFSET]!)
+  for (let at = 0; at < points.length;) {
+    const next = isByStep ? reducer.addWhileInColumn(points, at, BY_STEP) : at
+    if (next === at) {
+      const x = place(clock, points, at, before + 1 + at / STRIDE)
+      reducer.add(x, points[at + VALUE]!, points[at + OFFSET]!)
+    }
+    at = Math.max(next, at + STRIDE)
   }
 }
 

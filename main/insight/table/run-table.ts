@@ -21,6 +21,7 @@ export interface TableLayout {
   sort?: { column: Column; isDescending: boolean }
   groupBy?: Column
   charted?: string
+  filledRows?: number
 }
 
 const DEFAULT_SETTINGS = 5
@@ -188,8 +189,12 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
     problem: null,
     columns,
     groups: groups.map(({ label, runs: own }) => {
-      const rows = own.map(rowOf)
-      return { label, rows, ...(label !== null && { means: meansOf(columns, rows) }) }
+      const { filledRows = Infinity } = layout
+      const filled = (label === null ? own.slice(0, filledRows) : own).map(rowOf)
+      const rows = own.map(({ summary: { id } }, at) =>
+        at < filledRows ? filled[at]! : { id, cells: [] },
+      )
+      return { label, rows, ...(label !== null && { means: meansOf(columns, filled) }) }
     }),
     settings: settings.all.slice(0, MAX_OFFERED),
     metrics: metrics.slice(0, MAX_OFFERED),

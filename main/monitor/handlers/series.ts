@@ -1,16 +1,20 @@
 // The requests for a run's points.
-import type { Handlers } from '@shared/contract'
+import type { Handlers, Payload } from '@shared/contract'
 import { heatMapOf } from '@shared/heat-map'
 import { ROLES } from '@shared/model'
+import { packCurves } from '@shared/packed-curves'
 import type { Catalog } from '../../catalog/catalog'
 import { FUNCTIONS } from '../../insight/expressions/arithmetic'
 import { FormulaError } from '../../insight/expressions/syntax'
 import { RunView } from '../../insight/run-view'
 import { thinPoints } from '../../insight/series/curves'
+import type { ChunksOf } from '../../insight/series/parts'
+import type { Chunk } from '../../model/series'
 import { viewOf } from '../runs/stored-run'
 
 /** A page asks chart by chart, and resolving a run of thousands of series costs more than a chart. */
 const KEPT_MS = 3000
+const KEPT_CHUNKS = { least: 50, series: 20 }
 
 /** The formula, with a mark under the place of the mistake. */
 function pointedAt(formula: string, { problem: { text, from, to } }: FormulaError): Error {
@@ -24,13 +28,33 @@ export function seriesHandlers(catalog: Catalog) {
   let last: { version: string; view: RunView } | undefined
   const expiry = setTimeout(() => (last = undefined), KEPT_MS).unref()
 
+  /** Each step of a zoom needs the same outlines. Only long series are worth keeping. */
+  function keptChunks(): ChunksOf {
+    const kept = new Map<number, Chunk[]>()
+    return (series) => {
+      const chunks = kept.get(series) ?? catalog.series.chunks(series)
+      if (chunks.length >= KEPT_CHUNKS.least && kept.size < KEPT_CHUNKS.series)
+        kept.set(series, chunks)
+      return chunks
+    }
+  }
+
   function viewFor(run: string): RunView {
     const record = runs.resolve(run)
     const version = `${record.summary.id} ${database.changeMark()}`
-    if (last?.version !== version) last = { version, view: viewOf(catalog, record) }
+    if (last?.version !== version) last = { version, view: viewOf(catalog, record, keptChunks()) }
     expiry.refresh()
     return last.view
   }
+
+  const curvesOf = ({ curves, axis, range, columns }: Payload<'series.curves'>) =>
+    database.read(() => {
+      const views = new Map<string, RunView>()
+      return curves.map(({ run, key }) => {
+        if (!views.has(run)) views.set(run, viewFor(run))
+        return views.get(run)!.curve(key, axis, range, columns)
+      })
+    })
 
   return {
     'series.points': ({ run, key, axis, range, limit = Infinity }) =>
@@ -51,14 +75,8 @@ export function seriesHandlers(catalog: Catalog) {
         }
       }),
 
-    'series.curves': ({ curves, axis, range, columns }) =>
-      database.read(() => {
-        const views = new Map<string, RunView>()
-        return curves.map(({ run, key }) => {
-          if (!views.has(run)) views.set(run, viewFor(run))
-          return views.get(run)!.curve(key, axis, range, columns)
-        })
-      }),
+    'series.curves': curvesOf,
+    'series.packedCurves': (request) => packCurves(curvesOf(request)),
 
     'series.heatMap': ({ run, keys, axis, range, columns }) =>
       database.read(() => {

@@ -14,9 +14,13 @@ const TRUST_WATCH_MS = 5500
 /** The more runs are live, the longer their samples of CPU and GPUs gather before they are read. */
 const SAMPLE_GAP_MS = { perRun: 400, longest: 20_000 }
 
+export const GLANCE = { everyMs: 200, busyMs: 60_000, mostFiles: 8 }
+
 export class ChangeWatcher {
   /** For each watched run, when its wrapper was last heard from. */
   private readonly heardAt = new Map<string, number>()
+
+  private readonly remoteHosts = new Map<string, string>()
 
   constructor(
     private readonly hosts: Hosts,
@@ -32,6 +36,27 @@ export class ChangeWatcher {
     for (const [id, heardAt] of this.heardAt) {
       if (performance.now() - heardAt >= TRUST_WATCH_MS)
         this.tasks.startUnlessBusy(`poll ${id}`, () => this.followers.catchUp(id))
+    }
+  }
+
+  /** A remote host reports nothing, so the sizes of a few busy files are asked between two polls. */
+  glance(): void {
+    const busy = [...this.remoteHosts].flatMap(([id, host]) => {
+      const files = this.followers.filesWrittenSince(id, Date.now() - GLANCE.busyMs)
+      return files.length > 0 && this.hosts.isOnline(host) ? { id, host, files } : []
+    })
+    if (busy.flatMap(({ files }) => files).length > GLANCE.mostFiles) return
+    for (const { id, host, files } of busy) {
+      this.tasks.startUnlessBusy(`glance ${id}`, async () => {
+        const stat = (path: string) =>
+          this.hosts
+            .get(host)
+            .stat(path)
+            .catch(() => null)
+        const infos = await Promise.all(files.map(({ path }) => stat(path)))
+        const hasGrown = infos.some((info, at) => info && info.size > files[at]!.size)
+        return hasGrown && this.followers.has(id) && this.followers.catchUp(id)
+      })
     }
   }
 
@@ -51,7 +76,9 @@ export class ChangeWatcher {
     }
     const unwatch = location === 'job' ? null : this.hosts.get(host).watch(path, onChange)
     this.heardAt.set(id, -Infinity)
+    if (host !== LOCAL && unwatch) this.remoteHosts.set(id, host)
     this.followers.onDrop(id, () => {
+      this.remoteHosts.delete(id)
       unwatch?.()
       this.heardAt.delete(id)
     })

@@ -71,6 +71,15 @@ export class Follower {
     }
   }
 
+  /** Its metric files and logs that were written since then, with the sizes that have been read. */
+  filesWrittenSince(time: number): { path: string; size: number }[] {
+    return this.known
+      .filter(
+        ({ lane, file, section }) => lane !== SYSTEM_LANE && !file.places && section === undefined,
+      )
+      .flatMap(({ path, file }) => ((file.modifiedAt ?? 0) > time ? { path, size: file.size } : []))
+  }
+
   close(): void {
     this.isClosed = true
     this.source.close?.()

@@ -53,6 +53,10 @@ export class Followers {
     return [...this.entries.keys()]
   }
 
+  filesWrittenSince(id: string, time: number): { path: string; size: number }[] {
+    return this.entries.get(id)?.follower.filesWrittenSince(time) ?? []
+  }
+
   onDrop(id: string, dispose: () => void): void {
     const entry = this.entries.get(id)
     if (entry) entry.disposers.push(dispose)

@@ -7,7 +7,7 @@ import type { SniffCache } from '../../sources/files/folder-reader'
 import { hostOf } from '../../sources/open-source'
 import type { JobService } from '../jobs/job-service'
 import type { BackgroundTasks } from './background-tasks'
-import { ChangeWatcher } from './change-watcher'
+import { ChangeWatcher, GLANCE } from './change-watcher'
 import { DormantRuns } from './dormant-runs'
 import type { Followers } from './followers'
 import type { AddedFolder, Importer } from './importer'
@@ -57,6 +57,7 @@ export class IngestScheduler {
     this.tasks.every(POLL_MS, () => this.pollFolders())
     this.tasks.every(POLL_MS, () => this.pollMedia())
     this.tasks.every(POLL_JOBS_MS, () => this.pollSchedulers())
+    if (scope === 'all') this.tasks.every(GLANCE.everyMs, () => this.watcher.glance())
     if (scope === 'all') this.tasks.after(REREAD_DELAY_MS, () => this.readOutdated())
   }
 

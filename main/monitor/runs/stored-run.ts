@@ -2,6 +2,7 @@ import { plainText } from '@shared/ansi'
 import type { Regrouping } from '@shared/run-files'
 import type { Catalog } from '../../catalog/catalog'
 import { RunView } from '../../insight/run-view'
+import type { ChunksOf } from '../../insight/series/parts'
 import type { StoredContents } from '../../insight/stored-run'
 import type { RunRecord } from '../../model/run'
 import { sourceType } from '../../sources/registry'
@@ -31,7 +32,11 @@ function regroupingOf({ documents, runs }: Catalog, id: string): Regrouping | nu
 }
 
 /** Use it inside one transaction, so that all its parts come from the same commit. */
-export function viewOf(catalog: Catalog, record: RunRecord): RunView {
+export function viewOf(
+  catalog: Catalog,
+  record: RunRecord,
+  chunksOf: ChunksOf = (seriesId) => catalog.series.chunks(seriesId),
+): RunView {
   return new RunView({
     ...contentsOf(catalog, record),
     get defaults() {
@@ -44,7 +49,7 @@ export function viewOf(catalog: Catalog, record: RunRecord): RunView {
     media: () => mediaOf(catalog, record),
     regrouping: () => regroupingOf(catalog, record.summary.id),
     document: (id, kind) => catalog.documents.get(id, kind),
-    chunksOf: (seriesId) => catalog.series.chunks(seriesId),
+    chunksOf,
     rules: () => catalog.rules.ofRun(record.summary.id),
     expressions: () => catalog.preferences.layout(record.summary.project ?? '').expressions,
     jobSeenRunningAt: () => catalog.jobs.seenRunningAt(record.locator),

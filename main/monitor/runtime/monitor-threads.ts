@@ -1,3 +1,4 @@
+import { outcomeOf } from '@shared/bridge'
 import type { Outcome, Payload, PushedEvent, Replies, RequestName } from '@shared/contract'
 import { isQuery, isRequest } from '@shared/requests'
 import { homeAt } from '../../hosts/local/home'
@@ -30,18 +31,18 @@ export class MonitorThreads {
     this.queries.start()
   }
 
-  /** Gives an `Outcome` as JSON. */
-  async request(name: unknown, payload: unknown): Promise<string> {
+  /** Gives an `Outcome` as JSON, or a reply's own bytes. */
+  async request(name: unknown, payload: unknown): Promise<WorkerReply['body']> {
     if (!this.isClosed && this.replacements === 0 && isRequest(name) && isQuery(name)) {
-      const { ok, json } = await this.queries.request(name, payload)
+      const { ok, body } = await this.queries.request(name, payload)
       // A failed query is put to the monitor, which alone decides what a troubled catalog means.
-      if (ok) return json
+      if (ok) return body
     }
-    if (this.isClosed) return failure('Stepwatch is closing.').json
+    if (this.isClosed) return failure('Stepwatch is closing.').body
     const reply = REPLACING.includes(name)
       ? this.replaceCatalog(name, payload)
       : this.monitor.request(name, payload)
-    return (await reply).json
+    return (await reply).body
   }
 
   /** For the app's own needs. Null if the request failed, which a page reports when it asks. */
@@ -49,7 +50,7 @@ export class MonitorThreads {
     name: Name,
     payload: Payload<Name>,
   ): Promise<Replies[Name] | null> {
-    const outcome: Outcome = JSON.parse(await this.request(name, payload))
+    const outcome: Outcome = outcomeOf(await this.request(name, payload))
     return outcome.ok ? (outcome.reply as Replies[Name]) : null
   }
 

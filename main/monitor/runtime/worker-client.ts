@@ -6,10 +6,10 @@ import type { Home } from '../../hosts/local/home'
 import { SCRIPTS } from '../../hosts/local/installation'
 import type { Keychain } from '../../hosts/ssh/answers'
 
-/** An `Outcome` as JSON, which crosses threads and processes several times faster than objects. */
+/** An `Outcome` as JSON, which crosses threads and processes several times faster than objects. A reply of bytes stands alone. */
 export interface WorkerReply {
   ok: boolean
-  json: string
+  body: string | Uint8Array<ArrayBuffer>
 }
 
 export type ToWorker =
@@ -34,7 +34,7 @@ interface WorkerOptions extends Omit<WorkerData, 'hasKeychain'> {
 
 export const failure = (error: string): WorkerReply => ({
   ok: false,
-  json: JSON.stringify({ ok: false, error } satisfies Outcome),
+  body: JSON.stringify({ ok: false, error } satisfies Outcome),
 })
 
 /** The near end of one worker thread, which a request starts if it is not running. */

@@ -44,10 +44,14 @@ async function receive(responder: Responder, message: ToWorker): Promise<void> {
   }
   const { id, name, payload } = message
   const outcome = await dispatch(responder, name, payload)
+  if (outcome.ok && outcome.reply instanceof Uint8Array) {
+    const body = outcome.reply as Uint8Array<ArrayBuffer>
+    return port.postMessage({ id, ok: true, body } satisfies FromWorker, [body.buffer])
+  }
   try {
     post({
       id,
-      ...(outcome.ok ? { ok: true, json: JSON.stringify(outcome) } : failure(outcome.error)),
+      ...(outcome.ok ? { ok: true, body: JSON.stringify(outcome) } : failure(outcome.error)),
     })
   } catch (error) {
     post({ id, ...failure(messageOf(error)) })

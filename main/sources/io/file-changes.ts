@@ -34,7 +34,9 @@ export function fingerprintOfMiddle(
     else holes[holes.length - 1] = [last[0], Math.max(last[1], start + end)]
   }
   const earlier = cursor.offset === 0 ? 0 : cursor.checksum
-  const isKept = earlier !== null && start + bytes.length <= MAX_COMPARED_BYTES
+  // Nobody edits the records of a binary file, and comparing them would slow every import.
+  const limit = isBinary ? ROUTINELY_COMPARED_BYTES : MAX_COMPARED_BYTES
+  const isKept = earlier !== null && start + bytes.length <= limit
   return {
     checksum: isKept ? checksumOf(bytes.subarray(overlap), earlier) : null,
     holes: holes.slice(-MAX_HOLES),
