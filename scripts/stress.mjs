@@ -1,5 +1,5 @@
 // Builds the product and runs the full form of the stress cases. Arguments go to Playwright, so
-// `-g clock` picks one. STEPWATCH_STRESS_SEED repeats the choices of an earlier run.
+// `-g clock` picks one and leaves out the fuzzing. STEPWATCH_STRESS_SEED repeats the choices of an earlier run.
 import { spawnSync } from 'node:child_process'
 import { randomInt } from 'node:crypto'
 import { findElectron, findStressKit, STRESS_KIT } from './programs.mjs'
@@ -23,7 +23,9 @@ const node = (...words) => spawnSync(process.execPath, words, { stdio: 'inherit'
 console.log(`STEPWATCH_STRESS_SEED=${seed}`)
 if (!env.STEPWATCH_TEST_ELECTRON)
   console.log("Skipping the desktop app's case, which needs Electron's binary and a display.")
+const choice = process.argv.slice(2)
 process.exit(
   node('scripts/build.mjs') ||
-    node('node_modules/@playwright/test/cli.js', 'test', '-c', 'stress', ...process.argv.slice(2)),
+    (choice.length === 0 && node('node_modules/vitest/vitest.mjs', 'run', 'main/formats/fuzz')) ||
+    node('node_modules/@playwright/test/cli.js', 'test', '-c', 'stress', ...choice),
 )

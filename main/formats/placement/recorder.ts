@@ -200,8 +200,8 @@ export class Recorder {
   }
 
   noteTime(time: number): void {
-    if (Number.isNaN(time)) return
     const { lastTime } = this.digest
+    if (Number.isNaN(time) || time === lastTime) return
     if (lastTime !== null && time - lastTime > SHORTEST_SILENCE_MS) this.noteSilence(lastTime, time)
     this.digest.firstTime ??= time
     this.digest.lastTime = time
