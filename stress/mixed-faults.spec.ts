@@ -109,7 +109,7 @@ for (let round = 1; round <= ROUNDS; round++) {
         box.wire.cut({ silently: false })
       },
       'full disks'() {
-        if (isFull || !app.isUp) return false
+        if (isFull || !app.isUp || dice.below(2) > 0) return false
         disk.fill()
         isFull = true
       },

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { range, read, stepLines } from '../testing/workspace'
+import { exported, parseLines } from '../testing/exporting'
+import { range, read, stepLines, Workspace } from '../testing/workspace'
 import { MAX_KEY_LENGTH, MAX_LINE_BYTES, MAX_NESTING, MAX_SERIES } from './limits'
 
 test('a line that is too long costs only itself', async () => {
@@ -56,4 +57,13 @@ test.each(FILLERS)('200 KB of %j are read in linear time', async (filler) => {
   const table = await read(`${line}step,loss\n1,${line}`, 'metrics.csv')
   expect(performance.now() - started).toBeLessThan(TIMEOUT_MS)
   expect([...log.warnings, ...table.warnings].join()).not.toContain('fault')
+})
+
+test('a dict that repeats a name thousands of times is exported with its last value', async () => {
+  const workspace = new Workspace()
+  const line = (step) =>
+    `{"step": ${step}, "loss": 1, ${'"note": "a", '.repeat(3000)}"note": "b"}\n`
+  const run = await workspace.add(workspace.write('train.log', line(1) + line(2)))
+  const rows = parseLines(await exported(workspace, [run], 'jsonl'))
+  expect(Object.keys(rows[0]).filter((name) => name.startsWith('note'))).toEqual(['note'])
 })

@@ -98,7 +98,8 @@ export function rowOf(
   const row: Record<string, Setting> = Object.create(null)
   placeOf(run.detail, moment, isoTime).forEach((value, at) => (row[PLACE_COLUMNS[at]!] = value))
   for (const [metric, value] of moment.values) row[names.get(metric)!] = toValue(value)
-  for (const [name, value] of run.textOf(moment))
+  // Of a name that a dict repeats, the last value counts, as in JSON.
+  for (const [name, value] of new Map(run.textOf(moment)))
     row[freeName(name, 'text', (one) => one in row)] = value
   return row
 }

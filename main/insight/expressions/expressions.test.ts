@@ -193,3 +193,10 @@ describe('a named expression', () => {
     expect(check('loss', 'val_loss').text).toContain('already')
   })
 })
+
+test('a number right after a quoted name is a mistake, and no other name', async () => {
+  const workspace = new Workspace()
+  const { id: run } = await workspace.add(workspace.write('a.csv', 'step,loss\n1,2\n2,1\n'))
+  for (const formula of ['"loss"0', '"loss"1'])
+    expect(workspace.ask('expressions.check', { run, formula }).text).toMatch(/operator/)
+})

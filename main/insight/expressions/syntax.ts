@@ -76,7 +76,7 @@ function withoutNames(formula: string, vocabulary: Vocabulary) {
     const opensGroup = taken === '(' && !/\$\d+\s*$/.test(text)
     let piece = taken === '^' ? '**' : opensGroup ? ' _(' : taken
     if (quoted || name) {
-      piece = ` $${words.length}`
+      piece = ` $${words.length} `
       words.push({ text: quoted ? taken.slice(1, -1) : taken, ...place })
     } else if (/^["']$/.test(taken)) throw new FormulaError('This quote is not closed.', place)
     else if (!/^[-+*/%^(),\s]$|^\.?\d/.test(taken))
