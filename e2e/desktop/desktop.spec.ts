@@ -1,6 +1,7 @@
 import { ELECTRON, test } from '../support/desktop'
 import { chart, isDrawn, runState, shownStep, stopRun } from '../support/screens'
 import { BIN, demoLosses, expect, ROOT, stepLines } from '../support/stepwatch'
+import { CAN_TYPE, dropViewAndShare } from '../support/window-files'
 
 test('the demo outlives a quit and a kill of the app, and loses no point', async ({
   stepwatch,
@@ -166,4 +167,13 @@ test('the menu puts the command on the PATH', async ({ stepwatch, openApp }) => 
   await expect(page.getByText(/^Installed\b/)).toBeInViewport()
   const command = stepwatch.launch(stepwatch.path('.local/bin/stepwatch'), ['ls', '--json'])
   expect(await command.ended).toMatchObject({ status: 0, stdout: '[]\n' })
+})
+
+test('a dropped folder shows its pictures, and its report is saved through the dialog', async ({
+  stepwatch,
+  openApp,
+  browser,
+}) => {
+  test.skip(!CAN_TYPE, 'It needs xdotool and Chromium.')
+  await dropViewAndShare(stepwatch, (await openApp()).page, browser)
 })

@@ -4,7 +4,9 @@ import { listPackage } from '@electron/asar'
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
 import { appImage, ARCHIVE, EXECUTABLE, test } from '../support/packaged'
 import { chart, isDrawn, runState, shownStep, stopRun } from '../support/screens'
+import { freePort } from '../support/ssh-server'
 import { demoLosses, expect } from '../support/stepwatch'
+import { CAN_TYPE, dropViewAndShare } from '../support/window-files'
 
 const IS_LINUX = process.platform === 'linux'
 const FORMS = { 'the folder': () => EXECUTABLE, ...(IS_LINUX && { 'an AppImage': appImage }) }
@@ -61,8 +63,14 @@ for (const [form, programFor] of Object.entries(FORMS)) {
     const server = stepwatch.launch(command, ['serve'])
     await server.prints('token=')
     expect((await fetch(server.output.stdout.trim())).status).toBe(200)
-    // Port 1 is closed, which ssh2 must load to find out.
-    const refused = await cli('hosts', 'add', 'nobody@127.0.0.1', '--port', '1')
+    // Nothing listens there, which ssh2 must load to find out.
+    const refused = await cli(
+      'hosts',
+      'add',
+      'nobody@127.0.0.1',
+      '--port',
+      String(await freePort()),
+    )
     expect(refused.stderr).toMatch(/refused/)
 
     // With the app open, the bare command only brings its window forward.
@@ -88,4 +96,13 @@ test('the fuses are set, and what is only for Node 20 is left out', async () => 
     expect.arrayContaining(['/LICENSE', '/dist/renderer/THIRD-PARTY-NOTICES.md']),
   )
   expect(files.filter((path) => /node20|prebuild-install/.test(path))).toEqual([])
+})
+
+test('a dropped folder shows its pictures, and its report is saved through the dialog', async ({
+  stepwatch,
+  openApp,
+  browser,
+}) => {
+  test.skip(!CAN_TYPE, 'It needs xdotool and Chromium.')
+  await dropViewAndShare(stepwatch, (await openApp(EXECUTABLE)).page, browser)
 })
