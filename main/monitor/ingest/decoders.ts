@@ -42,6 +42,7 @@ export class Decoders {
 
   /** Null if the thread has failed. The caller then reads the slice itself. */
   async decode(job: DecodingJob, bytes: Buffer): Promise<Decoded | null> {
+    if (this.most < 1) return null
     const { length } = bytes
     const room = this.roomFor(length)
     bytes.copy(Buffer.from(room))
@@ -79,7 +80,10 @@ export class Decoders {
     if (idlest && (idlest.waiting.length === 0 || this.threads.size >= this.most)) return idlest
     const thread: Thread = { worker: new Worker(this.script), waiting: [] }
     thread.worker.on('message', (reply: DecodingReply) => thread.waiting.shift()?.(reply))
+    // What has failed once would fail again, so from then on the caller reads by itself.
     thread.worker.on('error', () => this.close())
+    thread.worker.on('messageerror', () => this.close())
+    thread.worker.on('exit', () => this.end(thread))
     this.threads.add(thread)
     return thread
   }

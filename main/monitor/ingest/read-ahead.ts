@@ -70,7 +70,8 @@ export class ReadAhead {
       const saved = await savedReader()
       if (!saved) return null
       const context = this.input.context()
-      return { decoded: this.decoders.decode({ format, saved, offset, context }, own.bytes) }
+      const decoding = this.decoders.decode({ format, saved, offset, context }, own.bytes)
+      return { decoded: decoding.catch(() => null) }
     })
     // Whoever takes the slice learns of its failure.
     job.catch(() => {})

@@ -206,6 +206,8 @@ export class StreamFollower {
     this.stream = { ...published, file, digest, readTo: 0, readerVersion: this.format.version }
     if (!published.keepsText) this.stream = { ...this.stream, length: 0, rewrites: [] }
     this.reader = this.earlierPoints = null
+    // What it has decoded ahead went on from the reader that is now replaced.
+    this.readAhead = undefined
   }
 
   private publish(): void {
