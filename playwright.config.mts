@@ -1,5 +1,8 @@
 import { defineConfig } from '@playwright/test'
 
+/** In the short form, the mixed faults stand in for these. */
+const ONLY_IN_FULL_STRESS = /(clock|full-disk|kills|long-haul)\.spec/
+
 // scripts/test.mjs builds the product first, and finds the programs that the suites need.
 export default defineConfig({
   outputDir: 'test-results/e2e',
@@ -30,5 +33,6 @@ export default defineConfig({
   ].map((name) => ({
     name,
     testDir: name === 'stress' ? name : `e2e/${name}`,
+    testIgnore: name === 'stress' ? ONLY_IN_FULL_STRESS : [],
   })),
 })

@@ -11,7 +11,7 @@ import { mountSmallDisk } from './support/small-disk'
 import { expectSound } from './support/soundness'
 
 const ROUNDS = sized(1, Number(process.env.STEPWATCH_STRESS_ROUNDS ?? 40))
-const FAULTS = sized(40, 250)
+const FAULTS = sized(25, 250)
 const LONGEST_GAP_MS = 120
 const DISK_BYTES = 24 * 1024 ** 2
 

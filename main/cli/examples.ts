@@ -21,7 +21,7 @@ const EXAMPLES: Record<string, string[]> = {
     'run --detach --gpus 2 --after prepare --stop-on nan -- python train.py',
     "run --retry 3 --resume-with '--resume {checkpoint}' -- python train.py",
   ],
-  'queue ls': ['queue'],
+  'queue ls': ['queue ls'],
   'queue move': ['queue move gpt2 1'],
   submit: [
     'submit cluster train.sbatch --cwd gpt -- --time=8:00:00 --array=1-3',

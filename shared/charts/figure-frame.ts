@@ -60,11 +60,13 @@ const INK = '#222'
 export const FAMILY = 'Helvetica, Arial, sans-serif'
 const FAR = 1e4
 
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' }
+
 const escaped = (content: string) =>
   content
     // oxlint-disable-next-line no-control-regex -- XML cannot hold these
     .replace(/[\0-\x1f]/g, ' ')
-    .replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`)
+    .replace(/[&<>"]/g, (sign) => ENTITIES[sign]!)
 
 export function element(
   name: string,

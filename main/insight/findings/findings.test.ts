@@ -256,7 +256,7 @@ describe('threshold rules', () => {
   test('take wildcards, whose series make one finding at one step', async () => {
     const workspace = new Workspace()
     const { id } = await workspace.add(workspace.write('metrics.jsonl', layered))
-    workspace.ask('rules.add', { metric: 'grad_norm/*', side: 'above', value: 10 })
+    await workspace.ask('rules.add', { metric: 'grad_norm/*', side: 'above', value: 10 })
     expect((await workspace.run(id)).findings).toMatchObject([
       { step: 20, text: expect.stringContaining('1 more series') },
       { step: 55, key: 'grad_norm/head' },
@@ -275,7 +275,7 @@ describe('threshold rules', () => {
     const workspace = new Workspace()
     await workspace.add(workspace.write('a/metrics.jsonl', layered))
     await workspace.add(workspace.write('b/train.log', log))
-    const { match } = workspace.ask('rules.add', { metric, side: 'above', value: 10 })
+    const { match } = await workspace.ask('rules.add', { metric, side: 'above', value: 10 })
     expect(describeMatch(match)).toBe(words)
   })
 
@@ -287,12 +287,12 @@ describe('threshold rules', () => {
     ]
     const steps = async (run) => (await workspace.run(run.id)).findings.map(({ step }) => step)
     const rule = { metric: 'grad_norm', side: 'above', value: 10 }
-    const { id } = workspace.ask('rules.add', { ...rule, run: one.id })
+    const { id } = await workspace.ask('rules.add', { ...rule, run: one.id })
     expect([await steps(one), await steps(other)]).toEqual([[20, 100], []])
 
-    workspace.ask('rules.remove', { rule: id })
-    const later = workspace.ask('rules.add', { ...rule, metric: 'gnorm', points: 3 })
-    workspace.ask('rules.add', { metric: 'absent', side: 'below', value: 1 })
+    await workspace.ask('rules.remove', { rule: id })
+    const later = await workspace.ask('rules.add', { ...rule, metric: 'gnorm', points: 3 })
+    await workspace.ask('rules.add', { metric: 'absent', side: 'below', value: 1 })
     workspace.restart()
     expect(later.id).not.toBe(id)
     expect([await steps(one), await steps(other)]).toEqual([[100], [100]])

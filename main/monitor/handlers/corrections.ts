@@ -3,7 +3,7 @@ import type { Handlers, Payload } from '@shared/contract'
 import { UsageError } from '@shared/errors'
 import { correctedName, type Correction } from '@shared/reading'
 import type { Catalog } from '../../catalog/catalog'
-import { readLogsAgain } from '../ingest/rereading'
+import { readLogsAgain } from '../ingest/outdating'
 
 const MAX_CORRECTIONS = 1000
 

@@ -5,7 +5,7 @@ import { UsageError } from '@shared/errors'
 import { toValue, type Pattern } from '@shared/model'
 import { compilePattern } from '@shared/patterns'
 import type { Catalog } from '../../catalog/catalog'
-import { readLogsAgain } from '../ingest/rereading'
+import { readLogsAgain } from '../ingest/outdating'
 import { changeChoices } from '../runs/status'
 import { viewOf } from '../runs/stored-run'
 

@@ -53,13 +53,6 @@ export function resumedReader({ series, streams }: Catalog, stream: Stream): Sav
   }
 }
 
-/** Has the run's next follower read its kept logs again. It must run inside a transaction. */
-export function readLogsAgain({ leases, runs, streams }: Catalog, id: string): void {
-  leases.revoke(id)
-  for (const stream of streams.ofRun(id)) if (stream.keepsText) streams.markOutdated(stream.id)
-  runs.setNeedsFollower(id, true)
-}
-
 export function discardDrafts({ series, media }: Catalog, streamId: number): void {
   series.discardDrafts(streamId)
   media.discardDrafts(streamId)
