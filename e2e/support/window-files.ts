@@ -23,13 +23,7 @@ async function drop(page, path) {
 function answerSaveDialog(path) {
   const xdotool = (...words) =>
     execFileSync('xdotool', words, { encoding: 'utf8', timeout: 20_000 })
-  const [dialog] = xdotool(
-    'search',
-    '--sync',
-    '--onlyvisible',
-    '--role',
-    'GtkFileChooserDialog',
-  ).split('\n')
+  const [dialog] = xdotool('search', '--sync', '--onlyvisible', '--name', '^Save ').split('\n')
   xdotool('windowfocus', '--sync', dialog, 'key', 'ctrl+a', 'type', path)
   xdotool('key', 'Return')
 }

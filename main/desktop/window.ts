@@ -22,6 +22,10 @@ export function serveRenderer(): void {
       ? new Response(file.body, { headers: file.headers })
       : new Response(null, { status: 404 })
   })
+  // Left to itself, the dialog's title is the address of a blob.
+  session.defaultSession.on('will-download', (_event, item) =>
+    item.setSaveDialogOptions({ title: `Save ${item.getFilename()}` }),
+  )
   session.defaultSession.setPermissionRequestHandler((_page, permission, decide) =>
     decide(permission === 'clipboard-sanitized-write'),
   )
