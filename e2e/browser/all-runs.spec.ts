@@ -25,9 +25,15 @@ test('200 runs are filtered, sorted and grouped with their sources gone, as ls d
   await expect(page.getByRole('columnheader', { name: 'warmup' })).toHaveCount(0)
   await expect(page.locator('.run-grid polyline').first()).toHaveAttribute('points', /\d \d/)
 
+  // The cells of rows this far down come only when they are in view.
+  await button(page, 'Best eval loss').click()
+  await expect(names(page).first()).toHaveText('gpt-0')
+  await page.locator('.run-grid').evaluate((grid) => (grid.scrollTop = grid.scrollHeight))
+  await expect(page.getByRole('row', { name: /gpt-199/ })).toContainText('3.199')
+  await page.locator('.run-grid').evaluate((grid) => (grid.scrollTop = 0))
+
   const filter = 'state:failed lr<1e-3 eval_loss<3.06'
   await page.getByLabel('Filter runs').fill(filter)
-  await button(page, 'Best eval loss').click()
   await expect(names(page)).toHaveText(['gpt-0', 'gpt-25', 'gpt-50'])
   expect((await stepwatch.json('ls', filter)).map(({ name }) => name).sort()).toEqual([
     'gpt-0',

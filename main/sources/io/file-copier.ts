@@ -70,9 +70,11 @@ export class FileCopier implements Copier {
     if (this.format.rewriteHolds === 'document') return this.wholeFile(cursor, contents)
 
     const slice = await this.continuation(cursor, contents)
-    if (slice && (await this.isEdited(cursor, contents)))
-      return { bytes: NOTHING, cursor: restarted(cursor), isEdited: true }
-    if (slice)
+    if (slice && (await this.isEdited(cursor, contents))) {
+      // A file that was rotated while it was compared differs too, and its rest is in the copy.
+      const isSameFile = await this.continuation(cursor, await this.open(this.path, info))
+      if (isSameFile) return { bytes: NOTHING, cursor: restarted(cursor), isEdited: true }
+    } else if (slice)
       return slice.isLast ? { bytes: slice.bytes, cursor: caughtUp(slice.cursor, info) } : slice
     return (await this.fromRotated(cursor, info)) ?? { bytes: NOTHING, cursor: restarted(cursor) }
   }
