@@ -1,4 +1,5 @@
 // Finds the metrics that are one measure of many things: layers, ranks, classes or reward terms.
+import { byName } from './by-name'
 import { formatValue } from './display'
 import type { SeriesSummary } from './model'
 import { median } from './statistics'
@@ -28,8 +29,6 @@ const AFTER_MEASURE = new RegExp(
   'i',
 )
 const ODD = { deviations: 5, leastFactor: 2, mostNamed: 3 }
-
-const byName = new Intl.Collator('en', { numeric: true }).compare
 
 /** `acc/cat` and `cat/acc` fit `acc/*` and `*` + `/acc`. `train/acc` and `train/loss` are no family. */
 function patternsByName(key: string): string[] {

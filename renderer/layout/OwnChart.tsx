@@ -1,4 +1,5 @@
 import { useMemo, type ReactNode } from 'react'
+import { byName } from '@shared/by-name'
 import type { ChartSpec } from '@shared/layout'
 import { keysOfChart } from '@shared/metric-patterns'
 import type { SeriesSummary } from '@shared/model'
@@ -15,8 +16,6 @@ interface Props {
   tools?: ReactNode
   className?: string
 }
-
-const byName = new Intl.Collator('en', { numeric: true }).compare
 
 /** One of the project's charts, for one run. */
 export function OwnChart({ spec, run, series, shared, ...rest }: Props) {

@@ -1,4 +1,5 @@
 // Decides which charts a run has, which curves share one, and how they are grouped.
+import { byName } from '@shared/by-name'
 import { leadingSeries } from '@shared/leading-series'
 import type { Role, SeriesSummary } from '@shared/model'
 import { familiesOf, memberNames, type Family } from '@shared/families'
@@ -188,7 +189,6 @@ export function groupCharts(charts: PlannedChart[], pinned: string[]): ChartGrou
     addTo(groups, name, chart)
   }
   const [pins, main, ...rest] = [...groups].map(([name, own]) => ({ name, charts: own }))
-  const byName = new Intl.Collator('en', { numeric: true }).compare
   rest.sort(
     (a, b) => Number(a.name === 'Other') - Number(b.name === 'Other') || byName(a.name, b.name),
   )

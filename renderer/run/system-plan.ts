@@ -1,4 +1,5 @@
 // The System tab's charts: one for each measure, with a line for each GPU or node.
+import { byName } from '@shared/by-name'
 import { GPU_MEASURES, splitGpuKey } from '@shared/gpu-series'
 import type { SeriesSummary } from '@shared/model'
 import type { ChartLine } from '../charts/lines'
@@ -16,8 +17,6 @@ const TITLES = new Map([
 ])
 
 const IN_GIBIBYTES = { unit: 'GiB', factor: 1 / 1024 }
-
-const byName = new Intl.Collator('en', { numeric: true }).compare
 
 function placeOf(key: string): { measure: string | undefined; label: string } {
   const gpu = splitGpuKey(key)

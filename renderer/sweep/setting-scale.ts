@@ -1,4 +1,5 @@
 // Lays the values of a setting or a metric along an axis.
+import { byName } from '@shared/by-name'
 import { formatSetting, formatValue } from '@shared/display'
 import type { Setting } from '@shared/model'
 import { labelled } from '@shared/charts/axis-words'
@@ -17,8 +18,6 @@ export interface SettingScale {
 const LOG_SPAN = 20
 const FEW_VALUES = 10
 const MOST_NAMES = 16
-
-const byName = new Intl.Collator('en', { numeric: true }).compare
 
 export const inOrder = (a: Setting, b: Setting): number =>
   typeof a === 'number' && typeof b === 'number'

@@ -1,13 +1,13 @@
 // Puts runs that differ only in their seed into one group, and says why others stay apart.
+import { byName } from '@shared/by-name'
 import { formatCount } from '@shared/display'
 import { differences, differOnlyInSeed, seedOf, type Recipe } from './recipe'
 
 const MAX_NAMED = 3
-const byNumbers = new Intl.Collator('en', { numeric: true }).compare
 
 /** An order that neither the selection nor renaming changes. */
 export const bySeed = (a: Recipe, b: Recipe): number =>
-  byNumbers(seedOf(a), seedOf(b)) || byNumbers(a.name, b.name) || byNumbers(a.run.id, b.run.id)
+  byName(seedOf(a), seedOf(b)) || byName(a.name, b.name) || byName(a.run.id, b.run.id)
 
 const hasSeed = ({ seeds }: Recipe) => seeds.length > 0
 const seedCount = (recipes: Recipe[]) => new Set(recipes.map(seedOf)).size

@@ -1,4 +1,5 @@
 // Lays out the table of all runs: its columns, order and groups.
+import { byName } from '@shared/by-name'
 import type { Directions } from '@shared/comparison'
 import { formatSetting } from '@shared/display'
 import { ROLES, type Setting } from '@shared/model'
@@ -99,7 +100,6 @@ export function surveyOf(runs: ListedRun[]) {
 
 /** Whichever way the order goes, runs without a value come last. */
 export function orderOf(isDescending: boolean): (a: Setting, b: Setting) => number {
-  const byName = new Intl.Collator('en', { numeric: true }).compare
   const lateness = (cell: Setting) => (cell === null ? 2 : Number(NON_FINITE.has(cell)))
   return (a, b) => {
     if (typeof a === 'number' && typeof b === 'number') return isDescending ? b - a : a - b

@@ -17,8 +17,8 @@ interface Thread {
 }
 
 const MOST_THREADS = 4
-/** A smaller slice is read sooner than it is sent. */
-const LEAST_SLICE_BYTES = 64 * 1024
+/** For a smaller slice, sending it costs what it spares. */
+const LEAST_SLICE_BYTES = 1024 ** 2
 /** Starting a thread takes as long as reading about this much. */
 const WORTH_STARTING_BYTES = 16 * 1024 ** 2
 const IDLE_MS = 3000

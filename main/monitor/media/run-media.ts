@@ -1,10 +1,9 @@
 // A run's media as they are shown: with those of the runs that were joined to it, less split-off attempts.
+import { byName } from '@shared/by-name'
 import type { MediaItem, MediaKind, MediaSummary } from '@shared/media'
 import type { Catalog } from '../../catalog/catalog'
 import { groupBy } from '../../model/group-by'
 import type { RunRecord } from '../../model/run'
-
-const byName = new Intl.Collator('en', { numeric: true }).compare
 
 export function withJoined(catalog: Catalog, record: RunRecord): RunRecord[] {
   const joined = (record.choices.joined ?? []).flatMap((id) => catalog.runs.get(id) ?? [])
