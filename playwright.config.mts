@@ -1,7 +1,7 @@
 import { defineConfig } from '@playwright/test'
 
-/** In the short form, the mixed faults stand in for these. */
-const ONLY_IN_FULL_STRESS = /(clock|full-disk|kills|long-haul)\.spec/
+/** The tests take only a slice of the stress cases, in which the mixed faults stand in for these. */
+const ONLY_IN_FULL_STRESS = /(clock|full-disk|kills|long-haul|sharing|vanishing)\.spec/
 
 // scripts/test.mjs builds the product first, and finds the programs that the suites need.
 export default defineConfig({
