@@ -88,6 +88,8 @@ for (let round = 1; round <= sized(1, 10); round++) {
     expect(linesOf(stepwatch, 'shared')).toEqual([])
     const devices = new Map(linesOf(stepwatch, 'started').map((line) => line.split(' ')))
     const finished = new Set(linesOf(stepwatch, 'finished'))
+    // A command waits only seconds for a busy host, and then shows its runs as last seen.
+    await expect.poll(() => stepwatch.json('ls', 'is:live')).toEqual([])
     const listed = new Map((await stepwatch.json('ls')).map((run) => [run.id, run]))
     for (const [at, run] of runs.entries()) {
       const { name, state, ending } = listed.get(run.id)
