@@ -92,14 +92,15 @@ for (let round = 1; round <= sized(1, 10); round++) {
     await expect.poll(() => stepwatch.json('ls', 'is:live')).toEqual([])
     const listed = new Map((await stepwatch.json('ls')).map((run) => [run.id, run]))
     for (const [at, run] of runs.entries()) {
-      const { name, state, ending } = listed.get(run.id)
+      const { name, state, ending, cause } = listed.get(run.id)
       const exit = JSON.parse(
         readFileSync(join(run.source.path, 'exit.json'), 'utf8').trim() || '{}',
       )
       // Without its wrapper, nobody has seen how the command ended, and the run claims no more than that.
       const truth =
         exit.status === undefined ? 'unknown' : exit.status === 0 ? 'completed' : 'killed'
-      expect([name, ending]).toEqual([name, hit.has(run.id) ? truth : 'completed'])
+      const story = JSON.stringify({ name, cause, exit, wasHit: hit.has(run.id) })
+      expect(ending, story).toBe(hit.has(run.id) ? truth : 'completed')
       if (state === 'succeeded') expect(finished).toContain(name)
       if (devices.has(name)) expect(devices.get(name).split(',')).toHaveLength(needs[at])
     }
