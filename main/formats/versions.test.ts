@@ -27,6 +27,8 @@ const FIELDS = {
   'events 6': 'fe68ca79',
   'wandb 1': '90d0054c',
   'store 1': '188afc5d',
+  'text 8': 'a51ca98e',
+  'jsonl 8': 'a51ca98e',
 }
 
 function fieldsOf(value, path = '') {

@@ -55,8 +55,8 @@ const DEFAULTS: FormatTraits = {
 }
 
 const DECLARED = {
-  text: { version: 7, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
-  jsonl: { version: 7, keepsText: true },
+  text: { version: 8, keepsText: true, rewriteHolds: 'news', isLog: true, precision: 4 },
+  jsonl: { version: 8, keepsText: true },
   table: { version: 6 },
   events: {
     version: 6,

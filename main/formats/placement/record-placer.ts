@@ -32,6 +32,7 @@ import type { Recorder } from './recorder'
 import { pointAt, type Placing } from './placing'
 import { replay } from './replay'
 import { comesEachBatch, hasNewValue } from './repeats'
+import { MAX_SIDE_LINES, sidePlacing } from './side-counters'
 import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
 import { inUnit } from './units'
 
@@ -51,6 +52,8 @@ export interface PlacerState {
   interruption: InterruptionState
   /** An evaluation is counting its batches; its closing line replaces its running values. */
   isEvaluating: boolean
+  /** How many lines in a row have had another count than the run's. */
+  sideLines?: number
 }
 
 export const emptyPlacerState = (): PlacerState => ({
@@ -104,7 +107,7 @@ export class RecordPlacer {
         atSamePosition: 'replace',
       })
     } else if (isCounted && state.leader !== 'bar') {
-      this.placeCounted(record, counter, origin)
+      if (!this.placeBesideCount(record, origin)) this.placeCounted(record, counter, origin)
     } else {
       this.placeAtLastCount(record, origin, ifAlone)
     }
@@ -236,6 +239,17 @@ export class RecordPlacer {
       return false
     readings.forEach(({ value }, at) => recorder.addLate(tracks[at]!, { ...here, value }))
     return true
+  }
+
+  /** Returns whether the record has a count of its own, which leaves the run where it is. */
+  private placeBesideCount(record: MetricRecord, origin: Origin): boolean {
+    const { state, stepTracker, recorder } = this
+    const { sideLines = 0 } = state
+    const mayBeAside = sideLines < MAX_SIDE_LINES && !state.expectsRestart
+    const placing = mayBeAside ? sidePlacing(record, origin, stepTracker.state, recorder) : null
+    state.sideLines = placing ? sideLines + 1 : undefined
+    if (placing) this.put(record.readings, origin, placing)
+    return placing !== null
   }
 
   private placeCounted(record: MetricRecord, counter: Counter | null, origin: Origin): void {

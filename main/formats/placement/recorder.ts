@@ -64,6 +64,10 @@ export class Recorder {
     return this.digest.restarts.length
   }
 
+  get tracks(): OpenSeries[] {
+    return [...this.state.tracks.values()]
+  }
+
   find(key: string, rank: number | null): OpenSeries | undefined {
     return this.state.tracks.get(trackIdentity(key, rank))
   }
@@ -189,7 +193,7 @@ export class Recorder {
     }
     const liesInThePast = () =>
       unread.length < readings.length ||
-      [...this.state.tracks.values()].some((track) => this.goesBack(track, position))
+      this.tracks.some((track) => this.goesBack(track, position))
     if (unread.every(isNewColumn) && liesInThePast()) return unread
     this.state.isReplaying = false
     return null
@@ -272,7 +276,7 @@ export class Recorder {
 
   /** The tracks that have one point so far, and will be results if they get no other. */
   loneResults(): OpenSeries[] {
-    return [...this.state.tracks.values()].filter((track) => track.ifAlone === 'result')
+    return this.tracks.filter((track) => track.ifAlone === 'result')
   }
 
   /** Gives up every held point, as is right when the attempt or the file ends. */
