@@ -132,6 +132,12 @@ export class Recorder {
     } else track.held = copyOf(point)
   }
 
+  /** Null until a point of the track has been stored in this slice, and while a rewritten file repeats itself. */
+  bufferOf(track: OpenSeries): PointBuffer | null {
+    const isCurve = track.ifAlone === 'curve' && !track.byEpoch && !this.isReplaying
+    return (isCurve && this.buffers.get(track)?.buffer) || null
+  }
+
   /** Adds a point that lies before the track's newest. */
   addLate(track: OpenSeries, point: Point): void {
     if (this.isGuessing) return
@@ -192,8 +198,7 @@ export class Recorder {
       return !track || track.isAddedColumn
     }
     const liesInThePast = () =>
-      unread.length < readings.length ||
-      this.tracks.some((track) => this.goesBack(track, position))
+      unread.length < readings.length || this.tracks.some((track) => this.goesBack(track, position))
     if (unread.every(isNewColumn) && liesInThePast()) return unread
     this.state.isReplaying = false
     return null

@@ -1,5 +1,5 @@
 // Places values that come with a name and a step of their own, as those of event files and trackers do.
-import type { Point } from '../../model/points'
+import { overwrite, type Point, type PointBuffer } from '../../model/points'
 import { splitOf } from '../../model/roles'
 import { aboutName, isClosingKey, isTallyKey } from './field-names'
 import type { OpenSeries } from './open-series'
@@ -14,6 +14,8 @@ export interface ScalarTag {
   track: OpenSeries | null
   /** The attempt that `track` is of. */
   attempt: number
+  /** Where that track's points go, once it is an ordinary curve that has only to be continued. */
+  buffer: PointBuffer | null
 }
 
 export class TaggedScalars {
@@ -30,7 +32,27 @@ export class TaggedScalars {
     let kind: ScalarTag['kind'] = aboutName(name).meaning === 'epoch' ? 'epoch' : 'curve'
     if (isClosingKey(name)) kind = isTallyKey(name) ? 'tally' : 'result'
     if (name === 'hp_metric' || name.startsWith('_hparams_/')) kind = 'ignored'
-    return { name, key, kind, track: null, attempt: -1 }
+    return { name, key, kind, track: null, attempt: -1, buffer: null }
+  }
+
+  noteTime(): void {
+    const { point, recorder } = this
+    if (point.time !== recorder.digest.lastTime) recorder.noteTime(point.time)
+  }
+
+  /** Does what `noteTime` and `add` would, if the point simply is its curve's next. Returns whether it was. */
+  continueCurve(tag: ScalarTag): boolean {
+    const { point, recorder } = this
+    const { buffer, track } = tag
+    if (buffer === null || tag.attempt !== recorder.attempt) return false
+    const held = track!.held!
+    if (!(point.step > held.step)) return false
+    buffer.push(held)
+    track!.lastGap = point.step - held.step
+    overwrite(held, point)
+    this.noteTime()
+    if (!isHeldOut(track!.split)) this.advanceIfFurther()
+    return true
   }
 
   add(tag: ScalarTag, value: number): void {
@@ -48,11 +70,12 @@ export class TaggedScalars {
     if (tag.kind === 'tally' && track && !track.held) track.ifAlone = 'nothing'
     // A writer that is given no step logs every value at step 0.
     if (track) recorder.add(track, point, point.step === 0 ? 'keepIfDifferent' : 'replace')
+    if (track && tag.kind === 'curve') tag.buffer = recorder.bufferOf(track)
     if (!track || isHeldOut(track.split)) return
 
     if (tag.kind === 'epoch') digest.progress.epoch = value
     if (tag.kind === 'epoch' && value === 0) digest.clock.firstEpoch = 0
-    if (point.step > (digest.progress.step ?? -1) || digest.progress.since === null) this.advance()
+    this.advanceIfFurther()
   }
 
   /** For a value whose step is not the run's: it neither restarts the run nor moves it on. */
@@ -65,9 +88,10 @@ export class TaggedScalars {
     else recorder.add(track, point, 'keep')
   }
 
-  private advance(): void {
+  private advanceIfFurther(): void {
     const { digest } = this.recorder
     const { step, time } = this.point
+    if (!(step > (digest.progress.step ?? -1)) && digest.progress.since !== null) return
     digest.completion = null
     digest.progress.step = step
     digest.progress.time = Number.isNaN(time) ? null : time
@@ -78,6 +102,7 @@ export class TaggedScalars {
     const { recorder } = this
     if (tag.attempt !== recorder.attempt) {
       tag.attempt = recorder.attempt
+      tag.buffer = null
       tag.track = recorder.track(tag.key, null, splitOf(tag.name) ?? recorder.context.split, null)
     }
     return tag.track

@@ -1,14 +1,15 @@
 // Reads one Event message at a time into the recorder.
 import { plural } from '@shared/display'
 import type { Point } from '../../model/points'
-import { MAX_KEY_LENGTH } from '../limits'
 import type { Recorder } from '../placement/recorder'
-import { TaggedScalars, type ScalarTag } from '../placement/tagged-scalars'
+import { TaggedScalars } from '../placement/tagged-scalars'
 import { recordSettings } from '../structured/config'
 import { parseJson } from '../structured/json'
 import { CAUSE } from '../text/ending-rules'
 import { readOldMedium, readTensorMedium, type EventMedia } from './media'
 import { readMetadata } from './messages'
+import { PlainScalars } from './plain-scalars'
+import { MAX_TAGS, Tags, type Tag } from './tags'
 import { readTensor } from './tensors'
 import type { Wire } from '../binary/wire'
 
@@ -19,36 +20,14 @@ export interface EventState {
   sawSessionStart: boolean
 }
 
-interface Tag extends ScalarTag {
-  /** Of the name. One that is too long to keep has none that could match. */
-  bytes: number[]
-  /** The tag that came after this one last time, and most likely will again. */
-  next: Tag | null
-}
-
-/** A field's number and type, as the one byte that they take. */
-const TIME_KEY = 0x09
-const STEP_KEY = 0x10
-const SUMMARY_KEY = 0x2a
-const FIRST_KEY = 0x0a
-const FLOAT_KEY = 0x15
-
 const SESSION_START = 1
 /** PyTorch adds it to the tag of a text, and TensorFlow 1 the others to that of a batch. */
 const ADDED_TO_TAG = /\/text_summary$|\/(?:image|audio)\/(\d+)$/
 const SETTINGS_AS_TEXT = /^(args|model_config|config|hyperparameters)\/text_summary$/
-const MAX_TAGS = 20_000
-
-function isAt(wanted: number[], bytes: Buffer, start: number, end: number): boolean {
-  if (wanted.length !== end - start) return false
-  for (let index = 0; index < wanted.length; index++)
-    if (wanted[index] !== bytes[start + index]) return false
-  return true
-}
 
 export class EventReader {
-  private readonly tags = new Map<string, Tag>()
-  private lastTag: Tag | null = null
+  readonly plain: PlainScalars
+  private readonly tags: Tags
   private readonly scalars: TaggedScalars
   /** Of the event that is being read. */
   private readonly point: Point
@@ -60,12 +39,14 @@ export class EventReader {
   ) {
     this.scalars = new TaggedScalars(recorder)
     this.point = this.scalars.point
+    this.tags = new Tags(wire.bytes, this.scalars)
+    this.plain = new PlainScalars(wire, this.tags, this.scalars)
   }
 
   event(start: number, end: number, offset: number): void {
     this.point.offset = offset
     this.wire.limit = end
-    if (!this.plainScalar(start, end)) this.anyEvent(start, end)
+    if (!this.plain.parse(start, end)) this.anyEvent(start, end)
   }
 
   private anyEvent(start: number, end: number): void {
@@ -101,32 +82,6 @@ export class EventReader {
   reportSkipped(): void {
     const kinds = [...this.state.skipped].map(([kind, count]) => plural(count, kind))
     if (kinds.length > 0) this.recorder.warn('skipped', `Skipped ${kinds.join(' and ')}.`)
-  }
-
-  /** Nearly every event is a time, a step and one tag's float, in that order. Returns whether this one was. */
-  private plainScalar(start: number, end: number): boolean {
-    const { wire, point } = this
-    const { bytes, view } = wire
-    if (bytes[start] !== TIME_KEY || bytes[start + 9] !== STEP_KEY || end - start > 0x7f)
-      return false
-    wire.at = start + 10
-    const step = wire.varint()
-    const { at } = wire
-    const isPlain =
-      bytes[at] === SUMMARY_KEY &&
-      bytes[at + 1] === end - at - 2 &&
-      bytes[at + 2] === FIRST_KEY &&
-      bytes[at + 3] === end - at - 4 &&
-      bytes[at + 4] === FIRST_KEY &&
-      bytes[at + 5] === end - at - 11 &&
-      bytes[end - 5] === FLOAT_KEY
-    if (!isPlain) return false
-    point.step = step
-    point.time = Math.round(view.getFloat64(start + 1, true) * 1000)
-    this.recorder.noteTime(point.time)
-    wire.at = at + 6
-    this.scalars.add(this.tag(end - 5), view.getFloat32(end - 4, true))
-    return true
   }
 
   private sessionLog(): void {
@@ -201,21 +156,8 @@ export class EventReader {
   }
 
   private tag(end: number): Tag {
-    const { bytes, at } = this.wire
+    const tag = this.tags.at(this.wire.at, end)
     this.wire.at = end
-    let tag = this.lastTag?.next
-    if (!tag || !isAt(tag.bytes, bytes, at, end)) {
-      const name = bytes.toString('utf8', at, end)
-      tag = this.tags.get(name) ?? this.describe(name, bytes.subarray(at, end))
-      if (this.tags.size < MAX_TAGS) this.tags.set(name, tag)
-      if (this.lastTag) this.lastTag.next = tag
-    }
-    this.lastTag = tag
     return tag
-  }
-
-  private describe(name: string, bytes: Buffer): Tag {
-    const own = bytes.length > MAX_KEY_LENGTH ? [-1] : [...bytes]
-    return Object.assign(this.scalars.describe(name), { bytes: own, next: null })
   }
 }

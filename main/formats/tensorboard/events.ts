@@ -1,13 +1,10 @@
-// TensorBoard event files: records of a length, its checksum, an Event message, and its checksum.
+// TensorBoard event files: records that each hold an Event message.
 import { plural } from '@shared/display'
 import type { FormatReader } from '../format'
 import { MAX_EVENT_BYTES } from '../limits'
-import { maskedCrc } from '../binary/crc32'
 import { EventReader, type EventState } from './event-reader'
 import { MalformedMessage, Wire } from '../binary/wire'
-
-const HEADER_BYTES = 12
-const FOOTER_BYTES = 4
+import { FOOTER_BYTES, hasGoodHeader, hasGoodMessage, HEADER_BYTES } from './records'
 
 interface State extends EventState {
   /** What is left of a record too large to be a scalar. */
@@ -15,19 +12,6 @@ interface State extends EventState {
   /** A header was damaged, and the next good one is being searched for. */
   isLost: boolean
   damaged: number
-}
-
-/** The checksum of each short length. */
-const LENGTH_CHECKSUMS = Int32Array.from({ length: 256 }, (_, length) =>
-  maskedCrc(new DataView(Uint8Array.of(length, 0, 0, 0, 0, 0, 0, 0).buffer), 0, 8),
-)
-
-function hasGoodHeader(view: DataView, at: number): boolean {
-  if (view.getUint32(at + 4, true) !== 0) return false
-  const length = view.getUint32(at, true)
-  const checksum =
-    length < LENGTH_CHECKSUMS.length ? LENGTH_CHECKSUMS[length] : maskedCrc(view, at, at + 8)
-  return checksum === view.getInt32(at + 8, true)
 }
 
 const looksLikeEvents = (head: Buffer): boolean =>
@@ -40,7 +24,7 @@ function readRecord(
   end: number,
   offset: number,
 ): boolean {
-  if (maskedCrc(view, start, end) !== view.getInt32(end, true)) return false
+  if (!hasGoodMessage(view, start, end)) return false
   try {
     reader.event(start, end, offset)
     return true
@@ -86,7 +70,7 @@ export const events: FormatReader<State> = {
         state.skipped.set('very large record', (state.skipped.get('very large record') ?? 0) + 1)
       else if (end + FOOTER_BYTES > bytes.length) break
       else if (!readRecord(reader, view, at + HEADER_BYTES, end, offset + at)) state.damaged++
-      at = end + FOOTER_BYTES
+      at = reader.plain.readExpected(end + FOOTER_BYTES, offset)
     }
     state.bytesToSkip = Math.max(0, at - bytes.length)
     reader.reportSkipped()

@@ -46,6 +46,9 @@ const SOURCE =
   /^(?:\s{0,3}(?:[-|:]|>>))?\s{0,3}(?:\[[\w./-]{1,80}\.(?:py|cc|cpp):\d+(?::[\w<>]+)?\]|\d+ [\w./-]{1,120}:\d+\]|\([\w.]+\.py \d+\)|[\w./-]{1,80}\.py:\d+(?= )|(?:__main__|root|\w+(?:[.:][\w<>]+){1,8}) [-|](?= ))/
 const SEPARATOR = /^\s{0,3}(?:[-|:](?= )|>>|:)? ?/
 
+/** By the number of a second's decimals. */
+const MS_OF_LAST_DIGIT = [1000, 100, 10, 1]
+
 const NEW_YEAR: Day = { year: null, month: 0, day: 1 }
 
 /** The start of a stamp's minute. `suffix` is what follows the seconds. */
@@ -85,13 +88,7 @@ function takeRanks(line: PrefixedLine): void {
 function takeStamp(line: PrefixedLine, order: DateOrder): boolean {
   const stamp = TIMESTAMP.exec(line.body)
   if (!stamp) return false
-  const [text, date, seconds, fraction, suffix] = [
-    stamp[1]!,
-    stamp[2],
-    stamp[5],
-    stamp[6],
-    stamp[7]!,
-  ]
+  const { 1: text = '', 2: date, 5: seconds, 6: fraction, 7: suffix = '' } = stamp
   // Without a date, `1:30` may be a ratio or a duration.
   if (!date && (!seconds || (stamp[3]!.length < 2 && suffix === ''))) return false
   line.body = line.body.slice(stamp[0].length)
@@ -100,7 +97,7 @@ function takeStamp(line: PrefixedLine, order: DateOrder): boolean {
     const hasZone = new RegExp(ZONE).test(suffix)
     lastMinute = { text, suffix, order, time, hasZone, isWarning: /^W\d/.test(date ?? '') }
   }
-  const milliseconds = fraction ? parseNumber(fraction) * 10 ** (3 - fraction.length) : 0
+  const milliseconds = fraction ? parseNumber(fraction) * MS_OF_LAST_DIGIT[fraction.length]! : 0
   line.time = lastMinute.time + (seconds ? parseNumber(seconds) * 1000 : 0) + milliseconds
   line.date = date ?? null
   line.isZoneless = !lastMinute.hasZone && isDate(line.time)

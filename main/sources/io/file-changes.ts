@@ -13,6 +13,20 @@ const MAX_HOLES = 4
 /** UTF-16 has three zero bytes in a row, and binary records have many more. */
 const SHORTEST_HOLE = { text: Buffer.alloc(4), binary: Buffer.alloc(256) }
 
+/** Records are full of lone zeros, which make a search slow. So only every 256th byte is looked at first. */
+function binaryHoleAt(bytes: Buffer, from: number): number {
+  const { length } = SHORTEST_HOLE.binary
+  for (let probe = from + length - 1; probe < bytes.length; probe += length) {
+    if (bytes[probe] !== 0) continue
+    let start = probe
+    let end = probe
+    while (bytes[end] === 0) end++
+    while (start > from && bytes[start - 1] === 0) start--
+    if (end - start >= length) return start
+  }
+  return -1
+}
+
 const checksumOf = (bytes: Buffer, earlier: number) =>
   crc32c(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), 0, bytes.length, earlier)
 
@@ -24,10 +38,11 @@ export function fingerprintOfMiddle(
   isBinary: boolean,
 ): Pick<FileCursor, 'checksum' | 'holes'> {
   const start = cursor.offset - overlap
-  const zeros = SHORTEST_HOLE[isBinary ? 'binary' : 'text']
+  const holeAt = (from: number) =>
+    isBinary ? binaryHoleAt(bytes, from) : bytes.indexOf(SHORTEST_HOLE.text, from)
   const holes = [...cursor.holes]
   let end = 0
-  for (let at = bytes.indexOf(zeros); at >= 0; at = bytes.indexOf(zeros, end)) {
+  for (let at = holeAt(0); at >= 0; at = holeAt(end)) {
     for (end = at; bytes[end] === 0;) end++
     const last = holes.at(-1)
     if (!last || start + at > last[1]) holes.push([start + at, start + end])
