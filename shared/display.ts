@@ -88,8 +88,18 @@ export function formatDuration(seconds: number | null): string {
   return `${Math.floor(whole / 86_400)}d ${two((whole % 86_400) / 3600)}h`
 }
 
-export const formatMoment = (time: number): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+/** Making a format takes a millisecond. One is good only for the zone that it was made in. */
+let moments: { format: Intl.DateTimeFormat; offset: number } | undefined
+
+export function formatMoment(time: number): string {
+  const offset = new Date().getTimezoneOffset()
+  if (moments?.offset !== offset) {
+    const format = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+    moments = { format, offset }
+  }
+  const date = new Date(time)
+  return Number.isNaN(date.getTime()) ? String(date) : moments.format.format(date)
+}
 
 export function formatAgo(time: number | null, now: number): string {
   if (time === null) return UNKNOWN

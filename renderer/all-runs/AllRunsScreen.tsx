@@ -34,9 +34,18 @@ const TAB_LABELS: Record<TableTab, string> = {
 const FIRST_ROWS = 60
 const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
 
-const idsOf = (table: RunTable | undefined) => [
-  ...new Set(table?.groups.flatMap(({ rows }) => rows.map(({ id }) => id))),
-]
+const NO_IDS = new Set<string>()
+/** A reply is drawn more than once, and may list tens of thousands of runs. */
+const knownIds = new WeakMap<RunTable, Set<string>>()
+
+function idsOf(table: RunTable | undefined): Set<string> {
+  if (!table) return NO_IDS
+  const ids = knownIds.get(table) ?? new Set<string>()
+  if (!knownIds.has(table))
+    for (const { rows } of table.groups) for (const { id } of rows) ids.add(id)
+  knownIds.set(table, ids)
+  return ids
+}
 
 function Arrangement({ table }: { table: RunTable }) {
   const groupBy = useTableView((view) => view.groupBy)
@@ -107,14 +116,14 @@ export function AllRunsScreen() {
 
   const input = useRef<HTMLInputElement>(null)
   useCommands({ filter: () => input.current?.select() })
-  const all = useMemo(() => idsOf(table), [table])
+  const all = useMemo(() => [...idsOf(table)], [table])
   const brushed = useBrushedTable(JSON.stringify([filter, project]), {
     ...layout,
     columns: table?.columns,
   })
   const narrowed = brushed ?? table
-  const ids = useMemo(() => idsOf(narrowed), [narrowed])
-  const shown = useMemo(() => new Set(ids), [ids])
+  const shown = idsOf(narrowed)
+  const ids = useMemo(() => [...shown], [shown])
   const archived = runs.filter((run) => run.archived).length
   const toGrid = () => document.querySelector<HTMLElement>('.run-grid')?.focus()
   const grid =

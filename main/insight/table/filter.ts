@@ -56,8 +56,9 @@ function valueTest({ name, operator, value }: Term, read: Reader): Test {
   const suffixes = name!.text === 'duration' ? DURATIONS : MAGNITUDES
   if (operator === ':' || operator === '=' || operator === '!=') {
     const wanted = value.text.toLowerCase().split(',')
+    const numbers = new Map(wanted.map((text) => [text, numberOf(text, suffixes)]))
     const equals = (found: Setting, text: string) => {
-      if (typeof found === 'number') return found === numberOf(text, suffixes)
+      if (typeof found === 'number') return found === numbers.get(text)
       const printed = String(found).toLowerCase()
       return operator === ':' ? printed.includes(text) : printed === text
     }

@@ -13,7 +13,7 @@ import {
 import { deviation, mean } from '@shared/statistics'
 import { groupBy } from '../../model/group-by'
 import { isBookkeeping } from '../../model/settings/names'
-import { identityOf } from './profile'
+import { identityOf, type MetricProfile } from './profile'
 import { cellReader, lineReader, testStandsInFor, type ListedRun } from './run-cells'
 
 export interface TableLayout {
@@ -58,14 +58,26 @@ function surveySettings(runs: ListedRun[]): { all: string[]; varying: string[] }
   return { all: [...new Set([...varying, ...ids])], varying }
 }
 
+/** The places of a metric's key, role, split and whether it may lead its role. */
+const NAMING = [0, 1, 5, 7] as const
+
+const hasSameNames = (own: MetricProfile[], other: MetricProfile[]) =>
+  own.length === other.length &&
+  own.every((metric, at) => NAMING.every((place) => metric[place] === other[at]![place]))
+
 /** Roles, and then the keys that lead no role, each in the first spelling that is met. */
 function surveyMetrics(runs: ListedRun[]): string[] {
   const [roles, keys] = [new Set<string>(), new Set<string>()]
   const firstWith = new Map<string, ListedRun>()
+  let before: MetricProfile[] = []
   for (const run of runs) {
     for (const name of run.profile.expressions?.keys() ?? []) keys.add(name)
+    const { metrics } = run.profile
+    // The runs of a sweep lie side by side, and have the same.
+    if (hasSameNames(metrics, before)) continue
+    before = metrics
     const led = new Set(['other'])
-    for (const [key, role, , , , split, , isLeaderless] of run.profile.metrics) {
+    for (const [key, role, , , , split, , isLeaderless] of metrics) {
       if (led.has(role) || isLeaderless) {
         const identity = identityOf(key, split)
         if (!firstWith.has(identity)) firstWith.set(identity, run)

@@ -8,13 +8,8 @@ import { FUNCTIONS } from '../../insight/expressions/arithmetic'
 import { FormulaError } from '../../insight/expressions/syntax'
 import { RunView } from '../../insight/run-view'
 import { thinPoints } from '../../insight/series/curves'
-import type { ChunksOf } from '../../insight/series/parts'
-import type { Chunk } from '../../model/series'
+import { KeptViews } from '../runs/kept-views'
 import { viewOf } from '../runs/stored-run'
-
-/** A page asks chart by chart, and resolving a run of thousands of series costs more than a chart. */
-const KEPT_MS = 3000
-const KEPT_CHUNKS = { least: 50, series: 20 }
 
 /** The formula, with a mark under the place of the mistake. */
 function pointedAt(formula: string, { problem: { text, from, to } }: FormulaError): Error {
@@ -25,36 +20,12 @@ function pointedAt(formula: string, { problem: { text, from, to } }: FormulaErro
 
 export function seriesHandlers(catalog: Catalog) {
   const { database, runs } = catalog
-  let last: { version: string; view: RunView } | undefined
-  const expiry = setTimeout(() => (last = undefined), KEPT_MS).unref()
-
-  /** Each step of a zoom needs the same outlines. Only long series are worth keeping. */
-  function keptChunks(): ChunksOf {
-    const kept = new Map<number, Chunk[]>()
-    return (series) => {
-      const chunks = kept.get(series) ?? catalog.series.chunks(series)
-      if (chunks.length >= KEPT_CHUNKS.least && kept.size < KEPT_CHUNKS.series)
-        kept.set(series, chunks)
-      return chunks
-    }
-  }
-
-  function viewFor(run: string): RunView {
-    const record = runs.resolve(run)
-    const version = `${record.summary.id} ${database.changeMark()}`
-    if (last?.version !== version) last = { version, view: viewOf(catalog, record, keptChunks()) }
-    expiry.refresh()
-    return last.view
-  }
+  const views = new KeptViews(catalog)
 
   const curvesOf = ({ curves, axis, range, columns }: Payload<'series.curves'>) =>
-    database.read(() => {
-      const views = new Map<string, RunView>()
-      return curves.map(({ run, key }) => {
-        if (!views.has(run)) views.set(run, viewFor(run))
-        return views.get(run)!.curve(key, axis, range, columns)
-      })
-    })
+    database.read(() =>
+      curves.map(({ run, key }) => views.of(run).curve(key, axis, range, columns)),
+    )
 
   return {
     'series.points': ({ run, key, axis, range, limit = Infinity }) =>
@@ -80,7 +51,7 @@ export function seriesHandlers(catalog: Catalog) {
 
     'series.heatMap': ({ run, keys, axis, range, columns }) =>
       database.read(() => {
-        const view = viewFor(run)
+        const view = views.of(run)
         return heatMapOf(
           keys,
           range,
@@ -91,10 +62,10 @@ export function seriesHandlers(catalog: Catalog) {
 
     'expressions.check': ({ run, formula, name }) =>
       database.read(() => {
-        const { stored } = viewFor(run)
+        const { stored } = views.of(run)
         const others = stored.expressions().filter((one) => one.name !== name)
         const expressions = () => (name ? [...others, { name, formula }] : others)
-        const view = name ? new RunView({ ...stored, expressions }) : viewFor(run)
+        const view = name ? new RunView({ ...stored, expressions }) : views.of(run)
         if (name && (FUNCTIONS.has(name) || name === 'step' || ROLES.some((role) => role === name)))
           return { text: `"${name}" has a meaning already. Choose another name.`, from: 0, to: 0 }
         if (name && view.metrics.some(({ key }) => key === name))
