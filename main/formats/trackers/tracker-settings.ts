@@ -23,11 +23,14 @@ export function recordTrackerSettings(recorder: Recorder, tree: object): void {
 
 /** What is left out or empty stays as it was. */
 export function recordLabels(
-  { digest }: Recorder,
+  recorder: Recorder,
   { name, project, notes, tags }: StoreLabels,
 ): void {
   const clean = (text: string | undefined, length: number) =>
     redactAndCut(withoutEmails(text?.replaceAll('\0', '').trim() ?? ''), length) || undefined
+  if (tags && tags.length > MAX_TAGS)
+    recorder.warn('tags', `Only the first ${MAX_TAGS} of its tags are taken.`)
+  const { digest } = recorder
   const before = digest.labels
   digest.labels = {
     name: clean(name, 200) ?? before?.name,

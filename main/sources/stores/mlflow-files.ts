@@ -3,13 +3,12 @@ import { parse } from 'yaml'
 import { memoized } from '@shared/memoized'
 import { isObject } from '../../formats/structured/json'
 import type { StoreRow } from '../../formats/trackers/store-records'
-import { readSmallFile, unlessUnreachable, type Files } from '../../hosts/host'
-import { MAX_SERIES } from '../../formats/limits'
+import { readSmallFile, type Files } from '../../hosts/host'
+import { keysIn } from './mlflow-keys'
 import { describeMlflowRun, mlflowRow, NAME_TAG, nameOfMlflowRun, PARENT_TAG } from './mlflow-run'
 import type { Places, RunStore, StoreLook, StoreRows } from './run-store'
 
 export const META = 'meta.yaml'
-const MAX_DEPTH = 8
 const REWRITE_MS = 10_000
 const MAX_VALUE_BYTES = 16 * 1024
 const SLICE_BYTES = { all: 2 * 1024 ** 2, leastOfOne: 4096 }
@@ -45,22 +44,6 @@ export async function readMeta(
   )
 }
 
-/** A slash in a key makes a subfolder. */
-async function keysUnder(host: Files, folder: string, depth = 0): Promise<string[]> {
-  const entries = await host.list(folder).catch(unlessUnreachable([]))
-  const keys = await Promise.all(
-    entries.map(async ({ name, isFolder }) => {
-      if (name === '.DS_Store' || name.startsWith('._') || (isFolder && depth === MAX_DEPTH))
-        return []
-      if (!isFolder) return [name]
-      return (await keysUnder(host, host.paths.join(folder, name), depth + 1)).map(
-        (key) => `${name}/${key}`,
-      )
-    }),
-  )
-  return keys.flat().sort().slice(0, MAX_SERIES)
-}
-
 /** A line is the time, the value and the step. Old ones lack the step, and new ones may name a dataset. */
 function rowOfLine(key: string, line: string): StoreRow | null {
   const [, time, value = '', step = '0'] = LINE.exec(line) ?? []
@@ -89,11 +72,12 @@ export class MlflowFolder implements RunStore {
     if (!read && !(await this.isMetaDamaged())) return null
     const meta = read ?? {}
     this.experiment ??= readMeta(host, dirname(folder)).then((found) => found?.name)
-    const [tags, metrics, experiment] = await Promise.all([
-      this.valuesOf('tags', Object.create(null)),
-      keysUnder(host, join(folder, 'metrics')),
+    const tags: Record<string, string> = Object.create(null)
+    const [{ keys: metrics, problems }, experiment, ...otherProblems] = await Promise.all([
+      keysIn(host, folder, 'metrics'),
       this.experiment,
-      this.valuesOf('params', this.params),
+      this.readValues('params', this.params),
+      this.readValues('tags', tags),
     ])
     const infos = await Promise.all(metrics.map((key) => host.stat(join(folder, 'metrics', key))))
     this.sizes = new Map(metrics.map((key, at) => [key, infos[at]?.size ?? 0]))
@@ -115,6 +99,7 @@ export class MlflowFolder implements RunStore {
       ],
     })
     if (!read) run.problem = `Its ${META} cannot be read, so its state and times are not known.`
+    run.problem = [run.problem ?? [], problems, ...otherProblems].flat().join(' ') || undefined
     const size = [...this.sizes.values()].reduce((sum, one) => sum + one, 0)
     return { run, size, lastLoggedAt: run.endedAt ? null : await this.lastTime(metrics, infos) }
   }
@@ -184,19 +169,18 @@ export class MlflowFolder implements RunStore {
     return rowOfLine('', tail?.split('\n').at(-2) ?? '')?.[2] ?? null
   }
 
-  /** Adds those that `known` lacks. A file is empty for a moment while it is written. */
-  private async valuesOf(kind: 'params' | 'tags', known: Record<string, string>) {
+  /** Adds those that `known` lacks, and says what is left out. A file is empty for a moment while it is written. */
+  private async readValues(kind: 'params' | 'tags', known: Record<string, string>) {
     const folder = this.host.paths.join(this.folder, kind)
-    const keys = (await keysUnder(this.host, folder)).filter(
-      (key) => !known[key] && !OWN_TAGS.test(key),
-    )
+    const { keys: all, problems } = await keysIn(this.host, this.folder, kind)
+    const keys = all.filter((key) => !known[key] && !OWN_TAGS.test(key))
     const texts = await Promise.all(
       keys.map((key) =>
         readSmallFile(this.host, this.host.paths.join(folder, key), 0, MAX_VALUE_BYTES),
       ),
     )
     keys.forEach((key, at) => (known[key] = texts[at] ?? ''))
-    return known
+    return problems
   }
 
   private async nameOf(id: string | undefined): Promise<string | undefined> {

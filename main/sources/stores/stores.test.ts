@@ -63,6 +63,16 @@ describe("MLflow's files", () => {
   const lines = (steps, time) =>
     steps.map((step, at) => `${1_700_000_000_000 + time + at} ${at + 1} ${step}\n`).join('')
 
+  test('with too many metrics keep the validation loss, and say what is left out', async () => {
+    const keys = [...range(1, 5000).map((layer) => `a${layer}`), 'val_loss', 'a/'.repeat(9) + 'z']
+    const files = Object.fromEntries(keys.map((key) => [`metrics/${key}`, '']))
+    const { run } = await read({ ...files, 'metrics/val_loss': lines([1, 2], 0) })
+    expect(run.keys).toEqual(['val_loss'])
+    expect(run.warnings).toEqual([
+      expect.stringMatching(/Only 5,000 of its 5,001 metrics are read.*more than 8 slashes/),
+    ])
+  })
+
   test('of any version: a name in a tag, two or five fields, CRLF, infinities and a broken line', async () => {
     const { run } = await read({
       'tags/mlflow.runName': 'tagged',
