@@ -1,6 +1,9 @@
 // Which series the entries of a chart stand for.
+import { messageOf } from './errors'
 import type { ChartSpec } from './layout'
 import type { Axis, DrawnAxis, SeriesSummary } from './model'
+import { matcherOf } from './regular-expression'
+import { fitsWildcard } from './wildcard'
 
 type Named = Pick<SeriesSummary, 'key' | 'role' | 'hidden'>
 
@@ -8,26 +11,21 @@ const REGULAR = /^\/(.+)\/(i?)$/
 /** A star beside a space or a bracket, or two stars, are arithmetic. */
 const WILDCARD = /^(?!.*\*\*)[^\s()"'+^]*\*[^\s()"'+^]*$/
 
-/** `*` stands for any text, slashes too. */
-export function fitsWildcard(pattern: string, key: string): boolean {
-  const [first, ...parts] = pattern.split('*')
-  const last = parts.pop()!
-  if (!key.startsWith(first!)) return false
-  let at = first!.length
-  for (const part of parts) {
-    const found = key.indexOf(part, at)
-    if (found < 0) return false
-    at = found + part.length
-  }
-  return key.slice(at).endsWith(last)
-}
-
-/** Null unless the entry is a pattern. Throws a `SyntaxError` for a faulty regular expression. */
+/** Null unless the entry is a pattern. Throws a `SyntaxError` for a faulty or refused regular expression. */
 export function patternOf(entry: string): ((key: string) => boolean) | null {
   const [, source, flags] = REGULAR.exec(entry) ?? []
   if (source === undefined) return WILDCARD.test(entry) ? (key) => fitsWildcard(entry, key) : null
-  const pattern = new RegExp(source, flags)
-  return (key) => pattern.test(key)
+  return matcherOf(new RegExp(source, flags))
+}
+
+/** Why the entry's regular expression cannot be used; null if it can, or if it is none. */
+export function faultOfPattern(entry: string): string | null {
+  try {
+    patternOf(entry)
+    return null
+  } catch (error) {
+    return messageOf(error)
+  }
 }
 
 /** `series` has the leader of each role first. Null for an entry that can only be an expression. */

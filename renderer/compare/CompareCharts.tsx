@@ -1,7 +1,7 @@
 import { useMemo, useState, type ReactNode } from 'react'
 import type { Comparison } from '@shared/comparison'
 import type { ChartSpec, Section } from '@shared/layout'
-import { seriesOfEntry } from '@shared/metric-patterns'
+import { faultOfPattern, seriesOfEntry } from '@shared/metric-patterns'
 import type { ChartLink } from '../charts/chart-link'
 import { ChartFilter } from '../charts/ChartFilter'
 import { familiesOf } from '@shared/families'
@@ -62,6 +62,8 @@ function OwnChart({
   const { axis, contenders } = comparison
   const own = useOwnLook(spec, { ...shared, axis }, metrics.every(isSteadyMetric))
   const title = titleOf(spec)
+  const fault = useMemo(() => spec.metrics.map(faultOfPattern).find(Boolean), [spec])
+  const emptyText = fault ?? 'These runs have no points for it.'
   if (metrics.length === 0)
     return (
       <section className="card chart" aria-label={title}>
@@ -70,7 +72,7 @@ function OwnChart({
           <div className="chart-tools">{tools}</div>
         </header>
         <div className="plot">
-          <p className="muted">These runs have no points for it.</p>
+          <p className="muted">{emptyText}</p>
         </div>
       </section>
     )
@@ -85,7 +87,7 @@ function OwnChart({
       contenders={contenders}
       kind={kind === 'panes' ? 'overlay' : kind}
       tools={tools}
-      emptyText="These runs have no points for it."
+      emptyText={emptyText}
     />
   )
 }

@@ -1,21 +1,11 @@
 import { useId } from 'react'
 import { plural } from '@shared/display'
-import { messageOf } from '@shared/errors'
-import { patternOf, seriesOfEntry } from '@shared/metric-patterns'
+import { faultOfPattern, seriesOfEntry } from '@shared/metric-patterns'
 import type { RunOverview } from '@shared/model'
 import { useRequest } from '../api/queries'
 import { PointedProblem } from '../ui/PointedProblem'
 
 const MAX_OFFERED = 50
-
-function faultOfPattern(entry: string): string | null {
-  try {
-    patternOf(entry)
-    return null
-  } catch (error) {
-    return messageOf(error)
-  }
-}
 
 /** What an entry stands for in the run, or what is wrong with it. */
 function Meaning({ entry, run }: { entry: string; run: RunOverview }) {

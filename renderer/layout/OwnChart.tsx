@@ -1,7 +1,7 @@
 import { useMemo, type ReactNode } from 'react'
 import { byName } from '@shared/by-name'
 import type { ChartSpec } from '@shared/layout'
-import { keysOfChart } from '@shared/metric-patterns'
+import { faultOfPattern, keysOfChart } from '@shared/metric-patterns'
 import type { SeriesSummary } from '@shared/model'
 import { LEAST_MEMBERS, memberNames } from '@shared/families'
 import { FamilyChart } from '../charts/FamilyChart'
@@ -36,6 +36,7 @@ export function OwnChart({ spec, run, series, shared, ...rest }: Props) {
       members: isFamily ? keys.flatMap((key) => byKey.get(key) ?? []) : [],
     }
   }, [spec, run, series])
+  const fault = useMemo(() => spec.metrics.map(faultOfPattern).find(Boolean), [spec])
   const steadyKeys = useMemo(() => new Set(series.filter(isSteady).map(({ key }) => key)), [series])
   const look = useOwnLook(
     spec,
@@ -50,7 +51,7 @@ export function OwnChart({ spec, run, series, shared, ...rest }: Props) {
       lines={lines}
       series={members}
       view={spec.view}
-      emptyText="This run has no points for it."
+      emptyText={fault ?? 'This run has no points for it.'}
     />
   )
 }

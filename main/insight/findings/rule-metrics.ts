@@ -1,5 +1,5 @@
 // Which series a rule's metric stands for.
-import { fitsWildcard } from '@shared/metric-patterns'
+import { fitsWildcard } from '@shared/wildcard'
 import type { RunView } from '../run-view'
 import type { Metric } from '../series/metric'
 
