@@ -71,6 +71,11 @@ export function formatChange(share: number | null): string {
 export const plural = (count: number, noun: string): string =>
   `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
 
+/** `a, b and 3 more` */
+export const namesInBrief = (names: string[], most: number): string =>
+  names.slice(0, most).join(', ') +
+  (names.length > most ? ` and ${formatCount(names.length - most)} more` : '')
+
 export function formatPercent(share: number | null): string {
   return share === null ? UNKNOWN : `${Math.floor(share * 100 + 1e-9)}%`
 }

@@ -22,8 +22,10 @@ export interface MediaSummary {
   count: number
   /** Left out to fit the run's budget. */
   thinned: number
-  /** Named in a store, but gone from the disk or of no type that is shown. */
+  /** Named in a store, but gone from the disk, too large, or of no type that is shown. */
   missing: number
+  /** Those of the missing that are too large. */
+  tooLarge: number
   bytes: number
   firstStep: number
   lastStep: number

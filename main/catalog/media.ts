@@ -1,7 +1,7 @@
 // A row for each medium that was logged. Contents lie apart by their hash, and go with their last row.
 import { createHash } from 'node:crypto'
 import type { MediaKind } from '@shared/media'
-import type { LoggedMedium } from '../model/media'
+import { MAX_MEDIUM_BYTES, type LoggedMedium } from '../model/media'
 import type { Database } from './database'
 
 export interface MediumRow {
@@ -36,6 +36,7 @@ export interface MediaTally {
   kind: MediaKind
   state: MediumState
   count: number
+  tooLarge: number
   bytes: number
   firstStep: number
   lastStep: number
@@ -101,6 +102,11 @@ export class MediaStore {
     return this.database.get('SELECT type, bytes FROM media_contents WHERE hash = ?', hash)
   }
 
+  sizeOf(hash: string): number {
+    const sql = 'SELECT length(bytes) AS size FROM media_contents WHERE hash = ?'
+    return this.database.get<{ size: number }>(sql, hash)?.size ?? 0
+  }
+
   /** In the order in which they were logged. */
   ofKey(runId: string, key: string, kind: MediaKind): MediumRow[] {
     const sql = `SELECT ${COLUMNS} ${OF_RUN} AND is_draft = 0 AND key = :key AND kind = :kind ORDER BY media.id`
@@ -133,6 +139,7 @@ export class MediaStore {
 
   tallies(runId: string): MediaTally[] {
     const sql = `SELECT stream_id AS streamId, attempt, key, kind, state, count(*) AS count, total(bytes) AS bytes,
+        total(bytes > ${MAX_MEDIUM_BYTES}) AS tooLarge,
         min(step) AS firstStep, max(step) AS lastStep, max(by_epoch) AS byEpoch
       ${OF_RUN} AND is_draft = 0 GROUP BY stream_id, key, kind, attempt, state`
     return this.database.all(sql, { runId })

@@ -4,9 +4,9 @@ import { checkpointsOf } from './checkpoints'
 import { earlierLaunchesOf } from './earlier-launches'
 import { efficiencyInBrief } from './efficiency/efficiency'
 import { findingsOf } from './findings/findings'
+import { notesOnMedia } from './media-notes'
 import { filesOf } from './run-files'
 import type { RunView } from './run-view'
-import { notesOnMedia } from './warnings'
 
 /** A run's overview, with what takes a closer look at its curves. */
 export function detailOf(view: RunView, now: number): RunDetail {
@@ -14,7 +14,7 @@ export function detailOf(view: RunView, now: number): RunDetail {
   const { process, schedule, submission } = view.stored.record.observation
   const media = view.stored.media()
   const { mediaBudget = DEFAULT_MEDIA_BUDGET } = view.stored.record.choices
-  const mediaNotes = notesOnMedia(media, mediaBudget)
+  const mediaNotes = notesOnMedia(view.stored, media, mediaBudget)
   return {
     ...overview,
     warnings: [...overview.warnings, ...mediaNotes],

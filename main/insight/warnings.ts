@@ -1,5 +1,3 @@
-import { formatBytes, formatCount } from '@shared/display'
-import type { MediaSummary } from '@shared/media'
 import { isLive, type SeriesSummary } from '@shared/model'
 import { lastNameOf } from '../model/checkpoint-names'
 import type { RunRecord } from '../model/run'
@@ -30,19 +28,4 @@ export function warningsOf(
     ...metrics.warnings,
     ...(showsOnlyItsEnd ? [ONLY_THE_END] : []),
   ]
-}
-
-export function notesOnMedia(media: MediaSummary[], budget: number): string[] {
-  const [count, thinned, missing] = (['count', 'thinned', 'missing'] as const).map((field) =>
-    media.reduce((sum, one) => sum + one[field], 0),
-  ) as [number, number, number]
-  const ofAll = (part: number) =>
-    `${formatCount(part)} of ${formatCount(count + thinned + missing)} media`
-  const gone = media.filter((one) => one.missing > 0).map(({ key }) => key)
-  return [
-    thinned > 0 &&
-      `Left out to fit the run's budget of ${formatBytes(budget)}: ${ofAll(thinned)}, evenly between each key's first and last step.`,
-    missing > 0 &&
-      `Gone from the disk, or not readable: ${ofAll(missing)}, of ${gone.slice(0, 3).join(', ')}${gone.length > 3 ? ' and others' : ''}.`,
-  ].filter((note) => note !== false)
 }

@@ -20,6 +20,8 @@ export interface RunDocuments {
   checkpoints: CheckpointFile[]
   /** Files that were written near the run while it ran, with nothing to show that it wrote them. */
   candidates: string[]
+  /** What the search for its pictures has left out, in words. */
+  pictureNotes: string[]
   /** As last taken from its tracker's store. */
   storeLabels: StoreLabels
   /** The runs that a search of this folder has shown to be one job. */

@@ -8,16 +8,19 @@ interface Sized {
   bytes: number | null
 }
 
+const idOf = ({ kind, key }: Sized) => `${kind} ${key}`
+const bytesOf = (media: Sized[]) => media.reduce((sum, { bytes }) => sum + (bytes ?? 0), 0)
+
 /**
  * The key that takes the most keeps every second of its steps, then every fourth, and so on. So a
  * later choice keeps only what an earlier one kept. Each key's first and last step always stay.
  */
 export function mediaToThin<Medium extends Sized>(media: Medium[], budget: number): Set<Medium> {
-  const keys = [...groupBy(media, ({ kind, key }) => `${kind} ${key}`).values()].map((own) => {
+  const keys = [...groupBy(media, idOf).values()].map((own) => {
     const steps = [...groupBy(own, ({ step }) => step)]
       .sort(([a], [b]) => a - b)
       .map(([, items]) => items)
-    const sizes = steps.map((items) => items.reduce((sum, { bytes }) => sum + (bytes ?? 0), 0))
+    const sizes = steps.map(bytesOf)
     const stays = (at: number, stride: number) => at % stride === 0 || at === steps.length - 1
     const bytesAt = (stride: number) =>
       sizes.reduce((sum, size, at) => sum + (stays(at, stride) ? size : 0), 0)
@@ -34,4 +37,14 @@ export function mediaToThin<Medium extends Sized>(media: Medium[], budget: numbe
   return new Set(
     keys.flatMap(({ steps, stays, stride }) => steps.filter((_, at) => !stays(at, stride)).flat()),
   )
+}
+
+/** The whole keys that must go, the largest first, for the others to fit once they are thinned. */
+export function mediaToDrop<Medium extends Sized>(media: Medium[], budget: number): Set<Medium> {
+  const thinnable = mediaToThin(media, 0)
+  const keys = [...groupBy(media, idOf).values()]
+    .map((own) => ({ own, leastBytes: bytesOf(own.filter((one) => !thinnable.has(one))) }))
+    .sort((a, b) => a.leastBytes - b.leastBytes)
+  let total = 0
+  return new Set(keys.flatMap(({ own, leastBytes }) => ((total += leastBytes) > budget ? own : [])))
 }

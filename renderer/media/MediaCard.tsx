@@ -51,7 +51,8 @@ export function MediaCard({
   const items = useMemo(() => data ?? [], [data])
   const scale = byEpoch ? stepsPerEpoch : 1
   const step = useStore(link, (state) => (isOnScreen ? state.step : null))
-  const current = itemsAt(items, (step ?? Infinity) / scale + 1e-9).slice(0, MOST_SHOWN)
+  const ofStep = itemsAt(items, (step ?? Infinity) / scale + 1e-9)
+  const current = ofStep.slice(0, MOST_SHOWN)
   const shown = useLoaded(current)
 
   useEffect(() => {
@@ -77,6 +78,9 @@ export function MediaCard({
           {title}
         </h2>
         {shown[0] && <span className="muted">{`${unit} ${formatCount(shown[0].step)}`}</span>}
+        {ofStep.length > MOST_SHOWN && (
+          <span className="muted">{`The first ${MOST_SHOWN} of ${formatCount(ofStep.length)}`}</span>
+        )}
       </header>
       {count === 0 && <p className="muted">Its files are gone.</p>}
       {shown.length > 0 && (

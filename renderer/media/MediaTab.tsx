@@ -48,7 +48,7 @@ function Budget({ run: { id, media, mediaBudget } }: { run: RunDetail }) {
   const change = (bytes: number) => request('media.setBudget', { run: id, bytes }).catch(toastError)
   return (
     <label className="row muted media-budget" title="Beyond it, steps are left out evenly">
-      {formatBytes(kept)} kept, of at most
+      {formatBytes(kept)} kept, {kept > mediaBudget ? 'over the budget of' : 'of at most'}
       <select
         className="field"
         aria-label="Budget for media"

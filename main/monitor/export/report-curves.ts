@@ -1,6 +1,6 @@
 // Chooses and reduces the curves of a report, so that its size does not grow with its runs' length.
 import type { Comparison } from '@shared/comparison'
-import { formatCount, plural } from '@shared/display'
+import { formatCount, namesInBrief, plural } from '@shared/display'
 import type { Limits, Section } from '@shared/layout'
 import { axisOfChart, keysOfChart, rangeOfChart } from '@shared/metric-patterns'
 import type { Axis, DrawnAxis, RunDetail, Trace } from '@shared/model'
@@ -101,11 +101,8 @@ export function noteOnReduction(curves: Report['curves'], columns: number): stri
   )
   if (reduced.length === 0) return null
   const keys = [...new Set(reduced.map(({ key }) => key))]
-  const named =
-    keys.slice(0, 8).join(', ') +
-    (keys.length > 8 ? ` and ${formatCount(keys.length - 8)} more` : '')
   return (
-    `Reduced, in ${plural(reduced.length, 'curve')}: ${named}. Each keeps the first, last, lowest and highest point ` +
+    `Reduced, in ${plural(reduced.length, 'curve')}: ${namesInBrief(keys, 8)}. Each keeps the first, last, lowest and highest point ` +
     `of ${formatCount(columns)} stretches, so no spike is lost, and a zoom shows no more detail. Tables are of all points.`
   )
 }

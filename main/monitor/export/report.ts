@@ -95,7 +95,7 @@ function reportOf(catalog: Catalog, records: RunRecord[], options: ExportOptions
       noteOnReduction(curves, columns),
       uncharted.size > 0 &&
         `Left out to keep this file small: ${plural(uncharted.size, 'more metric')}.`,
-      media.note,
+      ...media.notes,
     ].filter((note) => typeof note === 'string'),
   })
   return {

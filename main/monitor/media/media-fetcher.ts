@@ -70,19 +70,23 @@ export class MediaFetcher {
     const isRunning = isLive(catalog.runs.get(runId)?.summary.state ?? 'unknown')
     const isRecent = (time: number, ms: number) => isRunning && Math.abs(Date.now() - time) < ms
     const missing: Wanted[] = []
+    const tooLarge: Wanted[] = []
     const ready: Wanted[] = []
     wanted.forEach((row, at) => {
       const info = infos[at]
       if (info ? isRecent(info.modifiedAt, SETTLING_MS) : isRecent(row.time, ARRIVAL_MS)) return
       // A later job may have written over a file that was left out.
       const isAnother = row.modifiedAt !== null && row.modifiedAt !== info?.modifiedAt
-      if (!info || info.isFolder || info.size > MAX_MEDIUM_BYTES || isAnother) missing.push(row)
+      if (!info || info.isFolder || isAnother) missing.push(row)
+      else if (info.size > MAX_MEDIUM_BYTES) tooLarge.push({ ...row, bytes: info.size })
       else ready.push({ ...row, bytes: info.size, modifiedAt: info.modifiedAt })
     })
-    if (missing.length + ready.length === 0) return []
+    if (missing.length + tooLarge.length + ready.length === 0) return []
     const thinned = this.commit(() => {
-      for (const { id } of missing) catalog.media.setState(id, 'missing')
-      for (const { id, bytes, modifiedAt } of ready) catalog.media.setSize(id, bytes!, modifiedAt)
+      for (const { id } of [...missing, ...tooLarge]) catalog.media.setState(id, 'missing')
+      // Its size is what tells a medium that is too large from one that is gone.
+      for (const { id, bytes, modifiedAt } of [...ready, ...tooLarge])
+        catalog.media.setSize(id, bytes!, modifiedAt)
       return thinToBudget(catalog, runId)
     })
     return thinned ? ready.filter(({ id }) => !thinned.has(id)) : []

@@ -6,6 +6,7 @@ import { SYSTEM_LANE, type Stream } from '../../model/stream'
 import {
   picturesOfFolder,
   picturesOfStore,
+  type FoundPictures,
   type PictureFile,
 } from '../../sources/files/picture-files'
 import type { JobPlaces } from '../ingest/checkpoint-watcher'
@@ -42,7 +43,8 @@ export class PictureWatcher {
       ),
       Promise.all(plainFolders.map((folder) => picturesOfFolder(host, folder))),
     ])
-    if (stored.flat().length + saved.flat().length === 0) return null
+    const searches = [...stored, ...saved]
+    if (searches.every(({ pictures }) => pictures.length === 0)) return null
 
     const known = (this.known ??= new Set(catalog.media.pathsOf(runId)))
     const isNew = ({ path }: PictureFile) => !known.has(path)
@@ -51,10 +53,13 @@ export class PictureWatcher {
       const modifiedAt = (await host.stat(path).catch(unlessUnreachable(null)))?.modifiedAt ?? NaN
       return modifiedAt >= from && modifiedAt <= to
     }
-    const candidates = saved.flat().filter(isNew)
+    const newIn = (found: FoundPictures[]) =>
+      found.flatMap(({ pictures }) => pictures).filter(isNew)
+    const candidates = newIn(saved)
     const verdicts = await Promise.all(candidates.map(isInTime))
-    const fresh = [...stored.flat().filter(isNew), ...candidates.filter((_, at) => verdicts[at])]
-    if (fresh.length === 0) return null
+    const fresh = [...newIn(stored), ...candidates.filter((_, at) => verdicts[at])]
+    const notes = this.newNotes(searches, fresh)
+    if (fresh.length === 0 && !notes) return null
     return () => {
       // Folders may lie inside each other.
       for (const { path, ...place } of fresh.filter((one) => isNew(one) && known.add(one.path))) {
@@ -68,7 +73,21 @@ export class PictureWatcher {
         } as const
         catalog.media.add(holder.id, medium, { isFound: true })
       }
+      if (notes) catalog.documents.save(runId, 'pictureNotes', notes)
       catalog.runs.touch(runId)
     }
+  }
+
+  /** Null if there is nothing new to say. A folder that gave the run no picture is a dataset, or another job's. */
+  private newNotes(searches: FoundPictures[], fresh: PictureFile[]): string[] | null {
+    const gaps = searches.flatMap((search) => search.gaps)
+    if (gaps.length === 0) return null
+    const paths = [...(this.known ?? []), ...fresh.map(({ path }) => path)]
+    const notes = gaps
+      .filter(({ folder }) => paths.some((path) => path.startsWith(folder + this.host.paths.sep)))
+      .map(({ note }) => note)
+    const before = this.catalog.documents.get(this.runId, 'pictureNotes') ?? []
+    const all = [...new Set([...before, ...notes])]
+    return all.length > before.length ? all : null
   }
 }

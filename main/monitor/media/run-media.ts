@@ -27,7 +27,7 @@ export function mediaOf(catalog: Catalog, record: RunRecord): MediaSummary[] {
   const tallies = ownRows(catalog, record, (id) => catalog.media.tallies(id))
   return [...groupBy(tallies, ({ key, kind }) => `${kind} ${key}`).values()]
     .map((own): MediaSummary => {
-      const total = (field: 'count' | 'bytes', ...states: string[]) =>
+      const total = (field: 'count' | 'bytes' | 'tooLarge', ...states: string[]) =>
         own.reduce((sum, tally) => sum + (states.includes(tally.state) ? tally[field] : 0), 0)
       return {
         key: own[0]!.key,
@@ -35,6 +35,7 @@ export function mediaOf(catalog: Catalog, record: RunRecord): MediaSummary[] {
         count: total('count', 'kept', 'wanted'),
         thinned: total('count', 'thinned'),
         missing: total('count', 'missing'),
+        tooLarge: total('tooLarge', 'missing'),
         bytes: total('bytes', 'kept'),
         firstStep: Math.min(...own.map(({ firstStep }) => firstStep)),
         lastStep: Math.max(...own.map(({ lastStep }) => lastStep)),

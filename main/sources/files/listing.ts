@@ -17,8 +17,6 @@ const CACHED_MS = { recentlyChanged: 1000, unchanged: 60_000 }
 /** Past this many, a folder's text files and tables are taken for a dataset. */
 export const MAX_LOOSE_FILES = 2000
 
-const MAX_PICTURES = 50_000
-
 const byName = (a: FolderEntry, b: FolderEntry) => (a.name < b.name ? -1 : 1)
 
 export class Listing {
@@ -43,8 +41,6 @@ export class Listing {
     this.pictures = entries.flatMap(({ name, isFolder }) =>
       !isFolder && isPictureFile(name) ? name : [],
     )
-    // A dataset's are not kept in memory.
-    if (this.pictures.length > MAX_PICTURES) this.pictures = []
     this.byKind = groupBy(entries, ({ name, isFolder }) => (isFolder ? null : kindOfFile(name)))
     this.byKind.delete(null)
     for (const files of this.byKind.values()) files.sort(byName)

@@ -1,9 +1,15 @@
 // Finds the sample pictures that a job saves, by the names of their folders and the steps in their own.
 import type { MediaKind } from '@shared/media'
-import { unlessUnreachable, type Host } from '../../hosts/host'
+import type { Host } from '../../hosts/host'
 import { epochInName, stepInName } from '../../model/checkpoint-names'
 import { groupBy } from '../../model/group-by'
-import { Listing, listingOf } from './listing'
+import type { Listing } from './listing'
+import {
+  PICTURE_LIMITS,
+  searchPictures,
+  type PictureGap,
+  type PictureRules,
+} from './picture-search'
 
 export interface PictureFile {
   path: string
@@ -16,8 +22,11 @@ export interface PictureFile {
   caption: string | null
 }
 
-const MAX_DEPTH = 4
-const MAX_FOLDERS = 2000
+export interface FoundPictures {
+  pictures: PictureFile[]
+  gaps: PictureGap[]
+}
+
 /** `images` alone is more often a dataset. */
 const FOLDER =
   /^([a-z]+[-_])?(samples?|generated|generations?|vis|viz|visuali[sz]ations?|previews?|recon|reconstructions?|plots?|figures?|figs|outputs?|results)\d?([-_][a-z]+)?$|^gen$|^(gen|fake|val|validation|eval)[-_](images|imgs)$/i
@@ -66,40 +75,9 @@ function placeOf(name: string): Omit<PictureFile, 'path'> | null {
   }
 }
 
-class PictureSearch {
-  private foldersLeft = MAX_FOLDERS
-
-  /** `others` names the files of a folder that count besides its pictures. */
-  constructor(
-    private readonly host: Host,
-    private readonly others: (listing: Listing) => string[] = () => [],
-  ) {}
-
-  /** The pictures' names, relative to the root. Only folders that `mayOpen` are opened. */
-  async under(
-    root: string,
-    mayOpen: (names: string[]) => boolean,
-    names: string[] = [],
-  ): Promise<string[]> {
-    if (this.foldersLeft-- <= 0) return []
-    const folder = this.host.paths.join(root, ...names)
-    const listing = await listingOf(this.host, folder).catch(unlessUnreachable(new Listing([])))
-    const { pictures, subfolders } = listing
-    const inner = await Promise.all(
-      subfolders
-        .map((name) => [...names, name])
-        .filter(
-          (path) => path.length <= MAX_DEPTH && !path.at(-1)!.startsWith('.') && mayOpen(path),
-        )
-        .map((path) => this.under(root, mayOpen, path)),
-    )
-    const own = [
-      ...pictures.filter((name) => !THUMBNAIL.test(name)),
-      ...this.others(listing),
-    ].sort()
-    return [...own.map((name) => [...names, name].join('/')), ...inner.flat()]
-  }
-}
+const stepOf = (name: string) => placeOf(name)?.step
+const statesStep = (name: string) => COUNTER.test(name) || SHORT_COUNTERS.test(name)
+const picturesOf = ({ pictures }: Listing) => pictures.filter((name) => !THUMBNAIL.test(name))
 
 const TEXT = /\.txt$/i
 
@@ -114,11 +92,17 @@ export async function picturesOfStore(
   host: Host,
   folders: string[],
   tables: string[] | undefined,
-): Promise<PictureFile[]> {
+): Promise<FoundPictures> {
   const kindOf = (name: string): MediaKind =>
     tables?.includes(name) ? 'table' : TEXT.test(name) ? 'text' : 'image'
+  const rules: PictureRules = {
+    mayOpen: () => true,
+    filesOf: (listing) => [...picturesOf(listing), ...(tables ? textsOf(listing) : [])],
+    isSample: (name) => OF_MLFLOW.test(name) || statesStep(name),
+    stepOf,
+  }
   for (const folder of folders) {
-    const names = await new PictureSearch(host, tables && textsOf).under(folder, () => true)
+    const { names, gaps } = await searchPictures(host, folder, rules)
     for (const name of tables ?? [])
       if (!name.split(/[\\/]/).includes('..') && (await host.stat(host.paths.join(folder, name))))
         names.push(name)
@@ -133,30 +117,37 @@ export async function picturesOfStore(
         ...(hasStep ? place : { key: name, step: 0, byEpoch: false, caption: null }),
       }
     })
-    if (pictures.length > 0) return pictures
+    if (pictures.length > 0) return { pictures, gaps }
   }
-  return []
+  return { pictures: [], gaps: [] }
 }
 
 /**
  * Those with a step in their names, in a run's folder and in its subfolders for samples. A bare
  * number counts only in such a subfolder, and only if it differs from picture to picture.
  */
-export async function picturesOfFolder(host: Host, folder: string): Promise<PictureFile[]> {
+export async function picturesOfFolder(
+  host: Host,
+  folder: string,
+  limits = PICTURE_LIMITS,
+): Promise<FoundPictures> {
   const own = host.paths.basename(folder)
-  const isForSamples = (names: string[]) => holdsPictures(own) || holdsPictures(names[0]!)
-  const mayOpen = (names: string[]) =>
-    holdsPictures(names[0]!) ||
-    (MAY_HOLD_STEPS.test(names[0]!) && (names.length === 1 || COUNTER.test(names[1]!))) ||
-    (holdsPictures(own) && COUNTER.test(names[0]!))
-  const found = (await new PictureSearch(host).under(folder, mayOpen)).flatMap((name) => {
+  const isForSamples = (parts: string[]) => holdsPictures(own) || holdsPictures(parts[0]!)
+  const mayOpen = (parts: string[]) =>
+    holdsPictures(parts[0]!) ||
+    (MAY_HOLD_STEPS.test(parts[0]!) && (parts.length === 1 || COUNTER.test(parts[1]!))) ||
+    (holdsPictures(own) && COUNTER.test(parts[0]!))
+  const isSample = (name: string) => statesStep(name) || isForSamples(name.split('/'))
+  const rules = { mayOpen, filesOf: picturesOf, isSample, stepOf }
+  const { names, gaps } = await searchPictures(host, folder, rules, limits)
+  const found = names.filter(isSample).flatMap((name) => {
     const place = placeOf(name.replace(/^(plots\/images|samples?)\//, ''))
-    const isStated = COUNTER.test(name) || SHORT_COUNTERS.test(name)
-    return place && (isStated || isForSamples(name.split('/')))
-      ? { path: host.paths.join(folder, name), ...place, isStated }
+    return place
+      ? { path: host.paths.join(folder, name), ...place, isStated: statesStep(name) }
       : []
   })
-  return [...groupBy(found, ({ key }) => key).values()]
+  const pictures = [...groupBy(found, ({ key }) => key).values()]
     .filter((family) => family[0]!.isStated || family.some(({ step }) => step !== family[0]!.step))
     .flatMap((family) => family.map(({ isStated: _isStated, ...picture }) => picture))
+  return { pictures, gaps }
 }
