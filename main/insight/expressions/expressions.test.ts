@@ -192,6 +192,13 @@ describe('a named expression', () => {
     expect(check('loss', 'step').text).toContain('another name')
     expect(check('loss', 'val_loss').text).toContain('already')
   })
+
+  test('may be nested as deep as a layout has expressions, in any order', async () => {
+    const { run, define } = await withRun()
+    for (let level = 100; level > 1; level--) define(`level${level}`, `level${level - 1} + 1`)
+    define('level1', 'val_loss + 1')
+    expect(run.points('level100').flat()).toEqual([3, 105, 6, 103, 9, 102])
+  })
 })
 
 test('a number right after a quoted name is a mistake, and no other name', async () => {

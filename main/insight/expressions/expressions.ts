@@ -24,7 +24,6 @@ interface ExpressionScope {
 }
 
 const HELD_OUT = ['test', 'eval'] as const
-const MAX_NESTING = 10
 const MAX_UNNAMED_KEPT = 4
 
 const namesIn = (node: Node): Word[] =>
@@ -35,7 +34,7 @@ export class Expressions {
   private readonly results = new Map<string, Metric>()
   /** The series that the last formula used, since the next is often the same one with a change. */
   private lastRead = new Map<Metric, Values>()
-  /** The named ones that are being worked out, the outermost first. */
+  /** The named ones that are being worked out, the outermost first. A layout's limit on them bounds the depth. */
   private readonly open: string[] = []
 
   constructor(private readonly scope: ExpressionScope) {
@@ -148,7 +147,7 @@ export class Expressions {
       // `lr` is the schedule if one was logged under any name. `settings.lr` is always the setting.
       return own ?? (/^(settings|facts)\./.test(text) ? undefined : this.seriesLike(text))
     }
-    if (this.open.includes(text) || this.open.length > MAX_NESTING)
+    if (this.open.includes(text))
       throw new FormulaError(`"${text}" is defined through itself.`, word)
     try {
       return this.get(text)

@@ -82,7 +82,11 @@ function withoutNames(formula: string, vocabulary: Vocabulary) {
     else if (!/^[-+*/%^(),\s]$|^\.?\d/.test(taken))
       throw new FormulaError(`"${taken}" has no meaning here. Put an unusual key in quotes.`, place)
     depth += taken === '(' ? 1 : taken === ')' ? -1 : 0
-    if (depth > MAX_DEPTH) throw new FormulaError('Its brackets are nested too deeply.', place)
+    if (depth > MAX_DEPTH)
+      throw new FormulaError(
+        `Its brackets are nested too deeply: at most ${MAX_DEPTH} levels.`,
+        place,
+      )
     text += piece
     origins.push(...Array.from(piece, () => at))
     at = place.to
