@@ -91,3 +91,6 @@ export const describeEffect = (rule: Rule): string =>
 /** As an ending names it. */
 export const nameOfRule = (rule: Rule | Condition): string =>
   `${'id' in rule ? `rule ${rule.id}` : 'its rule'}: ${describeRule(rule)}`
+
+/** For one run, and again for all runs. */
+export const MAX_RULES = 200

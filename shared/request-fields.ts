@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { COMPARED_BY, DIRECTIONS, MAX_COMPARED } from './comparison'
 import { RULE_SIDES } from './findings'
+import { MAX_PROJECT_LENGTH } from './labels'
 import { FACT_KEYS, PLAIN_AXES } from './model'
 import { RUN_FIELDS } from './run-table'
 
@@ -24,8 +25,9 @@ export const upload = z.string().regex(/^[0-9a-f]{8,32}$/)
 export const log = count
 /** A saved host, an alias of the SSH config, `user@host`, or `local`. */
 export const host = text
-export const project = text.trim().max(200)
-export const tags = z.array(text.trim().min(1, 'A tag cannot be empty.').max(200)).max(200)
+export const project = text.trim().max(MAX_PROJECT_LENGTH)
+/** Their limits depend on the tags that the run has, so the handler checks them. */
+export const tags = z.array(text.trim().min(1, 'A tag cannot be empty.'))
 export const port = count.min(1).max(65_535)
 export const facts = z.partialRecord(z.enum(FACT_KEYS), z.union([z.number(), text]))
 export const axis = z.union([z.enum(PLAIN_AXES), z.templateLiteral(['series:', z.string()])])

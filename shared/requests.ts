@@ -4,6 +4,8 @@ import { ALERT_KINDS, WEBHOOK_KINDS } from './alerts'
 import { THEMES } from './app-settings'
 import { DIRECTIONS, MAX_COMPARED, TABLE_FORMATS } from './comparison'
 import { EXPORT_FORMATS } from './export'
+import { MAX_RULES } from './findings'
+import { MAX_NAME_LENGTH } from './labels'
 import { layoutChange } from './layout'
 import { MEDIA_KINDS } from './media'
 import { FACT_KEYS, ROLES } from './model'
@@ -207,7 +209,10 @@ const changes = {
     retries: count.max(MAX_RETRIES).optional(),
     /** Arguments to add from the second attempt on, as one line. */
     resumeWith: text.optional(),
-    stopOn: z.array(z.union([onNaN, onStall, threshold.required({ points: true })])).optional(),
+    stopOn: z
+      .array(z.union([onNaN, onStall, threshold.required({ points: true })]))
+      .max(MAX_RULES)
+      .optional(),
   }),
   'runs.startDemo': nothing,
   /** Without `host`, the source may be written HOST:PATH. `regroups` makes one run of those that are one job. */
@@ -234,11 +239,11 @@ const changes = {
     changes: z.array(
       z.object({
         run,
-        name: text.trim().min(1, 'A run needs a name.').max(500).optional(),
+        name: text.trim().min(1, 'A run needs a name.').max(MAX_NAME_LENGTH).optional(),
         tags: tags.optional(),
         /** Unlike `tags`, these leave what another client has just changed. */
         addedTags: tags.optional(),
-        removedTags: tags.optional(),
+        removedTags: z.array(z.string()).optional(),
         notes: text.optional(),
         color: count.optional(),
         archived: z.boolean().optional(),

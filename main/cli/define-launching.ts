@@ -2,8 +2,10 @@
 import { Option, type Command } from 'commander'
 import { UsageError } from '@shared/errors'
 import { MAX_RETRIES } from '@shared/schedule'
+import { fitLabels } from '../model/labels'
 import { factOption, HOST, projectOption, RUN, subcommand, type Finish } from './defining'
 import { conditions, repeated, wholeNumber } from './options'
+import { warn } from './terminal'
 
 const MAX_GPUS = 1024
 
@@ -71,7 +73,10 @@ export function defineRunCommand(program: Command, finish: Finish): void {
       const run = isRemote
         ? (await import('./wrapping/remote-run-command')).runRemotely
         : (await import('./wrapping/run-command')).runCommand
-      finish(await run(words, options))
+      const { labels, warnings } = fitLabels({ ...options, tags: options.tag })
+      for (const warning of warnings) warn(warning)
+      const { name, project, tags: tag } = labels
+      finish(await run(words, { ...options, name, project, tag }))
     })
 }
 

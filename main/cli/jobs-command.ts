@@ -5,6 +5,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import {
   describeOverrun,
   formatAgo,
+  formatBytes,
   formatCount,
   formatPercent,
   formatSetting,
@@ -43,7 +44,9 @@ const MAX_NOTE = 60
 function readTracking(path: string): string {
   try {
     if (statSync(path).size > MAX_TRACKING_BYTES)
-      throw new UsageError(`${path} is too large for a tracking file.`)
+      throw new UsageError(
+        `${path} is too large for a tracking file: over ${formatBytes(MAX_TRACKING_BYTES)}.`,
+      )
     return decodeWhole(readFileSync(path)).toString()
   } catch (error) {
     if (!codeOf(error)) throw error

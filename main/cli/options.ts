@@ -2,7 +2,7 @@
 import { InvalidArgumentError } from 'commander'
 import { messageOf } from '@shared/errors'
 import { parseFact } from '@shared/facts'
-import type { Condition } from '@shared/findings'
+import { MAX_RULES, type Condition } from '@shared/findings'
 import {
   FACT_KEYS,
   PLAIN_AXES,
@@ -36,10 +36,11 @@ export function number(text: string): number {
 
 export const duration = (text: string): number => asArgument(() => parseDuration(text))
 
-export const conditions = (text: string, earlier: Condition[] = []): Condition[] => [
-  ...earlier,
-  asArgument(() => parseCondition(text)),
-]
+export function conditions(text: string, earlier: Condition[] = []): Condition[] {
+  if (earlier.length >= MAX_RULES)
+    throw new InvalidArgumentError(`There can be at most ${MAX_RULES} rules.`)
+  return [...earlier, asArgument(() => parseCondition(text))]
+}
 
 export const wholeNumber =
   (lowest: number, highest = Number.MAX_SAFE_INTEGER) =>

@@ -4,6 +4,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { formatBytes } from '@shared/display'
 import type { MonitorThreads } from '../monitor/runtime/monitor-threads'
 import { rendererFile, SECURITY_HEADERS } from './renderer-files'
 
@@ -36,7 +37,8 @@ async function bodyOf(request: IncomingMessage): Promise<unknown> {
   let length = 0
   for await (const piece of request) {
     length += piece.length
-    if (length > MAX_BODY_BYTES) throw new Error('The request is too large.')
+    if (length > MAX_BODY_BYTES)
+      throw new Error(`The request is too large: over ${formatBytes(MAX_BODY_BYTES)}.`)
     pieces.push(piece)
   }
   return JSON.parse(Buffer.concat(pieces).toString())

@@ -1,4 +1,5 @@
 // A layout as a file, for another project or another person.
+import { formatBytes } from '@shared/display'
 import { LAYOUT_VERSION, layoutSchema, type Layout } from '@shared/layout'
 
 const MARK = 'stepwatchLayout'
@@ -11,7 +12,8 @@ export const fileOfLayout = (layout: Layout): Blob =>
 
 export async function layoutOfFile(file: File): Promise<Layout> {
   const refusal = (reason: string) => new Error(`${file.name} ${reason}. Nothing was changed.`)
-  if (file.size > MAX_BYTES) throw refusal('is too large for a layout')
+  if (file.size > MAX_BYTES)
+    throw refusal(`is too large for a layout: over ${formatBytes(MAX_BYTES)}`)
   const document = await new Response(file).json().catch(() => {
     throw refusal('is not JSON in UTF-8')
   })

@@ -193,3 +193,11 @@ test('runs that diverged or did not finish hide nothing, and are counted', () =>
     ['Left out: 2 runs that diverged, all with lr 1.', 'Left out: 4 runs that did not finish.'],
   ])
 })
+
+test('runs that differ in too many settings are told the limit', () => {
+  const { uniform } = randomOf(1)
+  const settings = () => Object.fromEntries(range(1, 21).map((at) => [`knob${at}`, uniform()]))
+  expect(analyse(range(1, 30).map(settings), uniform).answer).toContain(
+    '21 settings, and a sweep can have at most 20',
+  )
+})

@@ -157,8 +157,10 @@ export function sweepOf(
     answer = `Each run has its own ${unshared}, so no two tell its effect from the noise. Compare them instead.`
   else if (factors.length === 0)
     answer = 'No setting varies among these runs, apart from seeds and paths.'
+  else if (factors.length > MAX_FACTORS)
+    answer = `These runs differ in ${formatCount(factors.length)} settings, and a sweep can have at most ${MAX_FACTORS}. Narrow the filter.`
   else if (isTooWide)
-    answer = 'These runs differ in too many settings to be one sweep. Narrow the filter.'
+    answer = `These runs' settings have too many values: they take ${formatCount(needed)} terms to fit, and a sweep can have at most ${MAX_TERMS}. Narrow the filter.`
   return {
     ...nothing,
     answer,

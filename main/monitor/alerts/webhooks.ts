@@ -8,6 +8,7 @@ import { readWebhooks, webhookAt, writeWebhooks, type Webhook } from './webhook-
 import { post, type Failure } from './webhook-post'
 
 const TIMEOUT_MS = 10_000
+const MAX_WEBHOOKS = 100
 
 const TEST_ALERT = {
   id: 0,
@@ -39,7 +40,12 @@ export class Webhooks {
 
     'webhooks.add': ({ url, kind }) => {
       const added = webhookAt(url, kind)
-      this.change((saved) => [...saved.filter(({ id }) => id !== added.id), added])
+      this.change((saved) => {
+        const others = saved.filter(({ id }) => id !== added.id)
+        if (others.length === saved.length && saved.length >= MAX_WEBHOOKS)
+          throw new UsageError(`There can be at most ${MAX_WEBHOOKS} webhooks. Remove one first.`)
+        return [...others, added]
+      })
       this.listener.onAdd()
       return this.describe(added)
     },

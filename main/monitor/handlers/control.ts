@@ -1,10 +1,12 @@
 // The requests that start and stop runs.
 import type { Handlers } from '@shared/contract'
+import { formatCount } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import { LOCAL, type RunDetail, type RunSummary } from '@shared/model'
 import type { Host } from '../../hosts/host'
 import type { LaunchRequest } from '../../hosts/run-folder'
 import { detailOf } from '../../insight/run-detail'
+import { fitLabels } from '../../model/labels'
 import { sourceType } from '../../sources/registry'
 import { stopRulesText } from '../alerts/host-stop-rules'
 import type { MonitorParts } from '../parts'
@@ -12,6 +14,8 @@ import { objectionToResume } from '../runs/resuming'
 import { stopRun } from '../runs/stopping'
 import { withView } from '../runs/stored-run'
 import { dependenciesOf } from './queue'
+
+const MAX_VARIABLES = 1000
 
 const launching = () => import('../runs/launching')
 
@@ -60,12 +64,14 @@ export function controlHandlers(parts: MonitorParts) {
         resume,
         stopOn = [],
       } = rest
+      if (Object.keys(env).length > MAX_VARIABLES)
+        throw new UsageError(`A run can be given at most ${formatCount(MAX_VARIABLES)} variables.`)
       const earlier = resume === undefined ? undefined : await resumable(resume)
       const host = await hosts.connected(hostName)
       const { wordsOfLine } = await launching()
       const words =
         typeof command === 'string' ? wordsOfLine(command, await host.userShell()) : command
-      const labels = { name: name || earlier?.name, tags, facts, project }
+      const { labels, warnings } = fitLabels({ name: name || earlier?.name, tags, project })
       const { scheduleOf } = await import('../../model/schedule-request')
       const after = await dependenciesOf(parts, rest.after ?? [], hostName)
       const rules = catalog.rules.ofRun(earlier?.id ?? '')
@@ -82,7 +88,8 @@ export function controlHandlers(parts: MonitorParts) {
         recordsCode,
         resumes: earlier?.id,
       }
-      return start(host, { ...request, ...labels })
+      const run = await start(host, { ...request, ...labels, facts })
+      return { ...run, warnings: [...warnings, ...run.warnings] }
     },
 
     'runs.startDemo': async () => start(hosts.local, (await launching()).demoRequest(home)),

@@ -6,6 +6,7 @@ import { isLive } from '@shared/model'
 import type { Catalog } from '../../catalog/catalog'
 import { stepsOfAttempts } from '../../insight/series/attempts'
 import { ranDuring } from '../../insight/series/joins'
+import { editedTags } from '../../model/labels'
 import type { RunRecord } from '../../model/run'
 import { changeChoices } from '../runs/status'
 import { viewOf } from '../runs/stored-run'
@@ -55,12 +56,11 @@ export function editingHandlers(
           const isRenamed = labels.name !== undefined && labels.name !== summary.name
           if (isRenamed && choices.originalName === undefined)
             runs.saveChoices(summary.id, { ...choices, originalName: summary.name })
-          const allTags = [...(tags ?? summary.tags), ...(addedTags ?? [])]
           const changesTags = tags ?? addedTags ?? removedTags
           runs.saveLabels(summary.id, {
             ...labels,
             project: project === '' ? null : project,
-            tags: changesTags && [...new Set(allTags)].filter((tag) => !removedTags?.includes(tag)),
+            tags: changesTags && editedTags(summary.tags, { tags, addedTags, removedTags }),
           })
         }
         return null

@@ -1,9 +1,11 @@
 // What the screens remember. Several windows share it, so each change names only what it changes.
 import type { Handlers, Payload } from '@shared/contract'
+import { UsageError } from '@shared/errors'
 import type { Catalog } from '../../catalog/catalog'
 import { isObject } from '../../formats/structured/json'
 
 const TABLE = 'table'
+const MAX_VIEWS = 500
 
 export function preferenceHandlers({ database, preferences }: Catalog) {
   function fieldsOf(key: string): Record<string, unknown> {
@@ -36,6 +38,8 @@ export function preferenceHandlers({ database, preferences }: Catalog) {
       database.write(() => {
         const views = (fieldsOf(TABLE).views ?? []) as Payload<'views.save'>[]
         const others = views.filter((one) => one.name !== name)
+        if (view !== null && others.length === views.length && views.length >= MAX_VIEWS)
+          throw new UsageError(`There can be at most ${MAX_VIEWS} saved views. Remove one first.`)
         change(TABLE, { views: view === null ? others : [...others, { name, view }] })
         return views.find((one) => one.name === name)?.view ?? null
       }),

@@ -1,5 +1,6 @@
 import type { Handlers } from '@shared/contract'
-import type { ListedRule, Rule, RuleMatch } from '@shared/findings'
+import { UsageError } from '@shared/errors'
+import { MAX_RULES, type ListedRule, type Rule, type RuleMatch } from '@shared/findings'
 import { metricsOfRule, similarKeys } from '../../insight/findings/rule-metrics'
 import type { RunView } from '../../insight/run-view'
 import type { MonitorParts } from '../parts'
@@ -70,7 +71,13 @@ export function ruleHandlers(parts: MonitorParts): RuleHandlers {
       const condition = wanted.kind ? wanted : { ...wanted, points: wanted.points ?? 1 }
       const added = database.write(() => {
         const id = run === undefined ? null : runs.resolve(run).summary.id
-        return rules.add({ ...condition, run: id, stops: stops || !!wanted.kind })
+        const count = () => rules.all().filter((one) => one.run === id).length
+        const before = count()
+        const rule = rules.add({ ...condition, run: id, stops: stops || !!wanted.kind })
+        // Only the catalog knows whether it is a new one. A refusal takes it back.
+        if (count() > Math.max(before, MAX_RULES))
+          throw new UsageError(`There can be at most ${MAX_RULES} rules. Remove one first.`)
+        return rule
       })
       if (added.kind) await tellHosts()
       parts.keepWatched()

@@ -1,5 +1,6 @@
 // Few commands submit, so the code for it is loaded only when it is needed.
 import type { Handlers } from '@shared/contract'
+import { fitLabels } from '../../model/labels'
 import type { MonitorParts } from '../parts'
 
 const submitterOf = async (parts: MonitorParts) =>
@@ -12,9 +13,10 @@ export async function recoverSubmissions(parts: MonitorParts): Promise<void> {
 export function submittingHandlers(parts: MonitorParts) {
   return {
     async 'jobs.submit'(request) {
-      const submitted = await (await submitterOf(parts)).submit(request)
+      const { labels, warnings } = fitLabels(request)
+      const submitted = await (await submitterOf(parts)).submit({ ...request, ...labels })
       parts.keepWatched()
-      return submitted
+      return { ...submitted, notes: [...warnings, submitted.notes].filter(Boolean).join('\n') }
     },
   } satisfies Partial<Handlers>
 }

@@ -1,21 +1,10 @@
 import { z } from 'zod'
 import type { ErrorKind, Handlers, Outcome, RequestName } from '@shared/contract'
-import { formatCount } from '@shared/display'
 import { messageOf, UsageError } from '@shared/errors'
 import { isRequest, requests } from '@shared/requests'
 import { explainCatalogError, isCatalogError } from '../../catalog/database'
 import { troubleOf } from '../../catalog/trouble'
-
-/** What the user is told of a limit that their own input has passed. */
-function limitPassed(issue: z.core.$ZodIssue): string | null {
-  if (issue.code !== 'too_big' || (issue.origin !== 'string' && issue.origin !== 'array'))
-    return null
-  const field = issue.path.findLast((part) => typeof part === 'string')!
-  if (issue.origin === 'array')
-    return `There can be at most ${formatCount(Number(issue.maximum))} ${field}.`
-  const subject = typeof issue.path.at(-1) === 'number' ? `Each of the ${field}` : `The ${field}`
-  return `${subject} can have at most ${formatCount(Number(issue.maximum))} characters.`
-}
+import { limitPassed } from './limit-words'
 
 function kindOf(error: unknown): ErrorKind | undefined {
   if (error instanceof UsageError) return 'usage'

@@ -1,7 +1,9 @@
 import picomatch from 'picomatch'
+import { formatCount } from '@shared/display'
+import { UsageError } from '@shared/errors'
 import { HostUnreachable, type Host } from '../../hosts/host'
 
-const MAX_MATCHES = 10_000
+const MAX_MATCHES = 100_000
 const WILDCARD = /[*?[{]/
 
 export const isGlob = (path: string): boolean => WILDCARD.test(path)
@@ -33,7 +35,11 @@ export async function expandGlob(host: Host, pattern: string): Promise<string[]>
         (await namesIn(folder)).map((name) => host.paths.join(folder, name)),
       ),
     )
-    paths = found.flat().slice(0, MAX_MATCHES)
+    paths = found.flat()
+    if (paths.length > MAX_MATCHES)
+      throw new UsageError(
+        `"${part}" in ${pattern} matches more than ${formatCount(MAX_MATCHES)} paths. Narrow the pattern.`,
+      )
   }
   const infos = await Promise.all(paths.map((path) => host.stat(path)))
   return paths.filter((_, index) => infos[index] !== null)

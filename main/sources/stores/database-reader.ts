@@ -1,5 +1,6 @@
 // Reads a tracker's SQLite database without changing it. A local one with a rollback journal is opened
 // where it lies. One in WAL mode is copied, since even a reader would leave files beside it.
+import { tmpdir } from 'node:os'
 import { setTimeout as pause } from 'node:timers/promises'
 import type Sqlite from 'better-sqlite3'
 import pLimit from 'p-limit'
@@ -77,6 +78,14 @@ export class DatabaseReader {
           this.mirror = new Mirror(this.host, this.path)
         if (this.mirror) await this.updateMirror(this.mirror, mayBeStale)
         return await this.whenFree(work, info.inode)
+      } catch (error) {
+        if (codeOf(error) !== 'ENOSPC') throw error
+        // Half a copy would keep the disk full.
+        this.forgetMirror()
+        throw new Error(
+          `there is no room for a copy of it in ${tmpdir()}. Free some, or set TMPDIR to another folder`,
+          { cause: error },
+        )
       } finally {
         this.timers = [
           setTimeout(() => this.close(), IDLE_MS.connection).unref(),

@@ -5,6 +5,7 @@ import { copyFile, open } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
+import { codeOf } from '@shared/errors'
 import { LOCAL } from '@shared/model'
 import { unlessUnreachable, type Host } from '../../hosts/host'
 import snapshot from './snapshot.sh?raw'
@@ -65,7 +66,9 @@ export class Mirror {
       const before = await versionOf(host, original, true)
       rmSync(`${path}-wal`, { force: true })
       await copyFile(original, path)
-      await copyFile(`${original}-wal`, `${path}-wal`).catch(() => {})
+      await copyFile(`${original}-wal`, `${path}-wal`).catch((error: unknown) => {
+        if (codeOf(error) === 'ENOSPC') throw error
+      })
       if ((await versionOf(host, original, true)) === before) return
     }
     throw new Error(NEVER_STILL)
