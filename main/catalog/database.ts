@@ -16,7 +16,9 @@ export const IN_MEMORY = ':memory:'
  * Only a new catalog takes this size.
  */
 export const PAGE_SIZE = 2048
-const CHECKPOINT_BYTES = 32 * 1024 ** 2
+/** Each checkpoint waits for the disk twice, so frequent ones slow an import. */
+const CHECKPOINT = { mostBytes: 32 * 1024 ** 2, leastBytes: 128 * 1024, shareOfFree: 0.25 }
+const REFIT_MS = 5000
 
 const SHRINKING = { leastFreeBytes: 1024 ** 2, leastFreeShare: 0.2, mostUsedBytes: 512 * 1024 ** 2 }
 
@@ -28,6 +30,15 @@ const NETWORK_FILE_SYSTEMS = new Set([
   0x6969, 0x517b, 0xfe534d42, 0xff534d42, 0x0bd00bd0, 0x47504653, 0x19830326, 0x00c36400,
   0xaad7aaea, 0x5346414f,
 ])
+
+function freeBytes(folder: string): number {
+  try {
+    const { bavail, bsize } = statfsSync(folder)
+    return bavail * bsize
+  } catch {
+    return Infinity
+  }
+}
 
 export function isOnNetworkFileSystem(folder: string): boolean {
   try {
@@ -55,6 +66,7 @@ export class Database {
   trouble: TroubleKind | null = null
   onTrouble = () => {}
   private readonly connection: Sqlite.Database
+  private fittedAt = Infinity
   private inUseLock: Sqlite.Database | undefined
   private readonly transaction: Sqlite.Transaction<(work: () => unknown) => unknown>
   private readonly statements = new Map<string, Sqlite.Statement>()
@@ -95,6 +107,8 @@ export class Database {
 
   /** Takes the write lock at the start, so that what the work reads cannot go stale. */
   write<Result>(work: () => Result): Result {
+    if (!this.connection.inTransaction && performance.now() - this.fittedAt > REFIT_MS)
+      this.fitLogToDisk()
     let hasBegun = false
     const checkedWork = () => {
       hasBegun = true
@@ -192,6 +206,7 @@ export class Database {
   }
 
   private noted(error: unknown): unknown {
+    if (codeOf(error) === 'SQLITE_FULL') this.fittedAt = -Infinity
     if (this.trouble || !troubleOf(error)) return error
     this.trouble = troubleOf(error)
     if (this.trouble === 'damaged') damageNote.leave(this.path)
@@ -238,15 +253,23 @@ export class Database {
     if (!this.trouble)
       this.chooseJournal(isOnNetwork ? 'DELETE' : 'WAL', performance.now() + timeoutMs)
     this.connection.pragma('synchronous = NORMAL')
-    // Each checkpoint waits for the disk twice, so frequent ones slow an import.
-    const pageSize = this.connection.pragma('page_size', { simple: true }) as number
-    this.connection.pragma(`wal_autocheckpoint = ${CHECKPOINT_BYTES / pageSize}`)
-    // Just above what those pages take, since growing the log again is slower than writing over it.
-    this.connection.pragma(`journal_size_limit = ${40 * 1024 ** 2}`)
+    this.fitLogToDisk()
     // A migration that makes a table anew would otherwise delete all that refers to the old one.
     this.connection.pragma('foreign_keys = OFF')
     if (this.version() < this.migrations.length) this.write(() => this.migrate())
     this.connection.pragma('foreign_keys = ON')
+  }
+
+  /** A write-ahead log that took the disk's last room could never be moved into the catalog. */
+  private fitLogToDisk(): void {
+    const { mostBytes, leastBytes, shareOfFree } = CHECKPOINT
+    const room = freeBytes(dirname(this.path)) * shareOfFree
+    const bytes = Math.min(mostBytes, Math.max(leastBytes, room))
+    const pageSize = this.connection.pragma('page_size', { simple: true }) as number
+    this.connection.pragma(`wal_autocheckpoint = ${Math.ceil(bytes / pageSize)}`)
+    // Just above what those pages take, since growing the log again is slower than writing over it.
+    this.connection.pragma(`journal_size_limit = ${Math.ceil(bytes * 1.25)}`)
+    this.fittedAt = performance.now()
   }
 
   /** Without WAL an idle connection holds no lock, so it holds a read lock on an empty file. */
