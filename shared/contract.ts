@@ -188,6 +188,8 @@ export type PushedEvent =
   | { type: 'scanning'; path: string; folders: number; runs: number }
   | { type: 'unpacking'; path: string; share: number }
   | { type: 'reading'; run: RunSummary; done: number; count: number }
+  /** `left` counts the files of the run's media that the catalog still lacks. */
+  | { type: 'fetchingMedia'; name: string; left: number }
   | { type: 'warning'; text: string }
   | { type: 'alert'; alert: Alert }
   | { type: 'settingsChanged'; settings: AppSettings }

@@ -133,7 +133,11 @@ const queries = {
 /** These change nothing of the user's. They may ask a host, or bring the catalog up to date. */
 const otherReads = {
   /** Reads what is new, if there is likely to be any. Without `run`, for all that have no follower. */
-  'runs.refresh': z.object({ run: run.optional() }),
+  'runs.refresh': z.object({
+    run: run.optional(),
+    /** Leaves `run` unread unless Stepwatch launched it. */
+    onlyIfLaunched: z.boolean().optional(),
+  }),
   /** Answers once the catalog holds all that these runs' sources hold now. */
   'runs.read': z.object({ runs: z.array(id), onlyUnfinished: z.boolean().optional() }),
   /** From now on follows what `runs.add` has added, and the runs that appear there. */

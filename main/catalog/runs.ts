@@ -176,6 +176,12 @@ export class Runs {
     return this.ids("SELECT id FROM runs WHERE needs_follower AND standing != 'deleted'")
   }
 
+  /** The runs with a backlog, the oldest first. */
+  importing(): string[] {
+    return this.ids(`SELECT id FROM runs WHERE needs_follower AND standing != 'deleted'
+      AND status ->> 'importing' IS NOT NULL ORDER BY rowid`)
+  }
+
   /** The listed runs of these kinds that need no follower, the most recently changed first. */
   dormant(kinds: string[]): string[] {
     const sql = `SELECT id FROM runs WHERE ${IS_DORMANT} ORDER BY revision DESC`

@@ -1,8 +1,8 @@
 // `stepwatch add` and `stepwatch inspect`.
 import { once } from 'node:events'
 import { setTimeout as pause } from 'node:timers/promises'
-import type { PushedEvent, Replies } from '@shared/contract'
-import { formatCount, formatPercent, plural } from '@shared/display'
+import type { Replies } from '@shared/contract'
+import { plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
 import {
   isLive,
@@ -11,7 +11,14 @@ import {
   type RunOverview,
   type RunSummary,
 } from '@shared/model'
-import { CatalogError, noteIfWatched, withLabels, withMonitor, type Ask } from './client'
+import {
+  CatalogError,
+  noteIfWatched,
+  WITH_WARNINGS,
+  withLabels,
+  withMonitor,
+  type Ask,
+} from './client'
 import { progressLine, runReport, runTable } from './describe'
 import { explanationReport } from './explain'
 import { addStandardInput, withStandardInput } from './standard-input'
@@ -42,20 +49,6 @@ interface Added {
   /** The run that standard input became. Its path is only that of a copy. */
   pipedId?: string
   hasFailed: boolean
-}
-
-function showProgress(event: PushedEvent): void {
-  if (event.type === 'scanning')
-    statusLine.show(
-      `Searching ${event.path}: ${plural(event.runs, 'run')} in ${plural(event.folders, 'folder')}`,
-    )
-  if (event.type === 'unpacking')
-    statusLine.show(`Unpacking ${event.path}: ${formatPercent(event.share)}`)
-  if (event.type === 'reading')
-    statusLine.show(
-      `Reading ${formatCount(event.done + 1)} of ${formatCount(event.count)}: ${event.run.name} ${formatPercent(event.run.importing)}`,
-    )
-  if (event.type === 'warning') warn(event.text)
 }
 
 /** A source that fails does not keep the others from being read. */
@@ -196,14 +189,14 @@ async function inspect(ask: Ask, path: string, options: AddInput): Promise<numbe
 
 export const addCommand = (sources: string[], options: AddFlags): Promise<number> =>
   withStandardInput(sources, options.timeout, (input) =>
-    withMonitor((ask) => add(ask, sources, { ...options, input }), { onEvent: showProgress }),
+    withMonitor((ask) => add(ask, sources, { ...options, input }), WITH_WARNINGS),
   )
 
 export const inspectCommand = (path: string, options: AddFlags): Promise<number> =>
   withStandardInput([path], undefined, (input) =>
     withMonitor((ask) => inspect(ask, path, { ...options, input }), {
+      ...WITH_WARNINGS,
       catalog: 'scratch',
-      onEvent: showProgress,
     }),
   )
 

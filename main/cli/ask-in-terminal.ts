@@ -10,6 +10,7 @@ import { statusLine } from './terminal'
 export const askLine = (question: string, isSecret = false, signal?: AbortSignal) =>
   new Promise<string | null>((resolve) => {
     statusLine.clear()
+    statusLine.isHeld = true
     process.stderr.write(`${plainText(question)} `)
     // The line editor turns the terminal's own echo off, and a secret gets no other.
     const echo = new Writable({
@@ -29,6 +30,7 @@ export const askLine = (question: string, isSecret = false, signal?: AbortSignal
     })
     lines.once('close', () => {
       if (isSecret || typed === null) process.stderr.write('\n')
+      statusLine.isHeld = false
       resolve(typed)
     })
   })

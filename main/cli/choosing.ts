@@ -44,15 +44,22 @@ export function requireChoice(references: string[], { where }: WhereOption): voi
     throw new UsageError('Name a run, or choose some with --where FILTER.')
 }
 
-/** The named runs, and then the matching ones. `isStrict` refuses a name that several runs have. */
+interface Choice extends WhereOption {
+  /** Refuses a name that several runs have. */
+  isStrict?: boolean
+  /** Brings a named run up to date only if Stepwatch launched it. */
+  onlyIfLaunched?: boolean
+}
+
+/** The named runs, and then the matching ones. */
 export async function chosenRuns(
   ask: Ask,
   references: string[],
-  { where, isStrict }: WhereOption & { isStrict?: boolean },
+  { where, isStrict, onlyIfLaunched }: Choice,
 ): Promise<RunSummary[]> {
   const runs: RunSummary[] = []
   for (const run of references) {
-    await ifWritable(ask('runs.refresh', { run }))
+    await ifWritable(ask('runs.refresh', { run, onlyIfLaunched }))
     runs.push(await ask('runs.get', { run, isStrict }))
   }
   const matching = where === undefined ? [] : await matchingRuns(ask, where)
@@ -63,7 +70,7 @@ export async function chosenRuns(
 export async function someRuns(
   ask: Ask,
   references: string[],
-  { where, isStrict }: WhereOption & { isStrict?: boolean },
+  { where, isStrict }: Choice,
 ): Promise<RunSummary[]> {
   const runs = await chosenRuns(ask, references, { where, isStrict })
   if (runs.length === 0) throw new Error(NO_MATCH)

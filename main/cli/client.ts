@@ -1,9 +1,10 @@
 // How a command reaches the monitor: through the contract, as a window does.
-import type { Payload, Replies, RequestName } from '@shared/contract'
+import type { Payload, PushedEvent, Replies, RequestName } from '@shared/contract'
 import { UsageError } from '@shared/errors'
 import { isLive, type LogInfo, type RunDetail, type RunSummary } from '@shared/model'
 import { connect, type ConnectOptions } from '../monitor/runtime/in-process'
 import { askInTerminal, canAsk } from './ask-in-terminal'
+import { progressText } from './progress'
 import { statusLine, warn } from './terminal'
 
 /** The catalog cannot be read or written now. */
@@ -23,15 +24,35 @@ export const WITH_WARNINGS: ConnectOptions = {
   onEvent: (event) => event.type === 'warning' && warn(event.text),
 }
 
-/** Keeps a monitor open for the length of one command. */
+interface ClientOptions extends ConnectOptions {
+  /** For a command that relays a trainer's output, whose unfinished line must not be drawn over. */
+  hidesProgress?: boolean
+}
+
+/** Keeps a monitor open for the length of one command, and shows the progress of its long work. */
 export async function withMonitor<Result>(
   work: (ask: Ask) => Promise<Result>,
-  options: ConnectOptions = {},
+  { hidesProgress, ...options }: ClientOptions = {},
 ): Promise<Result> {
-  const connection = connect({ askUser: askInTerminal, ...options })
+  let isProgressShown = false
+  function onEvent(event: PushedEvent): void {
+    const text = hidesProgress ? null : progressText(event)
+    if (text === null) return options.onEvent?.(event)
+    statusLine.show(text)
+    isProgressShown = true
+  }
+  /** A line that the command itself has drawn stays, or it would flicker with each request. */
+  function clearProgress(): void {
+    if (isProgressShown) statusLine.clear()
+    isProgressShown = false
+  }
+
+  const connection = connect({ askUser: askInTerminal, ...options, onEvent })
+  clearProgress()
   try {
     return await work(async (name, payload) => {
       const outcome = await connection.request(name, payload)
+      clearProgress()
       if (outcome.ok) return outcome.reply
       throw new (outcome.kind ? ERRORS[outcome.kind] : Error)(outcome.error)
     })

@@ -143,7 +143,8 @@ export function rmCommand(references: string[], options: Options): Promise<numbe
   requireChoice(references, options)
   const { where, trash, json } = options
   return withMonitor(async (ask) => {
-    const runs = await chosenRuns(ask, references, { where, isStrict: true })
+    // Only a launched run is refused while it runs, so no other needs to be read first.
+    const runs = await chosenRuns(ask, references, { where, isStrict: true, onlyIfLaunched: true })
     if (runs.length === 0) warn(NO_MATCH)
     else if (where !== undefined && !options.yes)
       await confirm(ask, runs, (count) =>

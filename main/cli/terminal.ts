@@ -35,8 +35,10 @@ export function warnOnce(text: string): void {
 /** One line on stderr that is drawn over, if anyone is there to see it. */
 export const statusLine = {
   isShown: false,
+  /** Set while a question waits for its answer on that line. */
+  isHeld: false,
   show(text: string): void {
-    if (!process.stderr.isTTY) return
+    if (!process.stderr.isTTY || this.isHeld) return
     process.stderr.write(`\r\x1b[K${harmless(text).slice(0, (process.stderr.columns || 80) - 1)}`)
     this.isShown = true
   },

@@ -10,7 +10,9 @@ import { Monitor } from '../monitor/monitor'
 export class Workspace {
   readonly folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'stepwatch-test-')))
   readonly home = homeAt(join(this.folder, '.home'))
-  monitor = new Monitor({ home: this.home })
+  /** All that the monitor has pushed. */
+  readonly events = []
+  monitor = this.open()
 
   constructor() {
     onTestFinished(async () => {
@@ -18,6 +20,10 @@ export class Workspace {
       // Windows lets go of a watched file only once the event loop has turned.
       await rm(this.folder, { recursive: true, force: true, maxRetries: 10 })
     })
+  }
+
+  private open() {
+    return new Monitor({ home: this.home, onEvent: (event) => this.events.push(event) })
   }
 
   path(name) {
@@ -37,7 +43,7 @@ export class Workspace {
   /** Forgets everything that is not in the catalog. */
   restart() {
     this.monitor.close()
-    this.monitor = new Monitor({ home: this.home })
+    this.monitor = this.open()
   }
 
   /** Reads what is at the path now, and returns its runs. */

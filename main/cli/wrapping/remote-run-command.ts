@@ -73,6 +73,7 @@ export function runRemotely(command: string[], options: RunOptions): Promise<num
   const { host, cwd, setup, name, fact: facts, project, watch, resume, env } = options
   const { after, gpus, retry: retries, resumeWith, stopOn } = options
   const tags = options.tag?.filter(Boolean)
+  const relaying = { ...WITH_WARNINGS, hidesProgress: true }
   return withMonitor(async (ask) => {
     const run = await ask('runs.start', {
       command,
@@ -97,5 +98,5 @@ export function runRemotely(command: string[], options: RunOptions): Promise<num
     const status = await showUntilEnd(ask, run)
     await noteIfWatched(ask, run.id)
     return status
-  }, WITH_WARNINGS)
+  }, relaying)
 }

@@ -1,5 +1,5 @@
 // The requests by which a command has runs read. An open app reads them all by itself.
-import type { Handlers } from '@shared/contract'
+import type { Handlers, PushedEvent } from '@shared/contract'
 import { isLive, LOCAL, type RunSummary } from '@shared/model'
 import { sourceType } from '../../sources/registry'
 import type { MonitorParts } from '../parts'
@@ -14,9 +14,9 @@ function mayHaveNews({ state, host, source, importing }: RunSummary): boolean {
 }
 
 export function followingHandlers(parts: MonitorParts) {
-  const { catalog, importer, ingest, emit } = parts
+  const { catalog, importer, ingest, tasks, emit } = parts
   let hasLookedForWatcher = false
-  const { runs } = catalog
+  const { runs, media } = catalog
   const summariesOf = (ids: Iterable<string>) =>
     [...ids].flatMap((id) => runs.get(id)?.summary ?? [])
 
@@ -26,25 +26,65 @@ export function followingHandlers(parts: MonitorParts) {
     hasLookedForWatcher = true
   }
 
+  function reading([id]: Iterable<string>, done: number, count: number): PushedEvent | undefined {
+    const run = id === undefined ? undefined : runs.get(id)?.summary
+    return run && { type: 'reading', run, done, count }
+  }
+
+  function fetchingMedia(ids: string[]): PushedEvent | undefined {
+    const id = media.runsWantingFiles().find((one) => ids.includes(runs.shownAs(one)))
+    const run = id === undefined ? undefined : runs.get(id)?.summary
+    return run && { type: 'fetchingMedia', name: run.name, left: media.wantedFiles(run.id).length }
+  }
+
+  /** Work that ends within the first interval reports nothing. */
+  function withProgress(work: Promise<void>, progress: () => PushedEvent | undefined) {
+    const report = () => {
+      const event = progress()
+      if (event) emit(event)
+    }
+    const ticker = setInterval(() => void tasks.run(report), PROGRESS_INTERVAL_MS)
+    return work.finally(() => clearInterval(ticker))
+  }
+
+  /** Only backlogs are reported, since a command that polls looks at live runs all the time. */
+  async function refreshAll(): Promise<void> {
+    await recoverSubmissions(parts)
+    const seen = new Set<string>()
+    await withProgress(ingest.catchUpLive(), () => {
+      const left = runs.importing()
+      for (const id of left) seen.add(id)
+      return reading(left, seen.size - left.length, seen.size)
+    })
+  }
+
+  async function refreshOne(reference: string, onlyIfLaunched = false): Promise<void> {
+    const { summary } = runs.resolve(reference)
+    if (!mayHaveNews(summary)) return
+    if (onlyIfLaunched && !sourceType(summary.source.kind).isWrapped) return
+    const ids = [summary.id]
+    await withProgress(ingest.catchUp(ids), () =>
+      runs.importing().includes(summary.id) ? reading(ids, 0, 1) : fetchingMedia(ids),
+    )
+  }
+
   return {
-    async 'runs.refresh'({ run }) {
+    async 'runs.refresh'({ run, onlyIfLaunched }) {
       await importer.findLaunched()
-      if (run === undefined) await recoverSubmissions(parts)
-      if (run === undefined) await ingest.catchUpLive()
-      else await ingest.catchUp([runs.resolve(run).summary].filter(mayHaveNews).map(({ id }) => id))
+      await (run === undefined ? refreshAll() : refreshOne(run, onlyIfLaunched))
       keepWatchedOnce()
       return null
     },
 
     async 'runs.read'({ runs: ids, onlyUnfinished }) {
       const needed = onlyUnfinished && new Set(runs.needingFollower())
-      const left = new Set(needed ? ids.filter((id) => needed.has(id)) : ids)
+      const wanted = needed ? ids.filter((id) => needed.has(id)) : ids
+      const left = new Set(wanted)
       const count = left.size
-      const ticker = setInterval(() => {
-        const [run] = summariesOf([...left].slice(0, 1))
-        if (run) emit({ type: 'reading', run, done: count - left.size, count })
-      }, PROGRESS_INTERVAL_MS)
-      await ingest.catchUp([...left], (id) => left.delete(id)).finally(() => clearInterval(ticker))
+      await withProgress(
+        ingest.catchUp([...left], (id) => left.delete(id)),
+        () => reading(left, count - left.size, count) ?? fetchingMedia(wanted),
+      )
       keepWatchedOnce()
       return null
     },
