@@ -10,6 +10,14 @@ export interface Backup {
 
 export const ROLLING_BACKUPS = 3
 
+/** A phase of long work on the whole catalog, or on a backup that is being restored. */
+export interface CatalogWork {
+  phase: 'checking' | 'backingUp' | 'upgrading' | 'shrinking' | 'copyingBackup' | 'checkingBackup'
+  bytes: number
+  /** Left out where SQLite does not tell how far it is. */
+  share?: number
+}
+
 /** What a restore or a reset left behind. */
 export interface Replacement {
   setAsideIn: string | null

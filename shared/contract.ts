@@ -2,7 +2,7 @@
 // and the monitor's handlers take their types from here, so a missing handler does not compile.
 import type { Alert, AlertingHost, ToldAlert, WebhookInfo } from './alerts'
 import type { AppSettings } from './app-settings'
-import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
+import type { Backup, CatalogTrouble, CatalogWork, Replacement } from './catalog-trouble'
 import type { CodeComparison, CodeRecord } from './code'
 import type { MediaContents, MediaItem, MediaSummary } from './media'
 import type { FoundStore } from './run-files'
@@ -170,6 +170,7 @@ export interface Replies {
   'catalog.backups': Backup[]
   'catalog.restore': Replacement
   'catalog.backUp': Backup
+  'catalog.stopBackup': null
   'catalog.trouble': CatalogTrouble | null
   'catalog.replace': Replacement
   'preferences.get': unknown
@@ -185,6 +186,7 @@ export type PushedEvent =
   | { type: 'jobsChanged' }
   | { type: 'catalogTroubled' }
   | { type: 'catalogReplaced' }
+  | ({ type: 'catalogWork' } & CatalogWork)
   | { type: 'scanning'; path: string; folders: number; runs: number }
   | { type: 'unpacking'; path: string; share: number }
   | { type: 'reading'; run: RunSummary; done: number; count: number }

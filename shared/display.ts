@@ -1,4 +1,5 @@
 // Formats numbers, durations and states, for every screen and the terminal.
+import type { CatalogWork } from './catalog-trouble'
 import type { HostLoad, HostState, Usage } from './hosts'
 import type {
   Axis,
@@ -133,6 +134,20 @@ export function formatBytes(bytes: number): string {
   const size = bytes / 1024 ** power
   const number = size < 1000 ? significant(size, 3) : formatCount(Math.round(size))
   return `${number} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`
+}
+
+const CATALOG_PHASE_WORDS: Record<CatalogWork['phase'], string> = {
+  checking: 'Checking the catalog',
+  backingUp: 'Backing up the catalog',
+  upgrading: 'Upgrading the catalog',
+  shrinking: 'Shrinking the catalog',
+  copyingBackup: 'Copying the backup',
+  checkingBackup: 'Checking the backup',
+}
+
+export function describeCatalogWork({ phase, bytes, share }: CatalogWork): string {
+  const words = `${CATALOG_PHASE_WORDS[phase]} (${formatBytes(bytes)})`
+  return share === undefined ? `${words}…` : `${words}: ${formatPercent(share)}`
 }
 
 export const STATE_WORDS: Record<RunState, string> = {

@@ -364,6 +364,8 @@ const changes = {
     price: z.number().nonnegative().nullable().optional(),
   }),
   'catalog.backUp': z.object({ isRolling: z.boolean().optional() }),
+  /** Fails every `catalog.backUp` that an app is still working on. */
+  'catalog.stopBackup': nothing,
   /** Sets a troubled catalog aside, for a backup or else for a new one. */
   'catalog.replace': z.object({ backup: word.optional() }),
   /** Like `catalog.replace`, but for any catalog and any backup file. */

@@ -11,9 +11,10 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { ROLLING_BACKUPS, type Backup } from '@shared/catalog-trouble'
+import { ownerMark, removeAbandoned } from './drafts'
 import { MIGRATIONS } from './migrations'
 
 /** Where a SQLite file's header keeps `user_version`. */
@@ -37,11 +38,29 @@ function describe(path: string): Backup {
   }
 }
 
+/** Where a backup or a restored catalog is written until it is whole. */
+export const draftOf = (path: string): string => `${path}.${ownerMark()}.part`
+
+/** Removes what stopped backups and restores have left, with its journals. */
+export function removeAbandonedDrafts(catalog: string): void {
+  removeAbandoned(folderOf(catalog), 'catalog-')
+  removeAbandoned(dirname(catalog), `${basename(catalog)}.`)
+}
+
+/** How much of its backup that process has written. Null while it has no draft. */
+export function draftBytes(catalog: string, pid: number): number | null {
+  const folder = folderOf(catalog)
+  const ending = `.${ownerMark(pid)}.part`
+  const name = existsSync(folder) && readdirSync(folder).find((one) => one.endsWith(ending))
+  return name ? (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? null) : null
+}
+
 /** The connection must be outside any transaction. A copy gets its name only once it is whole. */
 export function backUp(connection: Sqlite.Database, isRolling: boolean): Backup {
   const folder = folderOf(connection.name)
   const path = join(folder, `catalog-${timeAsName()}${isRolling ? ROLLING_SUFFIX : '.sqlite'}`)
-  const draft = `${path}.${process.pid}.part`
+  const draft = draftOf(path)
+  removeAbandonedDrafts(connection.name)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   try {
     writeFileSync(draft, '', { mode: 0o600 })
@@ -54,11 +73,11 @@ export function backUp(connection: Sqlite.Database, isRolling: boolean): Backup 
   return describe(path)
 }
 
-/** Removes the oldest rolling backups, and the drafts of copies that were killed long ago. */
+/** Removes the oldest rolling backups, and the old drafts whose process cannot be asked after. */
 function prune(catalog: string, newest: string): void {
   const older = usableBackups(catalog).filter(({ isRolling, path }) => isRolling && path !== newest)
   const drafts = readdirSync(folderOf(catalog))
-    .filter((name) => name.endsWith('.part'))
+    .filter((name) => /\.part(-journal)?$/.test(name))
     .map((name) => describe(join(folderOf(catalog), name)))
     .filter(({ madeAt }) => Date.now() - madeAt > DAY_MS)
   for (const { path } of [...older.slice(ROLLING_BACKUPS - 1), ...drafts])

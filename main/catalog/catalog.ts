@@ -1,10 +1,11 @@
 import { Alerts } from './alerts'
-import { Database, explainCatalogError } from './database'
+import { Database, explainCatalogError, type OnWork } from './database'
 import { Deliveries } from './deliveries'
 import { Jobs } from './jobs'
 import { Leases } from './leases'
 import { Logs } from './logs'
 import { MediaStore } from './media'
+import { MIGRATIONS } from './migrations'
 import { Preferences } from './preferences'
 import { Rules } from './rules'
 import { Documents } from './run-documents'
@@ -52,9 +53,9 @@ export class Catalog {
   }
 
   /** `timeoutMs` is how long to wait for another process's lock. */
-  static open(path: string, timeoutMs = 10_000): Catalog {
+  static open(path: string, timeoutMs = 10_000, onWork?: OnWork): Catalog {
     try {
-      return new Catalog(new Database(path, timeoutMs))
+      return new Catalog(new Database(path, timeoutMs, MIGRATIONS, onWork))
     } catch (error) {
       throw new Error(explainCatalogError(error, path), { cause: error })
     }

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, statfsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type Sqlite from 'better-sqlite3'
-import type { Backup, TroubleKind } from '@shared/catalog-trouble'
+import type { Backup, CatalogWork, TroubleKind } from '@shared/catalog-trouble'
 import { codeOf, messageOf } from '@shared/errors'
 import { blockFor } from '../model/runtime'
 import { backUp, usableBackups } from './backups'
@@ -49,6 +49,8 @@ export function isWhole(connection: Sqlite.Database): boolean {
 
 export const inUseLockOf = (catalog: string): string => `${catalog}-in-use`
 
+export type OnWork = (work: CatalogWork) => void
+
 /** A connection that prepares each statement once. */
 export class Database {
   /** Once this is set, nothing more is written. */
@@ -63,6 +65,7 @@ export class Database {
     readonly path: string,
     timeoutMs: number,
     private readonly migrations = MIGRATIONS,
+    private readonly onWork: OnWork = () => {},
   ) {
     if (path !== IN_MEMORY) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
@@ -145,6 +148,7 @@ export class Database {
     const isWorthIt =
       free * pageBytes >= SHRINKING.leastFreeBytes && free >= pages * SHRINKING.leastFreeShare
     if (!isWorthIt || (pages - free) * pageBytes > SHRINKING.mostUsedBytes || this.trouble) return
+    this.announce('shrinking')
     try {
       this.connection.exec('VACUUM')
       this.connection.pragma('wal_checkpoint(TRUNCATE)')
@@ -155,12 +159,13 @@ export class Database {
   }
 
   requireWhole(): void {
-    if (this.trouble || !isWhole(this.connection)) throw this.noted(troubleError('damaged'))
+    if (this.trouble || !this.passesCheck()) throw this.noted(troubleError('damaged'))
   }
 
   /** It has a connection of its own, so this one may hold the write lock meanwhile. */
   backUp({ isRolling = false } = {}): Backup {
     this.requireWhole()
+    this.announce('backingUp')
     const reader = new (loadSqlite())(this.path, { readonly: true })
     try {
       return backUp(reader, isRolling)
@@ -169,9 +174,24 @@ export class Database {
     }
   }
 
+  /** Without the pages that are free, so about what a backup takes. */
+  usedBytes(): number {
+    const count = (name: string) => this.connection.pragma(name, { simple: true }) as number
+    return this.watched(() => (count('page_count') - count('freelist_count')) * count('page_size'))
+  }
+
   close(): void {
     this.connection.close()
     this.inUseLock?.close()
+  }
+
+  private announce(phase: CatalogWork['phase']): void {
+    this.onWork({ phase, bytes: this.usedBytes() })
+  }
+
+  private passesCheck(): boolean {
+    this.announce('checking')
+    return isWhole(this.connection)
   }
 
   private statement(sql: string): Sqlite.Statement {
@@ -227,7 +247,7 @@ export class Database {
       if (this.version() < 1 && hasTables) throw troubleError('damaged')
     })
     if (damageNote.exists(this.path)) {
-      if (isWhole(this.connection)) damageNote.remove(this.path)
+      if (this.passesCheck()) damageNote.remove(this.path)
       else this.trouble = 'damaged'
     }
     this.connection.pragma(`page_size = ${PAGE_SIZE}`)
@@ -264,7 +284,10 @@ export class Database {
   private migrate(): void {
     const version = this.version()
     if (version === this.migrations.length) return
-    if (version > 0) this.backUp()
+    if (version > 0) {
+      this.backUp()
+      this.announce('upgrading')
+    }
     for (const migration of this.migrations.slice(version)) this.connection.exec(migration)
     this.connection.pragma(`user_version = ${this.migrations.length}`)
   }

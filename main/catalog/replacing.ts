@@ -12,8 +12,8 @@ import { basename, dirname, join } from 'node:path'
 import type Sqlite from 'better-sqlite3'
 import { codeOf } from '@shared/errors'
 import type { Locator } from '../model/run'
-import { isOfKnownVersion, timeAsName } from './backups'
-import { inUseLockOf, isWhole, PAGE_SIZE } from './database'
+import { draftOf, isOfKnownVersion, removeAbandonedDrafts, timeAsName } from './backups'
+import { inUseLockOf, isWhole, PAGE_SIZE, type OnWork } from './database'
 import { loadSqlite } from './sqlite'
 import { troubleError, troubleOf } from './trouble'
 
@@ -73,11 +73,14 @@ function createEmpty(path: string): void {
   new (loadSqlite())(path).exec(`PRAGMA page_size = ${PAGE_SIZE}; PRAGMA user_version = 0`).close()
 }
 
-function copyBackup(backup: string, copy: string): void {
+function copyBackup(backup: string, copy: string, onWork?: OnWork): void {
   if (!existsSync(backup)) throw new Error(`${backup} does not exist.`)
+  const bytes = statSync(backup).size
+  onWork?.({ phase: 'copyingBackup', bytes })
   copyFileSync(backup, copy)
   if (!isOfKnownVersion(copy))
     throw new Error(`${backup} is not a catalog that this version of Stepwatch can use.`)
+  onWork?.({ phase: 'checkingBackup', bytes })
   const connection = new (loadSqlite())(copy)
   try {
     if (!isWhole(connection))
@@ -100,17 +103,18 @@ function setAside(catalog: string): OldCatalog {
 }
 
 /** The replacement is made ready first, so a backup that cannot be used changes nothing. */
-export function replaceCatalog(catalog: string, backup?: string): OldCatalog {
-  const draft = `${catalog}.${process.pid}.part`
+export function replaceCatalog(catalog: string, backup?: string, onWork?: OnWork): OldCatalog {
+  const draft = draftOf(catalog)
   const swap = () => {
     const old = setAside(catalog)
     renameSync(draft, catalog)
     return old
   }
   mkdirSync(dirname(catalog), { recursive: true, mode: 0o700 })
+  removeAbandonedDrafts(catalog)
   try {
     if (backup === undefined) createEmpty(draft)
-    else copyBackup(backup, draft)
+    else copyBackup(backup, draft, onWork)
     chmodSync(draft, 0o600)
     return existsSync(inUseLockOf(catalog)) ? whileLocked(inUseLockOf(catalog), swap) : swap()
   } finally {

@@ -1,6 +1,6 @@
 // What the status line says of the monitor's long work.
 import type { PushedEvent } from '@shared/contract'
-import { formatCount, formatPercent, plural } from '@shared/display'
+import { describeCatalogWork, formatCount, formatPercent, plural } from '@shared/display'
 
 /** Null for an event that tells of no progress. */
 export function progressText(event: PushedEvent): string | null {
@@ -16,6 +16,8 @@ export function progressText(event: PushedEvent): string | null {
     }
     case 'fetchingMedia':
       return `Copying the media of ${event.name}: ${plural(event.left, 'file')} left`
+    case 'catalogWork':
+      return describeCatalogWork(event)
     default:
       return null
   }

@@ -77,7 +77,9 @@ export class Monitor {
     const onJobsChange = () => emit({ type: 'jobsChanged' })
     const keepsFollowing = () => this.parts.ingest.scope === 'all'
 
-    const catalog = Catalog.open(home.catalog, timeoutMs)
+    const catalog = Catalog.open(home.catalog, timeoutMs, (work) =>
+      emit({ type: 'catalogWork', ...work }),
+    )
     const questions = new Questions(onHostsChange)
     const hosts = new Hosts(home, catalog.hosts, {
       askUser: askUser === undefined ? questions.ask : (askUser ?? undefined),

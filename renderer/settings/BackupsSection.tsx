@@ -1,16 +1,15 @@
 import { ROLLING_BACKUPS } from '@shared/catalog-trouble'
 import { formatBytes, formatMoment } from '@shared/display'
-import { request } from '../api/bridge'
-import { invalidate, useRequest } from '../api/queries'
+import { useRequest } from '../api/queries'
 import { FormError } from '../ui/FormError'
-import { useAction } from '../ui/hooks'
+import { singleClick } from '../ui/single-click'
+import { toastError } from '../ui/Toasts'
+import { backUp, stopBackup, useBackup } from './backing-up'
 import { Section } from './Section'
 import { changeSettings } from './settings'
 
 export function BackupsSection({ backsUp }: { backsUp: boolean }) {
-  const backUp = useAction(() =>
-    request('catalog.backUp', {}).then(() => invalidate('catalog.describe')),
-  )
+  const { progress, error } = useBackup()
   const backups = useRequest('catalog.describe', {}).data?.backups
   return (
     <Section title="Backups" about="If the catalog is ever damaged, you can go back to one.">
@@ -31,10 +30,16 @@ export function BackupsSection({ backsUp }: { backsUp: boolean }) {
           </li>
         ))}
       </ul>
-      <button className="button" disabled={backUp.isBusy} onClick={backUp.run}>
-        {backUp.isBusy ? 'Backing up…' : 'Back up now'}
-      </button>
-      <FormError error={backUp.error} />
+      <div className="row">
+        <button
+          className="button"
+          onClick={singleClick(() => (progress ? stopBackup().catch(toastError) : backUp()))}
+        >
+          {progress ? 'Stop' : 'Back up now'}
+        </button>
+        <span className="muted">{progress}</span>
+      </div>
+      <FormError error={error} />
     </Section>
   )
 }

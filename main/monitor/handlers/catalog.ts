@@ -13,8 +13,9 @@ const realPathOf = (path: string) =>
     ? realpathSync.native(path)
     : join(realpathSync.native(dirname(path)), basename(path))
 
-export function catalogHandlers({ home, catalog, ingest }: MonitorParts) {
+export function catalogHandlers({ home, catalog, ingest, emit }: MonitorParts) {
   const { database, runs } = catalog
+  let backups = new AbortController()
   return {
     'catalog.describe': () => ({
       folder: home.folder,
@@ -30,8 +31,19 @@ export function catalogHandlers({ home, catalog, ingest }: MonitorParts) {
 
     async 'catalog.backUp'({ isRolling }) {
       if (ingest.scope !== 'all') return database.backUp({ isRolling })
+      const { signal } = backups
       const { backUpInBackground } = await import('../runtime/backups')
-      return backUpInBackground(home, ...(isRolling ? ['--rolling'] : []))
+      return backUpInBackground(catalog, home, {
+        isRolling,
+        signal,
+        onWork: (work) => emit({ type: 'catalogWork', ...work }),
+      })
+    },
+
+    'catalog.stopBackup'() {
+      backups.abort(new Error('The backup was stopped.'))
+      backups = new AbortController()
+      return null
     },
 
     'exports.checkTarget'({ path }) {

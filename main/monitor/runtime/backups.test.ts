@@ -2,6 +2,8 @@ import { rmSync, truncateSync, utimesSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { usableBackups } from '../../catalog/backups'
 import { Catalog } from '../../catalog/catalog'
+import { Database } from '../../catalog/database'
+import { MIGRATIONS } from '../../catalog/migrations'
 import { stepLines, Workspace } from '../../testing/workspace'
 import { isBackupDue } from './backups'
 import { restoreCatalog } from './restoring'
@@ -74,6 +76,28 @@ test('a restore names the runs that only the old catalog has', async () => {
   expect(restoreCatalog(workspace.home, backup.path).leftBehind).toEqual([
     { name: 'later', host: 'local', path },
   ])
+})
+
+test('a check, a backup, a restore and an upgrade each announce their phases', async () => {
+  const { workspace, path } = await withRun()
+  workspace.ask('catalog.check')
+  const backup = await workspace.ask('catalog.backUp')
+  workspace.monitor.close()
+  const onWork = (work) => workspace.events.push(work)
+  restoreCatalog(workspace.home, backup.path, onWork)
+  new Database(path, 1000, [...MIGRATIONS, 'CREATE TABLE next (id)'], onWork).close()
+
+  expect(workspace.events.map(({ phase }) => phase)).toEqual([
+    'checking',
+    'checking',
+    'backingUp',
+    'copyingBackup',
+    'checkingBackup',
+    'checking',
+    'backingUp',
+    'upgrading',
+  ])
+  for (const { bytes } of workspace.events) expect(bytes / backup.bytes).toBeCloseTo(1, 0)
 })
 
 test.runIf(process.platform === 'linux')(

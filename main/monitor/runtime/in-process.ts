@@ -1,10 +1,9 @@
 // A monitor in the caller's own thread, for a command: it starts faster than a worker does.
-import { existsSync, mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { existsSync, rmSync } from 'node:fs'
 import type { Bridge } from '@shared/bridge'
 import { Catalog } from '../../catalog/catalog'
 import { IN_MEMORY } from '../../catalog/database'
+import { temporaryFolder } from '../../catalog/drafts'
 import { homeAt } from '../../hosts/local/home'
 import type { MonitorOptions } from '../monitor'
 import { dispatch } from './dispatch'
@@ -41,7 +40,7 @@ function copyTeaching(path: string, { preferences }: Catalog): void {
 }
 
 export function connect({ catalog = 'open', ...options }: ConnectOptions): Connection {
-  const scratch = catalog === 'scratch' && mkdtempSync(join(tmpdir(), 'stepwatch-inspect-'))
+  const scratch = catalog === 'scratch' && temporaryFolder('inspect')
   const home = scratch ? { ...homeAt(scratch), catalog: IN_MEMORY } : homeAt()
   const lifecycle = new MonitorLifecycle({ ...options, home })
   if (catalog !== 'lazy') lifecycle.open()

@@ -96,7 +96,9 @@ export class MonitorLifecycle implements Responder {
   private replace(backup: string | undefined): Replacement {
     this.close()
     try {
-      const replacement = restoreCatalog(this.options.home, backup)
+      const replacement = restoreCatalog(this.options.home, backup, (work) =>
+        this.options.onEvent?.({ type: 'catalogWork', ...work }),
+      )
       this.options.onEvent?.({ type: 'catalogReplaced' })
       return replacement
     } finally {

@@ -2,6 +2,7 @@
 import { REPLACEMENT_NOTICE, type Replacement } from '@shared/catalog-trouble'
 import { LOCAL } from '@shared/model'
 import { Catalog } from '../../catalog/catalog'
+import type { OnWork } from '../../catalog/database'
 import { replaceCatalog } from '../../catalog/replacing'
 import type { Home } from '../../hosts/local/home'
 import { stopWatcher } from '../../hosts/local/watcher-process'
@@ -9,12 +10,12 @@ import { sourceType } from '../../sources/registry'
 import { RemoteLaunches } from '../runs/remote-launches'
 
 /** Without a backup, it starts a new catalog. */
-export function restoreCatalog(home: Home, backup?: string): Replacement {
+export function restoreCatalog(home: Home, backup?: string, onWork?: OnWork): Replacement {
   // It has the catalog open. The next command starts another.
   stopWatcher(home)
-  const old = replaceCatalog(home.catalog, backup)
+  const old = replaceCatalog(home.catalog, backup, onWork)
   const remoteLaunches = new Set(new RemoteLaunches(home).ids())
-  const catalog = Catalog.open(home.catalog)
+  const catalog = Catalog.open(home.catalog, undefined, onWork)
   try {
     const leftBehind = old.runs
       ?.filter(({ id }) => !catalog.runs.get(id) && !remoteLaunches.has(id))

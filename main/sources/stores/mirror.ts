@@ -1,11 +1,11 @@
 // A private copy of a database that cannot be opened where it lies. Of one on another host, only the
 // blocks that have changed cross the link.
-import { existsSync, mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { copyFile, open } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { LOCAL } from '@shared/model'
+import { temporaryFolder } from '../../catalog/drafts'
 import { unlessUnreachable, type Host } from '../../hosts/host'
 import snapshot from './snapshot.sh?raw'
 
@@ -35,7 +35,7 @@ export async function versionOf(host: Host, path: string, withoutWalEnd = false)
 
 export class Mirror {
   readonly path: string
-  private readonly folder = mkdtempSync(join(tmpdir(), 'stepwatch-store-'))
+  private readonly folder = temporaryFolder('store')
   /** By name, the checksum and size of each block that the copy has. */
   private blocks = new Map<string, string>()
   private blockBytes = 0
