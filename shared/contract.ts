@@ -79,6 +79,7 @@ export interface Replies {
   'runs.restore': null
   'trash.list': TrashedRun[]
   'trash.remove': null
+  'trash.stopRemoving': null
   'runs.join': { run: string; earlier: string[] }
   'runs.unjoin': null
   /** The ids of the runs that came off. */
@@ -192,6 +193,7 @@ export type PushedEvent =
   | { type: 'reading'; run: RunSummary; done: number; count: number }
   /** `left` counts the files of the run's media that the catalog still lacks. */
   | { type: 'fetchingMedia'; name: string; left: number }
+  | { type: 'removing'; done: number; count: number }
   | { type: 'warning'; text: string }
   | { type: 'alert'; alert: Alert }
   | { type: 'settingsChanged'; settings: AppSettings }

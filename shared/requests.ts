@@ -263,6 +263,8 @@ const changes = {
   'runs.endInput': z.object({ run }),
   /** Removes runs of the Trash for good, by their ids. */
   'trash.remove': z.object({ runs }),
+  /** Ends every `trash.remove` after the run that it is at. The other runs stay in the Trash. */
+  'trash.stopRemoving': nothing,
   /** Answers with the layout as it was before. */
   'layouts.change': z.object({ project, change: layoutChange }),
   /** Saves which way is better for a metric. */

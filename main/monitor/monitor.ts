@@ -122,7 +122,7 @@ export class Monitor {
       emit,
     }
     this.hostService = new HostService(catalog, hosts, questions, emit)
-    this.trash = new Trash(catalog, followers, home)
+    this.trash = new Trash(this.parts)
     this.handlers = {
       ...queryHandlers(catalog),
       ...addingHandlers(this.parts),

@@ -2,16 +2,15 @@ import './trash.css'
 import { useState } from 'react'
 import { describePosition, formatAgo, plural, STATE_WORDS } from '@shared/display'
 import { TRASH_DAYS, type TrashedRun } from '@shared/model'
-import { request } from '../api/bridge'
 import { useRequest } from '../api/queries'
 import { restoreRuns } from '../curate/changes'
-import { ConfirmDialog } from '../ui/ConfirmDialog'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { FormError } from '../ui/FormError'
 import { useNow } from '../ui/hooks'
 import { paletteColor } from '@shared/charts/palette'
 import { singleClick } from '../ui/single-click'
 import { toastError } from '../ui/Toasts'
+import { RemoveDialog } from './RemoveDialog'
 
 const DAY_MS = 86_400_000
 
@@ -65,16 +64,7 @@ export function TrashScreen() {
           ))}
         </ul>
       )}
-      {doomed && (
-        <ConfirmDialog
-          title={`Remove ${doomed.length === 1 ? doomed[0]!.name : plural(doomed.length, 'run')} for good?`}
-          verb="Remove for good"
-          onConfirm={() => request('trash.remove', { runs: doomed.map(({ id }) => id) })}
-          onClose={() => setDoomed(null)}
-        >
-          <p>Points, logs and notes go, and cannot be had back. Your own files stay.</p>
-        </ConfirmDialog>
-      )}
+      {doomed && <RemoveDialog runs={doomed} onClose={() => setDoomed(null)} />}
     </div>
   )
 }

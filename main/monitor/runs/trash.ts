@@ -1,28 +1,33 @@
 // Deleting runs. The user's own files are never touched; only Stepwatch's copies go with a run.
 import { existsSync, readdirSync, realpathSync, rmSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Handlers } from '@shared/contract'
 import { LOCAL, TRASH_DAYS } from '@shared/model'
-import type { Catalog } from '../../catalog/catalog'
-import type { Home } from '../../hosts/local/home'
 import type { Locator, RunRecord } from '../../model/run'
 import { sourceType } from '../../sources/registry'
-import type { Followers } from '../ingest/followers'
+import type { MonitorParts } from '../parts'
 import { RemoteLaunches } from './remote-launches'
 
 const KEPT_MS = TRASH_DAYS * 86_400_000
+const BATCH_MS = 50
+
+type TrashParts = Pick<MonitorParts, 'catalog' | 'followers' | 'home' | 'tasks' | 'emit'>
 
 export class Trash {
   readonly handlers: Pick<
     Handlers,
-    'runs.remove' | 'runs.delete' | 'runs.restore' | 'trash.list' | 'trash.remove'
+    | 'runs.remove'
+    | 'runs.delete'
+    | 'runs.restore'
+    | 'trash.list'
+    | 'trash.remove'
+    | 'trash.stopRemoving'
   >
+  private removals = new AbortController()
 
-  constructor(
-    private readonly catalog: Catalog,
-    private readonly followers: Followers,
-    private readonly home: Home,
-  ) {
+  constructor(private readonly parts: TrashParts) {
+    const { catalog, followers } = parts
     const { database, runs, leases } = catalog
     this.handlers = {
       'runs.remove': ({ run }) => {
@@ -48,26 +53,52 @@ export class Trash {
           return null
         }),
       'trash.list': () => runs.trashed(),
-      'trash.remove': ({ runs: ids }) => {
-        // Another window may have restored one meanwhile.
-        for (const record of ids.map((id) => runs.get(id)))
-          if (record?.standing === 'deleted') this.remove(record)
-        database.shrink()
+      'trash.remove': async ({ runs: ids }) => {
+        await this.removeInBatches(ids, this.removals.signal, (done) =>
+          parts.emit({ type: 'removing', done, count: ids.length }),
+        )
+        return null
+      },
+      'trash.stopRemoving': () => {
+        this.removals.abort()
+        this.removals = new AbortController()
         return null
       },
     }
   }
 
   /** Removes for good the runs whose time to be restored is over. */
-  removeExpired(): void {
-    const { runs } = this.catalog
-    const expired = runs.deletedBefore(Date.now() - KEPT_MS)
-    for (const id of expired) this.remove(runs.get(id)!)
-    if (expired.length > 0) this.catalog.database.shrink()
+  async removeExpired(): Promise<void> {
+    const expired = this.parts.catalog.runs.deletedBefore(Date.now() - KEPT_MS)
+    if (expired.length > 0) await this.removeInBatches(expired)
+  }
+
+  /**
+   * Other requests are answered between batches. Shrinking cannot be interrupted, so a stop leaves
+   * it out, and the next writes use the room.
+   */
+  private async removeInBatches(
+    ids: string[],
+    stop?: AbortSignal,
+    onBatch?: (done: number) => void,
+  ): Promise<void> {
+    const { catalog, tasks } = this.parts
+    for (let done = 0; done < ids.length;) {
+      const deadline = performance.now() + BATCH_MS
+      do {
+        // Another window may have restored it meanwhile.
+        const record = catalog.runs.get(ids[done++]!)
+        if (record?.standing === 'deleted') this.remove(record)
+      } while (done < ids.length && performance.now() < deadline)
+      onBatch?.(done)
+      await nextTurn()
+      if (stop?.aborted || tasks.signal.aborted) return
+    }
+    catalog.database.shrink()
   }
 
   private removable(reference: string): RunRecord {
-    const record = this.catalog.runs.resolve(reference)
+    const record = this.parts.catalog.runs.resolve(reference)
     const { canStop, offline, name, state } = record.summary
     if (canStop && !offline && sourceType(record.locator.kind).isWrapped)
       throw new Error(`${name} is still ${state === 'queued' ? state : 'running'}. Stop it first.`)
@@ -76,7 +107,7 @@ export class Trash {
 
   /** A sweep's command is not listed, so it goes with its last job, and they go with it. */
   private remove(record: RunRecord): void {
-    const { runs, links } = this.catalog
+    const { runs, links } = this.parts.catalog
     const { summary, standing, launcherId } = record
     const jobs = standing === 'launcher' ? links.jobsOf(summary.id) : []
     for (const one of [...jobs.map((id) => runs.get(id)!), record]) this.removeOne(one)
@@ -87,28 +118,29 @@ export class Trash {
   }
 
   private removeOne({ summary, locator, choices }: RunRecord): void {
-    const { database, runs } = this.catalog
+    const { database, runs } = this.parts.catalog
     for (const joined of (choices.joined ?? []).flatMap((id) => runs.get(id) ?? []))
       this.removeOne(joined)
-    this.followers.drop(summary.id)
+    this.parts.followers.drop(summary.id)
     database.write(() => runs.remove(summary.id))
     this.removeOwnCopy(locator)
-    new RemoteLaunches(this.home).remove(summary.id)
+    new RemoteLaunches(this.parts.home).remove(summary.id)
   }
 
   private removeOwnCopy(locator: Locator): void {
+    const { catalog, home } = this.parts
     const { host, kind, path, key } = locator
     const { copyOf, files, location } = sourceType(kind)
-    if (copyOf) return rmSync(copyOf(locator, this.home), { recursive: true, force: true })
+    if (copyOf) return rmSync(copyOf(locator, home), { recursive: true, force: true })
     // A store holds other runs too.
     if (host !== LOCAL || files !== 'host' || key) return
-    const home = realpathSync.native(this.home.folder)
-    const [area = '', name] = relative(home, path).split(sep)
-    if (!name || ![this.home.runs, this.home.imports].includes(join(this.home.folder, area))) return
-    const isUpload = location === 'file' && dirname(path) === join(home, area, name)
+    const root = realpathSync.native(home.folder)
+    const [area = '', name] = relative(root, path).split(sep)
+    if (!name || ![home.runs, home.imports].includes(join(home.folder, area))) return
+    const isUpload = location === 'file' && dirname(path) === join(root, area, name)
     // Files that were dropped together share their folder.
     const folder = dirname(path)
-    const isInUse = (file: string) => this.catalog.runs.idAt(LOCAL, join(folder, file))
+    const isInUse = (file: string) => catalog.runs.idAt(LOCAL, join(folder, file))
     const takesFolder = isUpload && !(existsSync(folder) && readdirSync(folder).some(isInUse))
     rmSync(takesFolder ? folder : path, { recursive: true, force: true })
   }
