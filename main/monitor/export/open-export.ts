@@ -118,13 +118,6 @@ const writePatch: Writer = (catalog, [record, ...others], _work, { withSystem })
   return inPieces([patchOf(maskText(record!.summary.name), viewOf(catalog, record!))])
 }
 
-function* whole(bytes: Buffer): Generator<Uint8Array> {
-  yield bytes
-}
-
-const asReport: Writer = (catalog, records, _work, options) =>
-  whole(writeReport(catalog, records, options))
-
 const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
   csv: { extension: 'csv', write: asText(csvLines) },
   jsonl: { extension: 'jsonl', write: asText(jsonLines) },
@@ -139,7 +132,7 @@ const FORMATS: Record<ExportFormat, { extension: string; write: Writer }> = {
     write: asPassports((all) => `${JSON.stringify(all.length === 1 ? all[0] : all, null, 2)}\n`),
   },
   patch: { extension: 'patch', write: writePatch },
-  html: { extension: 'html', write: asReport },
+  html: { extension: 'html', write: writeReport },
   bundle: { extension: 'stepwatch.zip', write: writeBundle },
 }
 

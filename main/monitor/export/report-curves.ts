@@ -8,7 +8,7 @@ import type { Report } from '@shared/report'
 import type { RunView } from '../../insight/run-view'
 
 export interface WantedCurve {
-  view: RunView
+  run: string
   key: string
   axis: DrawnAxis
   range: Limits | null
@@ -22,7 +22,7 @@ const DIGITS = 6
 
 /** Those of the project's own charts, and then the others in the order of their weight. */
 export function wantedCurves(
-  runs: { view: RunView; detail: RunDetail }[],
+  runs: RunDetail[],
   comparison: Comparison | null,
   sections: Section[],
   axis: Axis,
@@ -30,40 +30,35 @@ export function wantedCurves(
   const own = sections
     .flatMap(({ charts }) => charts)
     .flatMap((chart) =>
-      runs.flatMap(({ view, detail }) =>
-        keysOfChart(chart, detail.series).map((key) => ({
-          view,
+      runs.flatMap(({ id, series }) =>
+        keysOfChart(chart, series).map((key) => ({
+          run: id,
           key,
           axis: axisOfChart(chart, axis),
           range: rangeOfChart(chart) ?? null,
         })),
       ),
     )
-  const viewOf = new Map(runs.map(({ view, detail }) => [detail.id, view]))
   const count = Math.min(MAX_COMPARED_METRICS, Math.floor(MAX_CURVES / runs.length))
   const usual = comparison
     ? comparison.metrics.slice(0, count).flatMap(({ series }) => series)
-    : runs[0]!.detail.series.flatMap(({ key, hidden }) =>
-        hidden ? [] : { run: runs[0]!.detail.id, key },
-      )
+    : runs[0]!.series.flatMap(({ key, hidden }) => (hidden ? [] : { run: runs[0]!.id, key }))
   const all = [
-    ...usual
-      .slice(0, MAX_CURVES)
-      .map(({ run, key }) => ({ view: viewOf.get(run)!, key, axis, range: null })),
+    ...usual.slice(0, MAX_CURVES).map(({ run, key }) => ({ run, key, axis, range: null })),
     ...own.slice(0, MAX_CURVES),
   ]
   // Where two charts have a curve in different ranges, it is taken whole.
   const unique = new Map<string, WantedCurve>()
   for (const curve of all) {
-    const identity = JSON.stringify([curve.view.stored.record.summary.id, curve.key, curve.axis])
+    const identity = JSON.stringify([curve.run, curve.key, curve.axis])
     unique.set(identity, unique.has(identity) ? { ...curve, range: null } : curve)
   }
   return [...unique.values()]
 }
 
-export const sampleCurves = (runs: { view: RunView; detail: RunDetail }[]): WantedCurve[] =>
-  runs.flatMap(({ view, detail }) =>
-    detail.system.map(({ key }) => ({ view, key, axis: 'time', range: null })),
+export const sampleCurves = (runs: RunDetail[]): WantedCurve[] =>
+  runs.flatMap(({ id, system }) =>
+    system.map(({ key }) => ({ run: id, key, axis: 'time', range: null })),
   )
 
 const rounded = (values: number[], digits = DIGITS) =>
@@ -86,7 +81,8 @@ export const columnsFor = (curves: WantedCurve[]): number =>
   Math.max(COLUMNS.least, Math.min(COLUMNS.most, Math.floor(COLUMNS.inAll / curves.length)))
 
 export function reducedCurve(
-  { view, key, axis, range }: WantedCurve,
+  view: RunView,
+  { key, axis, range }: WantedCurve,
   columns: number,
 ): Report['curves'][number] {
   const curve = view.curve(key, axis, range, columns)

@@ -2,11 +2,12 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
-import { MAX_COMPARED } from '@shared/comparison'
+import { MAX_COMPARED, type Comparison } from '@shared/comparison'
 import type { Payload } from '@shared/contract'
 import { plural } from '@shared/display'
 import { UsageError } from '@shared/errors'
-import { isLive, type RunDetail } from '@shared/model'
+import type { Section } from '@shared/layout'
+import { isLive, type Axis, type RunDetail } from '@shared/model'
 import { REPORT_ELEMENT, REPORTED_FIELDS, type Report, type ReportedRun } from '@shared/report'
 import type { Catalog } from '../../catalog/catalog'
 import { installed } from '../../hosts/local/installation'
@@ -15,7 +16,8 @@ import type { RunView } from '../../insight/run-view'
 import type { RunRecord } from '../../model/run'
 import { maskData, maskText, maskWithSeries } from '../../model/secrets/masking'
 import { comparisonOf } from '../runs/comparison'
-import { viewOf } from '../runs/stored-run'
+import type { WorkCount } from './bundle-writer'
+import { currentViews } from './current-views'
 import {
   columnsFor,
   noteOnReduction,
@@ -30,42 +32,89 @@ export type ExportOptions = Pick<Payload<'exports.start'>, 'media' | 'compared' 
 const LAST_LINES = 12
 const MASKED_LINES = 500
 const SCORED_METRICS = 24
+/** The part of the progress that each stage stands for. Packing the page is the rest. */
+const SHARES = { runs: 0.3, comparison: 0.1, curves: 0.55 }
+
+type ReportedMedia = ReturnType<typeof reportedMedia>
+/** It pauses with an empty piece after each step. */
+type Steps<Result> = Generator<Uint8Array, Result>
+
+interface DescribedRun {
+  detail: RunDetail
+  lastLines: string[]
+}
+
+interface Readings {
+  createdAt: number
+  runs: DescribedRun[]
+  comparison: Comparison | null
+  axis: Axis
+  sections: Section[]
+  curves: Report['curves']
+  columns: number
+}
+
+function describedRun(view: RunView, now: number): DescribedRun {
+  const detail = detailOf(view, now)
+  // A private key is known by its first line, which may lie well before the last.
+  const tail = detail.logs[0] ? view.stored.lastLines(detail.logs[0].id, MASKED_LINES) : []
+  return { detail, lastLines: maskData(tail).slice(-LAST_LINES) }
+}
+
+/** Each run, their comparison and each curve is a step, with a transaction of its own. */
+function* readInSteps(
+  catalog: Catalog,
+  ids: string[],
+  work: WorkCount,
+  options: ExportOptions,
+): Steps<Readings> {
+  const createdAt = Date.now()
+  const viewOf = currentViews(catalog)
+  function* step<Result>(share: number, read: () => Result): Steps<Result> {
+    const result = catalog.database.read(read)
+    work.done += share
+    yield new Uint8Array()
+    return result
+  }
+
+  const runs: DescribedRun[] = []
+  for (const id of ids)
+    runs.push(yield* step(SHARES.runs / ids.length, () => describedRun(viewOf(id), createdAt)))
+  const request = { ...options.compared, runs: ids, limit: SCORED_METRICS }
+  const comparison = yield* step(SHARES.comparison, () =>
+    ids.length > 1 ? comparisonOf(catalog, request, viewOf) : null,
+  )
+
+  const details = runs.map(({ detail }) => detail)
+  const first = details[0]!
+  const axis =
+    comparison?.axis ?? first.axes.find((one) => one === options.compared?.axis) ?? first.axes[0]!
+  const { sections } = catalog.preferences.layout(first.project ?? '')
+  const samples = options.withSystem ? sampleCurves(details) : []
+  const wanted = [...wantedCurves(details, comparison, sections, axis), ...samples]
+  const columns = columnsFor(wanted)
+  const curves: Report['curves'] = []
+  for (const curve of wanted) {
+    const reduce = () => reducedCurve(viewOf(curve.run), curve, columns)
+    curves.push(yield* step(SHARES.curves / wanted.length, reduce))
+  }
+  return { createdAt, runs, comparison, axis, sections, curves, columns }
+}
 
 /** Its paths, command and host stay behind. */
-function reportedRun(view: RunView, detail: RunDetail, charted: Set<string>, isAlone: boolean) {
-  const { id, state, evidence, logs } = detail
-  // A private key is known by its first line, which may lie well before the last.
-  const tail = logs[0] ? view.stored.lastLines(logs[0].id, MASKED_LINES) : []
-  const last = maskData(tail).slice(-LAST_LINES)
+function reportedRun({ detail, lastLines }: DescribedRun, charted: Set<string>, isAlone: boolean) {
+  const { id, state, evidence } = detail
   const copied = Object.fromEntries(REPORTED_FIELDS.map((field) => [field, detail[field]]))
   return {
     ...(copied as Pick<RunDetail, (typeof REPORTED_FIELDS)[number]>),
     series: detail.series.filter(({ key }) => charted.has(`${id} ${key}`)),
     settings: isAlone ? detail.settings : {},
-    lines: state === 'failed' && evidence ? evidence.lines : last,
+    lines: state === 'failed' && evidence ? evidence.lines : lastLines,
   } satisfies Omit<ReportedRun, 'media' | 'system'>
 }
 
-function reportOf(catalog: Catalog, records: RunRecord[], options: ExportOptions): Report {
-  const createdAt = Date.now()
-  const runs = records
-    .map((record) => viewOf(catalog, record))
-    .map((view) => ({ view, detail: detailOf(view, createdAt) }))
-  const first = runs[0]!.detail
-  const request = {
-    ...options.compared,
-    runs: runs.map(({ detail }) => detail.id),
-    limit: SCORED_METRICS,
-  }
-  const comparison = runs.length > 1 ? comparisonOf(catalog, request) : null
-  const axis =
-    comparison?.axis ?? first.axes.find((one) => one === options.compared?.axis) ?? first.axes[0]!
-  const { sections } = catalog.preferences.layout(first.project ?? '')
-
-  const samples = options.withSystem ? sampleCurves(runs) : []
-  const wanted = [...wantedCurves(runs, comparison, sections, axis), ...samples]
-  const columns = columnsFor(wanted)
-  const curves = wanted.map((curve) => reducedCurve(curve, columns))
+function reportOf(readings: Readings, media: ReportedMedia, options: ExportOptions): Report {
+  const { createdAt, runs, comparison, axis, sections, curves, columns } = readings
   const charted = new Set(curves.map(({ run, key }) => `${run} ${key}`))
   const isCharted = (series: { run: string; key: string }) =>
     charted.has(`${series.run} ${series.key}`)
@@ -74,15 +123,14 @@ function reportOf(catalog: Catalog, records: RunRecord[], options: ExportOptions
       series.flatMap(({ key, hidden }) => (hidden || isCharted({ run: id, key }) ? [] : key)),
     ),
   )
-  const media = reportedMedia(catalog, records, options.media ?? [])
   const live = runs.filter(({ detail }) => isLive(detail.state)).length
 
   const text = maskWithSeries({
     createdAt,
-    runs: runs.map(({ view, detail }, at) => ({
-      ...reportedRun(view, detail, charted, !comparison),
+    runs: runs.map((run, at) => ({
+      ...reportedRun(run, charted, !comparison),
       media: media.ofRuns[at]!,
-      system: options.withSystem ? detail.system : [],
+      system: options.withSystem ? run.detail.system : [],
     })),
     comparison: comparison && {
       ...comparison,
@@ -132,12 +180,24 @@ function pageOf(report: Report): string {
 `
 }
 
+/** Too many runs and unknown media are refused at once, before the first piece is asked for. */
 export function writeReport(
   catalog: Catalog,
   records: RunRecord[],
+  work: WorkCount,
   options: ExportOptions,
-): Buffer {
+): Generator<Uint8Array> {
   if (records.length > MAX_COMPARED)
     throw new UsageError(`A report has at most ${MAX_COMPARED} runs.`)
-  return Buffer.from(pageOf(reportOf(catalog, records, options)))
+  const media = reportedMedia(catalog, records, options.media ?? [])
+  const ids = records.map(({ summary }) => summary.id)
+  work.total = 1
+
+  function* pieces(): Generator<Uint8Array> {
+    const readings = yield* readInSteps(catalog, ids, work, options)
+    const page = pageOf(reportOf(readings, media, options))
+    work.done = work.total
+    yield Buffer.from(page)
+  }
+  return pieces()
 }
