@@ -1,8 +1,7 @@
 // `stepwatch export`.
-import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import { realpathSync, rmSync, statSync } from 'node:fs'
-import { open, rename } from 'node:fs/promises'
+import { fstatSync, realpathSync, statSync } from 'node:fs'
+import type { FileHandle } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { ComparedBy } from '@shared/comparison'
@@ -12,6 +11,7 @@ import type { ExportFormat } from '@shared/export'
 import { requireChoice, someRuns, type WhereOption } from './choosing'
 import { withMonitor, type Ask } from './client'
 import { harmless, print, printJson, statusLine } from './terminal'
+import { withWholeFiles, writeOpened } from './whole-files'
 
 interface ExportOptions extends WhereOption {
   system?: boolean
@@ -25,7 +25,7 @@ interface ExportOptions extends WhereOption {
 
 type Slices = AsyncGenerator<{ bytes: Buffer; share: number }>
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+const QUIET_PIPE_MS = 1000
 const NOT_FOR_A_TERMINAL: Partial<Record<ExportFormat, string>> = {
   bundle: 'A bundle is a zip file',
   html: 'A report is a web page',
@@ -55,49 +55,38 @@ async function* slicesOf(ask: Ask, download: string): Slices {
   }
 }
 
-async function writeTo(path: string, flags: string, slices: Slices): Promise<number> {
-  const file = await open(path, flags)
+const showShare = (share: number) => statusLine.show(`Exporting ${formatPercent(share)}`)
+
+async function writeTo(file: FileHandle, slices: Slices): Promise<number> {
   let size = 0
-  try {
-    for await (const { bytes, share } of slices) {
-      statusLine.show(`Exporting ${formatPercent(share)}`)
-      // A signal is handled only when the event loop turns.
-      await (bytes.length > 0 ? file.writeFile(bytes) : nextTurn())
-      size += bytes.length
-    }
-  } finally {
-    await file.close()
+  for await (const { bytes, share } of slices) {
+    showShare(share)
+    // A signal is handled only when the event loop turns.
+    await (bytes.length > 0 ? file.writeFile(bytes) : nextTurn())
+    size += bytes.length
   }
   return size
 }
 
-/** The file appears whole or not at all. */
-async function replaceFile(target: string, slices: Slices): Promise<number> {
-  const draft = join(dirname(target), `.stepwatch-${randomBytes(6).toString('hex')}.part`)
-  const discard = () => rmSync(draft, { force: true })
-  const onSignal = (signal: NodeJS.Signals) => {
-    discard()
-    process.kill(process.pid, signal)
-  }
-  for (const signal of SIGNALS) process.once(signal, onSignal)
-  try {
-    const bytes = await writeTo(draft, 'wx', slices)
-    await rename(draft, target)
-    return bytes
-  } finally {
-    for (const signal of SIGNALS) process.off(signal, onSignal)
-    discard()
+/** A pipe's reader may print to the terminal too, so a short export through one draws nothing. */
+async function writeToStdout(slices: Slices): Promise<void> {
+  const { stdout } = process
+  const quietUntil = fstatSync(stdout.fd).isFile() ? 0 : performance.now() + QUIET_PIPE_MS
+  for await (const { bytes, share } of slices) {
+    if (!stdout.isTTY && performance.now() > quietUntil) showShare(share)
+    if (!stdout.write(bytes)) await once(stdout, 'drain')
   }
 }
 
 async function save(ask: Ask, path: string, slices: Slices): Promise<number> {
+  const write = (file: FileHandle) => writeTo(file, slices)
   try {
     // A pipe or a device is written to, not replaced.
     if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
-      return await writeTo(path, 'w', slices)
+      return await writeOpened(path, 'w', write)
     const target = realPathOf(path)
     await ask('exports.checkTarget', { path: target })
-    return await replaceFile(target, slices)
+    return await withWholeFiles((writeWhole) => writeWhole(target, write))
   } catch (error) {
     const refusal = REFUSALS[codeOf(error) ?? '']
     throw refusal ? new Error(`${path} cannot be written: ${refusal}.`, { cause: error }) : error
@@ -125,8 +114,7 @@ export function exportCommand(references: string[], options: ExportOptions): Pro
     })
     const slices = slicesOf(ask, download)
     if (output === '-') {
-      for await (const { bytes } of slices)
-        if (!process.stdout.write(bytes)) await once(process.stdout, 'drain')
+      await writeToStdout(slices)
       return 0
     }
     const path = resolve(output)

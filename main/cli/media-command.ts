@@ -1,12 +1,13 @@
 // `stepwatch media`.
-import { mkdir, writeFile } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { plural } from '@shared/display'
+import { formatCount, plural } from '@shared/display'
 import { UsageError } from '@shared/errors'
 import { MEDIA_WORDS, type MediaItem, type MediaSummary } from '@shared/media'
 import { currentRun, withMonitor, type Ask } from './client'
 import { mediaRows } from './describe'
-import { harmless, print, printJson, table, warn } from './terminal'
+import { harmless, print, printJson, statusLine, table, warn } from './terminal'
+import { withWholeFiles, type WriteWhole } from './whole-files'
 
 interface MediaOptions {
   output?: string
@@ -27,9 +28,15 @@ const EXTENSIONS = new Map([
 const safeName = (key: string) => key.replace(/[^\p{L}\p{N}_-]+/gu, '_').slice(0, 80) || '_'
 
 /** A folder for each key, with files named by step. */
-async function save(ask: Ask, items: ListedItem[], folder: string): Promise<void> {
+async function save(
+  ask: Ask,
+  items: ListedItem[],
+  folder: string,
+  writeWhole: WriteWhole,
+): Promise<void> {
   const taken = new Set<string>()
-  for (const item of items) {
+  for (const [at, item] of items.entries()) {
+    statusLine.show(`Writing ${formatCount(at + 1)} of ${plural(items.length, 'file')}`)
     const [contents] = item.hash ? await ask('media.read', { hashes: [item.hash] }) : []
     if (!contents) continue
     const subtype = contents.type.replace(/^.*\/(x-)?/, '')
@@ -38,8 +45,9 @@ async function save(ask: Ask, items: ListedItem[], folder: string): Promise<void
       item.file = `${stem}${number > 1 ? `-${number}` : ''}.${EXTENSIONS.get(subtype) ?? subtype}`
     taken.add(item.file.toLowerCase())
     await mkdir(join(item.file, '..'), { recursive: true })
-    await writeFile(item.file, Buffer.from(contents.base64, 'base64'))
+    await writeWhole(item.file, (file) => file.writeFile(contents.base64, 'base64'))
   }
+  statusLine.clear()
 }
 
 export function mediaCommand(
@@ -77,11 +85,12 @@ export function mediaCommand(
     for (const { key: own, kind } of chosen)
       for (const item of await ask('media.list', { run: run.id, key: own, kind }))
         items.push({ key: own, kind, ...item })
-    if (options.output) await save(ask, items, resolve(options.output))
+    const { output } = options
+    if (output) await withWholeFiles((writeWhole) => save(ask, items, resolve(output), writeWhole))
     if (options.json) printJson(items)
-    else if (options.output)
+    else if (output)
       print(
-        `Wrote ${plural(items.filter(({ file }) => file).length, 'file')} to ${harmless(resolve(options.output))}.`,
+        `Wrote ${plural(items.filter(({ file }) => file).length, 'file')} to ${harmless(resolve(output))}.`,
       )
     else
       print(
