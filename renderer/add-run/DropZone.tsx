@@ -6,10 +6,18 @@ import { addSources } from './add-run-store'
 import { AddProgress, useAddProgress } from './AddProgress'
 import { uploadFiles, useUploads, type Upload } from './uploading'
 
-async function pathsOf(files: File[]): Promise<string[]> {
-  const paths = files.map((file) => desktop?.pathOfDroppedFile(file))
-  const copies = await uploadFiles(files.filter((_, at) => !paths[at]))
-  return paths.map((path) => path || copies.shift()!)
+async function addDropped(files: File[]): Promise<void> {
+  const known = files.flatMap((file) => desktop?.pathOfDroppedFile(file) || [])
+  const pathless = files.filter((file) => !desktop?.pathOfDroppedFile(file))
+  if (pathless.length === 0) return addSources(known)
+  const { paths, discard } = await uploadFiles(pathless)
+  try {
+    await addSources([...known, ...paths])
+  } catch (error) {
+    // Of several copies, one may be a run's source by now.
+    if (paths.length === 1) await discard()
+    throw error
+  }
 }
 
 function UploadProgress({ name, share, stop }: Upload) {
@@ -43,8 +51,7 @@ export function DropZone({ children }: { children: ReactNode }) {
     if (event.dataTransfer.files.length === 0) return
     event.preventDefault()
     setAdding((count) => count + 1)
-    pathsOf([...event.dataTransfer.files])
-      .then(addSources)
+    addDropped([...event.dataTransfer.files])
       .catch(toastError)
       .finally(() => setAdding((count) => count - 1))
   }

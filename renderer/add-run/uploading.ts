@@ -15,6 +15,11 @@ export interface Upload {
   stop(): void
 }
 
+export interface Copies {
+  paths: string[]
+  discard(): Promise<unknown>
+}
+
 export const useUploads = create<{ uploads: Upload[] }>(() => ({ uploads: [] }))
 
 const changeUploads = (change: (uploads: Upload[]) => Upload[]) =>
@@ -50,17 +55,19 @@ async function send(
 }
 
 /**
- * Returns the paths of the copies. A failure or a stop discards them all. Files go one at a time,
- * so that no slice is still on its way then.
+ * A failure or a stop discards all the copies. Files go one at a time, so that no slice is still on
+ * its way then.
  */
-export async function uploadFiles(files: File[]): Promise<string[]> {
-  const [first] = files
-  if (!first) return []
+export async function uploadFiles(files: File[]): Promise<Copies> {
   const id = newUploadId()
   // Files land in one folder, so that a job's two logs make one run, unless their names clash.
   const sharesFolder = new Set(files.map(({ name }) => name)).size === files.length
   const folders = files.map(() => (sharesFolder ? id : newUploadId()))
-  const name = files.length === 1 ? first.name : plural(files.length, 'file')
+  const discard = () =>
+    Promise.allSettled(
+      [...new Set(folders)].map((upload) => request('uploads.discard', { upload })),
+    )
+  const name = files.length === 1 ? files[0]!.name : plural(files.length, 'file')
   const stopping = new AbortController()
   const stop = () => stopping.abort(new Error('It was stopped, and nothing was added.'))
   const allBytes = Math.max(
@@ -79,10 +86,9 @@ export async function uploadFiles(files: File[]): Promise<string[]> {
       paths.push(await send(file, folders[at]!, stopping.signal, advance))
     const mayGrow = files.some((file) => !/\.(zip|gz)$/i.test(file.name))
     if (mayGrow) toast(`Copied ${name}. ${ADVICE}`)
-    return paths
+    return { paths, discard }
   } catch (error) {
-    const discarding = [...new Set(folders)].map((upload) => request('uploads.discard', { upload }))
-    await Promise.allSettled(discarding)
+    await discard()
     throw error
   } finally {
     changeUploads((all) => all.filter((one) => one.id !== id))
