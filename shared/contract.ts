@@ -2,7 +2,7 @@
 // and the monitor's handlers take their types from here, so a missing handler does not compile.
 import type { Alert, AlertingHost, ToldAlert, WebhookInfo } from './alerts'
 import type { AppSettings } from './app-settings'
-import type { Backup, CatalogTrouble, Replacement } from './catalog-trouble'
+import type { Backup, CatalogTrouble, CatalogWork, Replacement } from './catalog-trouble'
 import type { CodeComparison, CodeRecord } from './code'
 import type { MediaContents, MediaItem, MediaSummary } from './media'
 import type { FoundStore } from './run-files'
@@ -79,6 +79,7 @@ export interface Replies {
   'runs.restore': null
   'trash.list': TrashedRun[]
   'trash.remove': null
+  'trash.stopRemoving': null
   'runs.join': { run: string; earlier: string[] }
   'runs.unjoin': null
   /** The ids of the runs that came off. */
@@ -170,6 +171,7 @@ export interface Replies {
   'catalog.backups': Backup[]
   'catalog.restore': Replacement
   'catalog.backUp': Backup
+  'catalog.stopBackup': null
   'catalog.trouble': CatalogTrouble | null
   'catalog.replace': Replacement
   'preferences.get': unknown
@@ -185,9 +187,13 @@ export type PushedEvent =
   | { type: 'jobsChanged' }
   | { type: 'catalogTroubled' }
   | { type: 'catalogReplaced' }
+  | ({ type: 'catalogWork' } & CatalogWork)
   | { type: 'scanning'; path: string; folders: number; runs: number }
   | { type: 'unpacking'; path: string; share: number }
   | { type: 'reading'; run: RunSummary; done: number; count: number }
+  /** `left` counts the files of the run's media that the catalog still lacks. */
+  | { type: 'fetchingMedia'; name: string; left: number }
+  | { type: 'removing'; done: number; count: number }
   | { type: 'warning'; text: string }
   | { type: 'alert'; alert: Alert }
   | { type: 'settingsChanged'; settings: AppSettings }

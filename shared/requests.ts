@@ -135,7 +135,11 @@ const queries = {
 /** These change nothing of the user's. They may ask a host, or bring the catalog up to date. */
 const otherReads = {
   /** Reads what is new, if there is likely to be any. Without `run`, for all that have no follower. */
-  'runs.refresh': z.object({ run: run.optional() }),
+  'runs.refresh': z.object({
+    run: run.optional(),
+    /** Leaves `run` unread unless Stepwatch launched it. */
+    onlyIfLaunched: z.boolean().optional(),
+  }),
   /** Answers once the catalog holds all that these runs' sources hold now. */
   'runs.read': z.object({ runs: z.array(id), onlyUnfinished: z.boolean().optional() }),
   /** From now on follows what `runs.add` has added, and the runs that appear there. */
@@ -264,6 +268,8 @@ const changes = {
   'runs.endInput': z.object({ run }),
   /** Removes runs of the Trash for good, by their ids. */
   'trash.remove': z.object({ runs }),
+  /** Ends every `trash.remove` after the run that it is at. The other runs stay in the Trash. */
+  'trash.stopRemoving': nothing,
   /** Answers with the layout as it was before. */
   'layouts.change': z.object({ project, change: layoutChange }),
   /** Saves which way is better for a metric. */
@@ -365,6 +371,8 @@ const changes = {
     price: z.number().nonnegative().nullable().optional(),
   }),
   'catalog.backUp': z.object({ isRolling: z.boolean().optional() }),
+  /** Fails every `catalog.backUp` that an app is still working on. */
+  'catalog.stopBackup': nothing,
   /** Sets a troubled catalog aside, for a backup or else for a new one. */
   'catalog.replace': z.object({ backup: word.optional() }),
   /** Like `catalog.replace`, but for any catalog and any backup file. */
