@@ -38,6 +38,7 @@ export type { Payload, RequestName }
 export interface Replies {
   'runs.list': { runs: RunSummary[]; removed: string[]; revision: number; layoutRevision: number }
   'runs.get': RunDetail
+  'runs.summaries': RunSummary[]
   /** `isEmpty` means that its files held no bytes. */
   'runs.overviews': (RunOverview & { isEmpty: boolean; isOfStore: boolean })[]
   'runs.labels': Record<string, string>

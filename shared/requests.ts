@@ -49,6 +49,8 @@ const queries = {
   'runs.list': z.object({ afterRevision: count.optional() }),
   /** `isStrict` refuses a name that several runs have, where otherwise the newest is meant. */
   'runs.get': z.object({ run, isStrict: z.boolean().optional() }),
+  /** Runs that are gone are left out. */
+  'runs.summaries': z.object({ runs: z.array(id) }),
   /** Without curves, findings and efficiency. Runs that are gone are left out. */
   'runs.overviews': z.object({ runs: z.array(id) }),
   /** By id, what tells each run from others of its name. A run without a namesake has none. */

@@ -2,15 +2,9 @@
 import { once } from 'node:events'
 import { setTimeout as pause } from 'node:timers/promises'
 import type { Replies } from '@shared/contract'
-import { plural } from '@shared/display'
+import { formatCount, plural } from '@shared/display'
 import { messageOf } from '@shared/errors'
-import {
-  isLive,
-  type FactValues,
-  type RunDetail,
-  type RunOverview,
-  type RunSummary,
-} from '@shared/model'
+import { isLive, type FactValues, type RunDetail, type RunSummary } from '@shared/model'
 import {
   CatalogError,
   noteIfWatched,
@@ -40,7 +34,7 @@ export interface AddFlags {
 type AddInput = AddFlags & { input: InputPipe | null }
 
 const POLL_MS = 250
-const REVIEWED_AT_ONCE = 100
+const REVIEWED_AT_ONCE = 20
 /** Past the time limit, a host that is silent for this long is given up. */
 const OVERTIME_SILENCE_SECONDS = 3
 
@@ -127,18 +121,20 @@ function warnAbout(run: Replies['runs.overviews'][number], pipedId: string | und
 /** Says what was wrong with each run's files. Thousands of runs are not held with all their series. */
 async function review(ask: Ask, { ids, pipedId }: Added): Promise<RunSummary[]> {
   statusLine.clear()
-  const runs: RunOverview[] = []
-  for (let at = 0; at < ids.length; at += REVIEWED_AT_ONCE)
+  let apart = 0
+  for (let at = 0; at < ids.length; at += REVIEWED_AT_ONCE) {
+    if (at > 0) statusLine.show(`Checking ${formatCount(at + 1)} of ${formatCount(ids.length)}`)
     for (const run of await ask('runs.overviews', { runs: ids.slice(at, at + REVIEWED_AT_ONCE) })) {
       warnAbout(run, pipedId)
-      runs.push({ ...run, series: [], system: [], settings: {} })
+      if (run.regrouping) apart++
     }
-  const apart = runs.filter(({ regrouping }) => regrouping).length
+  }
+  statusLine.clear()
   if (apart > 0)
     warn(
       `${plural(apart, 'run')} of the catalog are parts of fewer jobs. To make one run of each job, add --regroup.`,
     )
-  return runs
+  return ask('runs.summaries', { runs: ids })
 }
 
 async function add(ask: Ask, sources: string[], options: AddInput): Promise<number> {

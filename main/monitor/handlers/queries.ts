@@ -32,6 +32,8 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
       return withView(catalog, run, (view) => detailOf(view, Date.now()))
     },
 
+    'runs.summaries': ({ runs: ids }) => ids.flatMap((id) => runs.get(id)?.summary ?? []),
+
     'runs.overviews': ({ runs: ids }) =>
       ids
         .filter((id) => runs.get(id))

@@ -32,6 +32,9 @@ interface BundleFile {
   size: number
 }
 
+/** Enough to share round trips to a host, without holding thousands of questions in memory. */
+const FOLDERS_AT_ONCE = 100
+
 const REFUSALS: Record<string, string> = {
   ENOENT: 'does not exist',
   ENOTDIR: 'does not exist',
@@ -280,12 +283,14 @@ export class Importer {
     const parentOf = ({ locator }: FoundRun) =>
       locator.kind === 'file' ? host.paths.dirname(locator.path) : locator.path
     const known = new Map<string, Promise<boolean>>()
-    await Promise.all(
-      [...groupBy(unknown, parentOf)].map(async ([parent, own]) => {
-        const projectFolder = (await repositoryOf(host, parent, known)) ?? folder
-        for (const run of own) run.projectFolder = projectFolder
-      }),
-    )
+    const parents = [...groupBy(unknown, parentOf)]
+    while (parents.length > 0)
+      await Promise.all(
+        parents.splice(0, FOLDERS_AT_ONCE).map(async ([parent, own]) => {
+          const projectFolder = (await repositoryOf(host, parent, known)) ?? folder
+          for (const run of own) run.projectFolder = projectFolder
+        }),
+      )
     return withOverlapsSettled(this.catalog, this.registrar, host, runs)
   }
 }
