@@ -49,3 +49,18 @@ test("the catalog's disk fills up, and is freed", async ({ stepwatch, dice }) =>
   disk.copyOut()
   await expectSound(stepwatch, [launched.path, outside.path, backlog.path])
 })
+
+test('a disk with little room takes an import that writes more than that', async ({
+  stepwatch,
+  dice,
+}) => {
+  const disk = await mountSmallDisk(stepwatch, 8 * 1024 ** 2)
+  // Each run takes several commits, and each commit adds its pages to the write-ahead log anew.
+  const paths = Array.from(
+    { length: 200 },
+    (_, run) => textBacklog(stepwatch, `runs/${run}.log`).grow(20, dice).path,
+  )
+  expect(await stepwatch.json('add', stepwatch.path('runs'))).toHaveLength(paths.length)
+  disk.copyOut()
+  await expectSound(stepwatch, paths)
+})

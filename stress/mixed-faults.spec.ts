@@ -119,7 +119,7 @@ for (let round = 1; round <= ROUNDS; round++) {
       },
       'clock jumps'() {
         const next = dice.pick([0, someJump(dice)])
-        return app.isUp && next !== ahead && setAhead((ahead = next))
+        return app.isUp && next !== ahead && dice.below(2) === 0 && setAhead((ahead = next))
       },
       // A pattern that fits no line changes nothing, but has the run's logs read again.
       async rereadings() {
