@@ -81,7 +81,9 @@ export function defineRunCommand(program: Command, finish: Finish): void {
 }
 
 export function defineQueueCommands(program: Command, finish: Finish): void {
-  const group = program.command('queue').description('list and reorder the runs that wait')
+  const group = program
+    .command('queue')
+    .description('list the runs that wait, and reorder those that wait for GPUs')
   group
     .command('ls', { isDefault: true })
     .description('list the runs that wait, and what for')

@@ -76,7 +76,7 @@ export function mediaCommand(
         print(
           chosen.length > 0
             ? table([['KEY', 'ITEMS', 'AT', 'SIZE'], ...mediaRows(chosen)])
-            : `${harmless(run.name)} has no media.`,
+            : `${harmless(run.name)} has no media.${options.budget === undefined ? '' : ' Its budget is saved.'}`,
         )
       return 0
     }

@@ -34,7 +34,7 @@ export function ShareDialog({
       <form className="form" onSubmit={run}>
         <p>
           One web page that opens anywhere, with no network and no Stepwatch. It has{' '}
-          {runs.length > 1 ? 'the verdict, the settings that differ' : 'the results, the settings'},
+          {runs.length > 1 ? 'the ranking, the settings that differ' : 'the results, the settings'},
           your notes, the charts, and the last lines of the log.
         </p>
         {offered.size > 0 && (
