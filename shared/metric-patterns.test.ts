@@ -6,6 +6,8 @@ const KEYS = [LONG, 'val_loss', 'train/Loss', 'loss (rank 1)', 'acc', 'größe �
 
 test('nested repetitions are answered at once', () => {
   expect(KEYS.filter(patternOf('/(\\w+_?)+loss/'))).toEqual(['val_loss'])
+  expect(KEYS.filter(patternOf('/^(?!train)(\\w+_?)+loss/'))).toEqual(['val_loss'])
+  expect(KEYS.filter(patternOf('/^(?!x).*.*.*.*.*.*.*.*.*.*z$/'))).toEqual([])
 })
 
 test.each([
@@ -18,6 +20,8 @@ test.each([
   /^((?!val|\d+).)*$/,
   /(?<!val_)loss/,
   /(c)\1/,
+  /^(?!val)(\w+\/)*loss$/i,
+  new RegExp('\\acc'),
   /(?=.*norm)(_\d+)?[(+*)]*_self/,
   new RegExp(`^${'größe 😀'.replace(/[^\w ]/g, '\\$&')}$`),
 ])('%s means what it does in JavaScript', (native) => {
@@ -26,7 +30,6 @@ test.each([
   expect(KEYS.filter(patternOf(String(native)))).toEqual(expected)
 })
 
-test.each(['/(\\w+_?)+(?=loss)/', '/(?!x)((.|\\w))*y/', '/(.*_){20}\\1/', '/(?=(a{1,9})+b)/'])(
-  '%s is refused, with the reason',
-  (entry) => expect(faultOfPattern(entry)).toContain('a repeated group cannot hold'),
-)
+test('a faulty expression says why', () => {
+  expect(faultOfPattern('/(loss/')).toContain('Unterminated group')
+})

@@ -11,7 +11,7 @@ const REGULAR = /^\/(.+)\/(i?)$/
 /** A star beside a space or a bracket, or two stars, are arithmetic. */
 const WILDCARD = /^(?!.*\*\*)[^\s()"'+^]*\*[^\s()"'+^]*$/
 
-/** Null unless the entry is a pattern. Throws a `SyntaxError` for a faulty or refused regular expression. */
+/** Null unless the entry is a pattern. Throws a `SyntaxError` for a faulty regular expression. */
 export function patternOf(entry: string): ((key: string) => boolean) | null {
   const [, source, flags] = REGULAR.exec(entry) ?? []
   if (source === undefined) return WILDCARD.test(entry) ? (key) => fitsWildcard(entry, key) : null

@@ -2,41 +2,42 @@
 // `(\w+_?)+loss` on one long key, so RE2 does the work: its time grows only with the key's length.
 import { RE2JS } from 're2js'
 
-/** An escape, a class, a group's opening, a count, or one character. */
-const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\((?:\?<?[=!]|\?)?|\{\d+,?\d*\}|./gs
+/** A back-reference, another escape, a class, a group's opening, or one character. */
+const TOKEN = /\\\d+|\\k<[^>]*>|\\.|\[(?:\\.|[^\]\\])*\]|\((?:\?<?[=!])?|./gs
 const LOOKAROUND = /^\(\?<?[=!]$/
-const REPEATS = /^(?:[*+]|\{.+\})$/
-const GIVES_CHOICE = /^(?:[*+?|]|\{\d+,\d*\})$/
+const BACK_REFERENCE = /^\\(?:[1-9]|k<)/
+/** RE2 gives these a meaning, where JavaScript takes the letters as they stand. */
+const READ_OTHERWISE = /\\[pPAzQa]|\\u\{|\[\[:/
 
-const TOO_SLOW =
-  'This could take too long. Beside a lookaround or a back-reference, a repeated group cannot hold *, +, ?, {m,n} or |.'
-
-/** Whether a repeated group can match in several ways, as in `(a+)*` and `(a|b)+`. Backtracking tries them all. */
-function repeatsChoice(source: string): boolean {
-  const tokens = source.match(TOKEN) ?? []
-  const open = [{ isLookaround: false, hasChoice: false }]
-  for (const [at, token] of tokens.entries()) {
-    if (token.startsWith('(')) open.push({ isLookaround: LOOKAROUND.test(token), hasChoice: false })
-    else if (GIVES_CHOICE.test(token)) open.at(-1)!.hasChoice = true
-    else if (token === ')') {
-      const { isLookaround, hasChoice } = open.pop()!
-      // A lookaround that has matched is never tried in another way.
-      if (isLookaround || !hasChoice) continue
-      if (REPEATS.test(tokens[at + 1] ?? '')) return true
-      open.at(-1)!.hasChoice = true
-    }
+/** Without the lookarounds and back-references that RE2 lacks. It fits all that the source does, and more. */
+function loosened(source: string): string {
+  let depthInLookaround = 0
+  let loose = ''
+  for (const token of source.match(TOKEN) ?? []) {
+    if (depthInLookaround > 0) {
+      if (token.startsWith('(')) depthInLookaround++
+      if (token === ')') depthInLookaround--
+    } else if (LOOKAROUND.test(token)) {
+      depthInLookaround = 1
+      loose += '(?:)'
+    } else loose += BACK_REFERENCE.test(token) ? '(?:[\\s\\S]*)' : token
   }
-  return false
+  return loose
 }
 
-/** Throws a `SyntaxError` for an expression that neither engine can match quickly. */
-export function matcherOf(native: RegExp): (text: string) => boolean {
+function linearOf(source: string, flags: string): RE2JS | null {
   try {
-    const linear = RE2JS.compile(RE2JS.translateRegExp(native))
-    return (text) => linear.test(text)
+    const translated = RE2JS.translateRegExp(new RegExp(source, flags))
+    return READ_OTHERWISE.test(source) ? null : RE2JS.compile(translated)
   } catch {
-    // RE2 has no lookarounds and no back-references.
-    if (repeatsChoice(native.source)) throw new SyntaxError(TOO_SLOW)
-    return (text) => native.test(text)
+    return null
   }
+}
+
+/** What RE2 cannot decide alone it still rules out first, since backtracking is slowest where it fails. */
+export function matcherOf(native: RegExp): (text: string) => boolean {
+  const loose = loosened(native.source)
+  const linear = linearOf(loose, native.flags)
+  if (linear && loose === native.source) return (text) => linear.test(text)
+  return (text) => (linear?.test(text) ?? true) && native.test(text)
 }

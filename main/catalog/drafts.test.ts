@@ -30,11 +30,13 @@ test.each(['backup', 'restore'])('a %s removes the drafts of stopped ones', (nex
   const workspace = new Workspace()
   const draft = `${ownerMark(endedPid())}.part`
   const inUse = `catalog-2.sqlite.${ownerMark()}.part`
+  const renamed = `catalog-3.sqlite.${draft}.rescued`
   for (const name of [
     `backups/catalog-1.sqlite.${draft}`,
     `backups/catalog-1.sqlite.${draft}-journal`,
     `catalog.sqlite.${draft}`,
     `backups/${inUse}`,
+    `backups/${renamed}`,
   ])
     workspace.write(`.home/${name}`, '')
 
@@ -44,5 +46,5 @@ test.each(['backup', 'restore'])('a %s removes the drafts of stopped ones', (nex
     replaceCatalog(workspace.home.catalog)
   }
   const names = readdirSync(workspace.home.folder, { recursive: true }).map((one) => basename(one))
-  expect(names.filter((name) => name.includes('.part'))).toEqual([inUse])
+  expect(names.filter((name) => name.includes('.part')).sort()).toEqual([inUse, renamed])
 })

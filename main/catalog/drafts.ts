@@ -8,6 +8,8 @@ import { codeOf } from '@shared/errors'
 
 const PID_NAMESPACE = '/proc/self/ns/pid'
 const TEMPORARY_PREFIX = 'stepwatch-'
+/** Of a catalog's draft with its journals, and of a temporary folder. What the user has renamed stays. */
+const ENDINGS = String.raw`\.part(?:-journal|-wal|-shm)?|-\w+`
 
 /** A folder may be shared with other machines or containers, whose pids mean nothing here. */
 function machineMark(): string {
@@ -42,7 +44,7 @@ function ignoringFailure(work: () => void): void {
 /** Removes those of this user's drafts in the folder whose process has ended. */
 export function removeAbandoned(folder: string, prefix: string): void {
   ignoringFailure(() => {
-    const owner = new RegExp(`[.-]pid(\\d+)-${machineMark()}[.-]`)
+    const owner = new RegExp(`[.-]pid(\\d+)-${machineMark()}(?:${ENDINGS})$`)
     for (const name of readdirSync(folder)) {
       const pid = name.startsWith(prefix) && owner.exec(name)?.[1]
       if (!pid || !hasEnded(Number(pid))) continue

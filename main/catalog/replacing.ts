@@ -111,10 +111,11 @@ export function replaceCatalog(catalog: string, backup?: string, onWork?: OnWork
     return old
   }
   mkdirSync(dirname(catalog), { recursive: true, mode: 0o700 })
-  removeAbandonedDrafts(catalog)
   try {
     if (backup === undefined) createEmpty(draft)
     else copyBackup(backup, draft, onWork)
+    // Only now, since the backup may itself be a draft that the user has rescued.
+    removeAbandonedDrafts(catalog)
     chmodSync(draft, 0o600)
     return existsSync(inUseLockOf(catalog)) ? whileLocked(inUseLockOf(catalog), swap) : swap()
   } finally {

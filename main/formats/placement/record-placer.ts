@@ -32,11 +32,11 @@ import type { Recorder } from './recorder'
 import { pointAt, type Placing } from './placing'
 import { replay } from './replay'
 import { comesEachBatch, hasNewValue } from './repeats'
-import { MAX_SIDE_LINES, sidePlacing } from './side-counters'
+import { positionAfterSide, sidePlacing, type SideCountState } from './side-counters'
 import { emptyStepTrackerState, StepTracker, type StepTrackerState } from './step-tracker'
 import { inUnit } from './units'
 
-export interface PlacerState {
+export interface PlacerState extends SideCountState {
   stepTracker: StepTrackerState
   /** A curve has its first point, so what follows is no longer the run's preamble. */
   hasBegun: boolean
@@ -52,8 +52,6 @@ export interface PlacerState {
   interruption: InterruptionState
   /** An evaluation is counting its batches; its closing line replaces its running values. */
   isEvaluating: boolean
-  /** How many lines in a row have had another count than the run's. */
-  sideLines?: number
 }
 
 export const emptyPlacerState = (): PlacerState => ({
@@ -107,7 +105,10 @@ export class RecordPlacer {
         atSamePosition: 'replace',
       })
     } else if (isCounted && state.leader !== 'bar') {
-      if (!this.placeBesideCount(record, origin)) this.placeCounted(record, counter, origin)
+      const aside = sidePlacing(record, origin, this)
+      state.sidePosition = aside?.position
+      if (aside) this.put(record.readings, origin, aside)
+      else this.placeCounted(record, counter, origin)
     } else {
       this.placeAtLastCount(record, origin, ifAlone)
     }
@@ -241,23 +242,13 @@ export class RecordPlacer {
     return true
   }
 
-  /** Returns whether the record has a count of its own, which leaves the run where it is. */
-  private placeBesideCount(record: MetricRecord, origin: Origin): boolean {
-    const { state, stepTracker, recorder } = this
-    const { sideLines = 0 } = state
-    const mayBeAside = sideLines < MAX_SIDE_LINES && !state.expectsRestart
-    const placing = mayBeAside ? sidePlacing(record, origin, stepTracker.state, recorder) : null
-    state.sideLines = placing ? sideLines + 1 : undefined
-    if (placing) this.put(record.readings, origin, placing)
-    return placing !== null
-  }
-
   private placeCounted(record: MetricRecord, counter: Counter | null, origin: Origin): void {
     const { state, stepTracker, recorder } = this
     if (state.leader === null && record.readings.length > 0) {
       stepTracker.forgetCounter()
       state.leader = 'lines'
     }
+    state.stepName = record.stepName
     state.isLeadEarned ||= record.readings.some(({ key }) => aboutName(key).isQuality)
     if (record.epoch) stepTracker.moveToEpoch(record.epoch)
     if (record.globalStep !== null) stepTracker.moveToStep(record.globalStep)
@@ -315,7 +306,7 @@ export class RecordPlacer {
     const isAtEpochEnd =
       clock.kind === 'perEpoch' &&
       (hasCounter ? record.epoch !== null && stepTracker.isNearEpochEnd : !isTraining)
-    const { position } = stepTracker
+    const position = positionAfterSide(record, origin, this) ?? stepTracker.position
     if (isAtEpochEnd) position.index = clock.stepsPerEpoch
     else if (this.isJustAheadOfBar(record)) position.index = record.counter!.value
     const isDoubtful = ifAlone === 'nothing' && !this.state.hasBegun

@@ -24,6 +24,8 @@ export interface MetricRecord {
   /** A counter whose name says that it runs through the whole training. */
   globalStep: Count | null
   counter: Counter | null
+  /** The words that name its step, as printed. */
+  stepName?: string
   epoch: Count | null
   rank: number | null
   readings: Reading[]
@@ -40,6 +42,7 @@ export interface Origin {
 export const emptyRecord = (): MetricRecord => ({
   globalStep: null,
   counter: null,
+  stepName: undefined,
   epoch: null,
   rank: null,
   readings: [],

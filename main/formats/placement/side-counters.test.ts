@@ -44,11 +44,27 @@ test('a lone count joins a metric that other lines give at the steps', async () 
   expect(run.points('reward')).toContainEqual([302, 1])
 })
 
-test('a second stage with a count of its own becomes the run', async () => {
-  const stage = range(1, 60).map((round) => `round ${round} | reward 0.${round + 100}\n`)
+test.each(['step', 'round'])('a second stage that counts each %s becomes the run', async (word) => {
+  const stage = range(1, 20).map(
+    (count) => `${word} ${count} | reward 0.${count + 100}\naccuracy=0.${count + 200}\n`,
+  )
   const run = await read(training(() => null) + stage.join(''))
-  expect(run).toMatchObject({ step: 60, attempts: 1 })
-  expect(run.points('reward')).toHaveLength(60)
+  expect(run).toMatchObject({ step: 20, attempts: 1 })
+  for (const key of ['reward', 'accuracy'])
+    expect(run.points(key).map(([step]) => step)).toEqual(range(1, 20))
+})
+
+test.each(['step', 'round'])('the first %s of a second stage ends the first', async (word) => {
+  const first = range(1, 40).map((step) => `step ${step}/40 | loss ${1 / step}\n`)
+  const run = await read(`${first.join('')}${word} 5/100 | reward 0.5\n`)
+  expect(run).toMatchObject({ step: 5, totalSteps: 100 })
+  expect(run.state).not.toBe('succeeded')
+})
+
+test("a resume's first line keeps its step, though it has no loss", async () => {
+  const before = training((step) => step % 50 === 0 && [`accuracy=0.${step + 1}`])
+  const run = await read(`${before}step 200 | accuracy 0.777\nstep 201 | loss 0.5\n`)
+  expect(run.points('accuracy').at(-1)).toEqual([200, 0.777])
 })
 
 test('a restart is still one, whichever line comes first', async () => {

@@ -1,28 +1,46 @@
 // Tells a second count, such as that of `round 7 | reward 1` among the lines of step 400, from the
 // run's own. Its values keep the number that was printed, but the run does not go back to it.
 import type { Position } from '../../model/digest'
-import { roleOf } from '../../model/roles'
+import { roleOf, wordsOf } from '../../model/roles'
 import { pointAt, type Placing } from './placing'
 import { isHeldOut, type MetricRecord, type Origin, type Reading } from './record'
 import type { Recorder } from './recorder'
+import type { StepTracker } from './step-tracker'
+
+export interface SideCountState {
+  /** The name of the count that last moved the run. */
+  stepName?: string
+  /** Set while the last counted line is one with a second count. */
+  sidePosition?: Position
+}
+
+interface Placer {
+  state: SideCountState & { expectsRestart: boolean }
+  stepTracker: StepTracker
+  recorder: Recorder
+}
 
 /** A line that is less far behind is only late. */
 const FAR_BEHIND = 0.75
-/** After so many lines in a row, the other count is the next stage of the training. */
-export const MAX_SIDE_LINES = 24
 
 const isLoss = ({ key, split }: Pick<Reading, 'key' | 'split'>) =>
   roleOf(key, split) === 'train_loss'
 
-/** Null unless the record lies far behind a run that the lines of a loss count. */
+/** `Step`, `global_step` and `train step` count the same, as do `it` and `iteration`. */
+const unitOf = (name = '') => wordsOf(name).at(-1)?.slice(0, 2)
+
+/** Null unless the record counts in other words than the run, and lies far behind the lines of its loss. */
 export function sidePlacing(
-  { counter, globalStep, epoch, readings, split, rank }: MetricRecord,
+  { counter, globalStep, stepName, epoch, readings, split, rank }: MetricRecord,
   origin: Origin,
-  run: Position,
-  recorder: Recorder,
+  { state, stepTracker, recorder }: Placer,
 ): Placing | null {
+  const run = stepTracker.state
   const own = globalStep ?? (counter?.kind === 'step' ? counter : null)
   if (!own || own.value >= (run.step ?? run.index ?? 0) * FAR_BEHIND) return null
+  // A second such line in a row, or one after the last step, begins the training's next stage.
+  if (state.sidePosition || state.expectsRestart || stepTracker.isThrough) return null
+  if (!stepName || !state.stepName || unitOf(stepName) === unitOf(state.stepName)) return null
   // Beside epochs, a count may start over.
   if (epoch || run.epoch !== null || isHeldOut(split)) return null
   if (readings.length === 0 || readings.some(isLoss)) return null
@@ -47,4 +65,16 @@ export function sidePlacing(
     hasOwnCounter: isOwn,
     atSamePosition: isOwn ? 'replace' : 'keep',
   }
+}
+
+/** A line without a count goes with the second count just above it, unless its series is further already. */
+export function positionAfterSide(
+  { readings, rank }: MetricRecord,
+  origin: Origin,
+  { state: { sidePosition }, recorder }: Placer,
+): Position | null {
+  if (!sidePosition) return null
+  const here = pointAt(sidePosition, origin, NaN)
+  const isFurther = readings.some(({ key }) => recorder.goesBack(recorder.find(key, rank), here))
+  return isFurther ? null : { ...sidePosition }
 }

@@ -161,6 +161,7 @@ export function recordOfNumbers(
   for (const { name, use, value, total, unit, split, outerSplit, isTaught } of numbers) {
     if (use !== 'metric') {
       placeCount(record, use, value, total)
+      if (use === 'step' || use === 'globalStep') record.stepName ??= name
       continue
     }
     record.readings.push({ key: name, value, unit, split, isTaught })
@@ -206,5 +207,6 @@ export function promotePlurals(record: MetricRecord): void {
   const isBesideMetric = record.readings.some((reading) => aboutName(reading.key).isQuality)
   if (!isInEpoch && !(isBesideMetric && record.epoch === null)) return
   placeCount(record, isInEpoch ? 'batch' : slotUseOf(aboutName(key).fallback!), value, null)
+  if (aboutName(key).fallback !== 'epoch') record.stepName ??= key
   record.readings.splice(index, 1)
 }

@@ -87,6 +87,7 @@ export class LineKinds {
           this.countOf(slot, values[at]!, printed[at + 1]!, verdict?.slots[at]?.rounded),
           total,
         )
+        if (slot.use === 'step' || slot.use === 'globalStep') record.stepName ??= slot.name
       }
     }
     record.split = record.readings.length > 0 ? splitOfReadings(record.readings) : shape.cue

@@ -193,6 +193,13 @@ describe('a named expression', () => {
     expect(check('loss', 'val_loss').text).toContain('already')
   })
 
+  test('may each use several before them', async () => {
+    const { run, define } = await withRun()
+    for (const name of ['mean1', 'mean2']) define(name, 'val_loss * 1')
+    for (let at = 3; at <= 60; at++) define(`mean${at}`, `(mean${at - 1} + mean${at - 2}) / 2`)
+    expect(run.points('mean60').flat()).toEqual([3, 5, 6, 3, 9, 2])
+  })
+
   test('may be nested as deep as a layout has expressions, in any order', async () => {
     const { run, define } = await withRun()
     for (let level = 100; level > 1; level--) define(`level${level}`, `level${level - 1} + 1`)

@@ -72,7 +72,7 @@ export class Expressions {
       const metric: Metric = {
         key,
         formula,
-        inputs: inputs.flatMap((input) => input.inputs ?? input),
+        inputs: [...new Set(inputs.flatMap((input) => input.inputs ?? input))],
         role: 'other',
         split,
         rank: null,
