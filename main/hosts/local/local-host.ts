@@ -5,6 +5,7 @@ import paths from 'node:path'
 import { codeOf } from '@shared/errors'
 import { LOCAL } from '@shared/model'
 import type { ProcessIdentity } from '../../model/process-identity'
+import { borrowBuffer } from '../../model/spare-buffers'
 import type { FileInfo, FolderEntry, Host, Program, ProgramResult } from '../host'
 import type { LaunchRequest } from '../run-folder'
 import type { Home } from './home'
@@ -50,9 +51,7 @@ export class LocalHost implements Host {
         const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, offset)
         return buffer.subarray(0, bytesRead)
       }
-      const bytes = Buffer.allocUnsafe(
-        Math.max(0, Math.min(length, (await file.stat()).size - offset)),
-      )
+      const bytes = borrowBuffer(Math.max(0, Math.min(length, (await file.stat()).size - offset)))
       let filled = 0
       for (let count = 1; count > 0 && filled < bytes.length; filled += count) {
         count = (await file.read(bytes, filled, bytes.length - filled, offset + filled)).bytesRead

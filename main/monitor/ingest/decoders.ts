@@ -2,11 +2,12 @@
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import type { ReadResult } from '../../formats/stream-reader'
+import { dropSpareBuffers, returnBuffer } from '../../model/spare-buffers'
 import { withBuffers, withOwnBytes, type DecodingJob, type DecodingReply } from './decoding'
 
 export interface Decoded {
   result: ReadResult
-  /** Ends the life of its points. */
+  /** Ends the life of its points, and of the slice's bytes. */
   release(): void
 }
 
@@ -59,7 +60,10 @@ export class Decoders {
     const { media, saved, ...rest } = reply.result
     return {
       result: { ...rest, media: media.map(withBuffers), saved: withBuffers(saved) },
-      release: () => void this.rooms.push(reply.room),
+      release: () => {
+        this.rooms.push(reply.room)
+        returnBuffer(bytes)
+      },
     }
   }
 
@@ -91,6 +95,7 @@ export class Decoders {
   private endIdleThreads(): void {
     for (const thread of this.threads) if (thread.waiting.length === 0) this.end(thread)
     this.rooms = []
+    dropSpareBuffers()
     this.offeredBytes = 0
   }
 

@@ -20,7 +20,7 @@ function binaryHoleAt(bytes: Buffer, from: number): number {
     if (bytes[probe] !== 0) continue
     let start = probe
     let end = probe
-    while (bytes[end] === 0) end++
+    while (end < bytes.length && bytes[end] === 0) end++
     while (start > from && bytes[start - 1] === 0) start--
     if (end - start >= length) return start
   }
