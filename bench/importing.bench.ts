@@ -65,29 +65,32 @@ test('A: one event file of 10 metrics × 1M steps', async ({ stepwatch }) => {
   )
 
   const ask = apiOf((await startServer(stepwatch)).url)
-  const zooms = []
-  for (const share of [1, 0.7, 0.5, 0.3, 0.2, 0.16, 0.1, 0.03, 0.01, 0.001, 0.0001]) {
+  async function timeZoom(share) {
     const range = [spikeStep(steps) * (1 - share), spikeStep(steps) * (1 - share) + steps * share]
     let trace
-    const plain = median(
-      await repeated(9, () => milliseconds(async () => (trace = await curve(ask, range)))),
+    const times = await repeated(9, () =>
+      milliseconds(async () => (trace = await curve(ask, range))),
     )
     expect(Math.max(...trace.y)).toBe(SPIKE)
-    zooms.push({
-      plain,
-      smoothed: plain + (await milliseconds(() => smooth(trace.means, steps * share, 0.6))),
-    })
+    const smoothing = await milliseconds(() => smooth(trace.means, steps * share, 0.6))
+    return { first: times[0], plain: median(times), smoothed: median(times) + smoothing }
   }
-  const [plain, smoothed] = ['plain', 'smoothed'].map((kind) =>
-    Math.max(...zooms.map((zoom) => zoom[kind])),
-  )
-  const usual = median(zooms.map((zoom) => zoom.plain))
+  const shares = [1, 0.7, 0.5, 0.3, 0.2, 0.16, 0.1, 0.03, 0.01, 0.001, 0.0001]
+  const sweep = () => repeated(shares.length, (turn) => timeZoom(shares[turn]))
+  const slowest = (zooms, kind) => Math.max(...zooms.map((zoom) => zoom[kind]))
+  // The first sweep finds the server's code not yet compiled, and no chunk unpacked.
+  const [cold, warm] = [await sweep(), await sweep()]
+  const [plain, smoothed] = [slowest(cold, 'plain'), slowest(cold, 'smoothed')]
   report(
-    'A: one chart at its slowest zoom, spike kept',
-    `${round(plain)} ms; median zoom ${round(usual)} ms`,
+    'A: one chart at its slowest zoom, after a start',
+    `${round(plain)} ms`,
     '8 ms',
     plain <= 8,
   )
+  const again = slowest(warm, 'plain')
+  report('A: the same, once in use', `${round(again)} ms`, '8 ms', again <= 8)
+  const firstVisit = slowest(cold.slice(1), 'first')
+  report('A: the first request at a new zoom', `${round(firstVisit)} ms`, '8 ms', firstVisit <= 8)
   report('A: the same with smoothing', `${round(smoothed)} ms`, '50 ms', smoothed <= 50)
 })
 

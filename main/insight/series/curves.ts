@@ -11,7 +11,6 @@ import type { PlaceOnAxis } from './axes'
 import type { Metric } from './metric'
 import { chunksOfPart, type ChunksOf, type Part } from './parts'
 
-const OUTLINE_SLOTS = [FIRST, LOWEST, HIGHEST, LAST]
 /** Strokes this close to each other merge, so a chunk's extremes hide what else it holds. */
 const OUTLINED_COLUMNS = 3
 const BY_STEP = { stride: STRIDE, x: STEP, y: VALUE, offset: OFFSET }
@@ -110,6 +109,26 @@ function addPoints(
   }
 }
 
+/** Returns false if the outline cannot stand in for the points: some are not finite, or out of order. */
+function addOutline(
+  reducer: ColumnReducer,
+  { clock }: Part,
+  { chunk: { outline }, before, from, to }: PlacedChunk,
+  place: PlaceOnAxis,
+): boolean {
+  const count = outline[COUNT]!
+  if (outline[FINITE_COUNT] !== count) return false
+  const lowest = place(clock, outline, LOWEST, before + 1)
+  const highest = place(clock, outline, HIGHEST, before + 1)
+  if (!(lowest >= from && lowest <= to && highest >= from && highest <= to)) return false
+  reducer.addToShape(from, outline[FIRST + VALUE]!, outline[FIRST + OFFSET]!)
+  reducer.addToShape(lowest, outline[LOWEST + VALUE]!, outline[LOWEST + OFFSET]!)
+  reducer.addToShape(highest, outline[HIGHEST + VALUE]!, outline[HIGHEST + OFFSET]!)
+  reducer.addToShape(to, outline[LAST + VALUE]!, outline[LAST + OFFSET]!)
+  reducer.addToMean((from + to) / 2, outline[FINITE_SUM]! / count, count)
+  return true
+}
+
 /** A narrow chunk is drawn from its outline, without reading its points. */
 function reduceLine(
   { part, chunks }: PartLine,
@@ -118,28 +137,15 @@ function reduceLine(
   columns: number,
 ) {
   const reducer = new ColumnReducer(low, high, columns)
+  const widest = OUTLINED_COLUMNS * reducer.columnWidth
   for (const placed of chunks) {
     const { from, to } = placed
     const { outline } = placed.chunk
-    const count = outline[COUNT]!
-    const xOf = (slot: number) =>
-      slot === LAST ? to : place(part.clock, outline, slot, placed.before + 1)
-    const isNarrow =
-      from >= low && to <= high && to - from <= OUTLINED_COLUMNS * reducer.columnWidth
-    if (to < low || from > high) {
-      const nearest = to < low ? LAST : FIRST
-      reducer.add(xOf(nearest), outline[nearest + VALUE]!, outline[nearest + OFFSET]!)
-    } else if (
-      isNarrow &&
-      outline[FINITE_COUNT] === count &&
-      OUTLINE_SLOTS.every((slot) => xOf(slot) >= from && xOf(slot) <= to)
-    ) {
-      for (const slot of OUTLINE_SLOTS)
-        reducer.addToShape(xOf(slot), outline[slot + VALUE]!, outline[slot + OFFSET]!)
-      reducer.addToMean((from + to) / 2, outline[FINITE_SUM]! / count, count)
-    } else {
+    const isNarrow = from >= low && to <= high && to - from <= widest
+    if (to < low) reducer.add(to, outline[LAST + VALUE]!, outline[LAST + OFFSET]!)
+    else if (from > high) reducer.add(from, outline[FIRST + VALUE]!, outline[FIRST + OFFSET]!)
+    else if (!isNarrow || !addOutline(reducer, part, placed, place))
       addPoints(reducer, part, placed, place)
-    }
   }
   return reducer.result()
 }
