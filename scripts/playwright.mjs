@@ -5,6 +5,8 @@ import { findChromium, findSshKit } from './programs.mjs'
 
 const env = {
   ...process.env,
+  // Reading certificates would add 40 ms to each start of Node, and flatter any ratio to a bare one.
+  NODE_EXTRA_CA_CERTS: undefined,
   STEPWATCH_TEST_CHROMIUM: findChromium() ?? undefined,
   STEPWATCH_TEST_SSH_LIBRARIES: findSshKit(),
 }

@@ -18,6 +18,9 @@ import {
 
 const REPORT = 'test-results/report.json'
 
+// Where it is set, each of the thousands of Node processes takes 40 ms to read certificates that no test needs.
+delete process.env.NODE_EXTRA_CA_CERTS
+
 /**
  * `find` gives the program that a suite needs, which the suite then reads from `variable`.
  * @type {{ name: string, needs?: { find(): string | null | undefined, variable: string, what: string } }[]}

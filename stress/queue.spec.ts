@@ -8,7 +8,7 @@ import { expect, test as base } from './support/fixtures'
 import { sized } from './support/plan'
 
 const test = withGpus(base)
-const [RUNS, GPUS] = [20, 4]
+const [RUNS, GPUS, KILLS] = [sized(10, 20), 4, sized(4, 8)]
 
 /**
  * The driver never lists it, as if it were loading all along. The kernel is the judge: the trainer holds
@@ -72,7 +72,7 @@ for (let round = 1; round <= sized(1, 10); round++) {
     const isAlive = (run) => Object.values(pidsOf(run)).some((pid) => pid && isRunning(pid))
     const hasStarted = (run) => existsSync(join(run.source.path, 'started'))
     const hit = new Set()
-    for (let kill = 0; kill < 8; kill++) {
+    for (let kill = 0; kill < KILLS; kill++) {
       await pause(200 + dice.below(900))
       const pool = runs.filter((run) => isAlive(run) && hasStarted(run) === (kill % 3 !== 0))
       if (pool.length === 0) continue

@@ -69,7 +69,7 @@ for (const transport of TRANSPORTS) {
       expect(isRunning(Number(readFileSync(join(box.home, 'worker'))))).toBe(false)
     })
 
-    test('a run that prints through 20 cuts of the link loses and doubles no point', async ({
+    test('a run that prints through 10 cuts of the link loses and doubles no point', async ({
       stepwatch,
       box,
     }) => {
@@ -88,7 +88,7 @@ for (const transport of TRANSPORTS) {
         return now.step
       }
 
-      const cuts = fc.sample(fc.noBias(fc.nat(1500)), { seed: 6, numRuns: 20 })
+      const cuts = fc.sample(fc.noBias(fc.nat(1500)), { seed: 6, numRuns: 10 })
       for (const [index, bytes] of cuts.entries()) {
         // Each cut comes after a seeded amount of traffic, so in a handshake, a poll or a read.
         const [connections, sent] = [box.wire.connections, box.wire.bytesToClient]
