@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { CARDS, withGpus } from '../e2e/support/gpus'
 import { connectBox } from '../e2e/support/ssh-server'
-import { isRunning } from '../e2e/support/stepwatch'
+import { killIfAlive } from '../e2e/support/stepwatch'
+import { isAlive } from '../main/hosts/local/processes'
 import { expect, test as base } from './support/fixtures'
 import { sized } from './support/plan'
 
@@ -65,25 +66,20 @@ for (let round = 1; round <= sized(1, 10); round++) {
     )
     gpus.set('apps', '')
 
-    const pidsOf = (run) => {
-      const { wrapper, child } = stepwatch.processes(run)
-      return { wrapper: wrapper.pid, child: child?.pid }
-    }
-    const isAlive = (run) => Object.values(pidsOf(run)).some((pid) => pid && isRunning(pid))
+    const hasProcess = (run) =>
+      Object.values(stepwatch.processes(run)).some((one) => one && isAlive(one))
     const hasStarted = (run) => existsSync(join(run.source.path, 'started'))
     const hit = new Set()
     for (let kill = 0; kill < KILLS; kill++) {
       await pause(200 + dice.below(900))
-      const pool = runs.filter((run) => isAlive(run) && hasStarted(run) === (kill % 3 !== 0))
+      const pool = runs.filter((run) => hasProcess(run) && hasStarted(run) === (kill % 3 !== 0))
       if (pool.length === 0) continue
       const run = dice.pick(pool)
       hit.add(run.id)
-      for (const name of dice.pick([['wrapper'], ['child'], ['wrapper', 'child']])) {
-        const pid = pidsOf(run)[name]
-        if (pid && isRunning(pid)) process.kill(pid, 'SIGKILL')
-      }
+      for (const name of dice.pick([['wrapper'], ['child'], ['wrapper', 'child']]))
+        killIfAlive(stepwatch.processes(run)[name])
     }
-    await expect.poll(() => runs.filter(isAlive).length, { timeout: 120_000 }).toBe(0)
+    await expect.poll(() => runs.filter(hasProcess).length, { timeout: 120_000 }).toBe(0)
 
     expect(linesOf(stepwatch, 'shared')).toEqual([])
     const devices = new Map(linesOf(stepwatch, 'started').map((line) => line.split(' ')))

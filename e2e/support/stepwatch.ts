@@ -13,6 +13,7 @@ import {
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { test as base, expect } from '@playwright/test'
+import { isAlive, send } from '../../main/hosts/local/processes'
 
 export const ROOT = join(__dirname, '../..')
 export const BIN = join(ROOT, 'dist/main/stepwatch.js')
@@ -28,6 +29,11 @@ export function isRunning(pid) {
   } catch {
     return false
   }
+}
+
+/** Under the tests' load all pids are used again within a minute, so a pid alone may be another test's. */
+export function killIfAlive(identity) {
+  if (identity && isAlive(identity)) send(identity.pid, 'SIGKILL')
 }
 
 /** The built product, with a catalog and a working folder of its own. */
@@ -113,8 +119,8 @@ export class Stepwatch {
   /** The pid of the background watcher, or null. */
   watcher() {
     try {
-      const { pid } = JSON.parse(readFileSync(join(this.home, 'watcher.json'), 'utf8'))
-      return isRunning(pid) ? pid : null
+      const watcher = JSON.parse(readFileSync(join(this.home, 'watcher.json'), 'utf8'))
+      return isAlive(watcher) ? watcher.pid : null
     } catch {
       return null
     }
@@ -143,8 +149,7 @@ export class Stepwatch {
       )
         continue
       const { wrapper, child } = this.processes({ source: { path: folder } })
-      for (const { pid } of [child, wrapper].filter((one) => one && isRunning(one.pid)))
-        process.kill(pid, 'SIGKILL')
+      for (const one of [child, wrapper]) killIfAlive(one)
     }
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 })
   }

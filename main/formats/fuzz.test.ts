@@ -79,7 +79,8 @@ async function forEachCase(count, attempt) {
     await attempt(chooser(seeded(seed).uniform)).catch((error) => {
       throw new Error(`With STEPWATCH_STRESS_SEED=${seed}, its first case`, { cause: error })
     })
-    if (!IS_FULL) continue
+    // The first case also loads the readers and the exporters.
+    if (!IS_FULL || number === 0) continue
     expect(performance.now() - start, `seed ${seed}`).toBeLessThan(LONGEST_CASE_MS)
     expect(process.memoryUsage.rss(), `seed ${seed}`).toBeLessThan(MOST_MEMORY_BYTES)
   }
