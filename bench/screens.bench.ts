@@ -127,7 +127,8 @@ async function framesPerSecond(gesture) {
 }
 
 test('9 charts of 20 runs', async ({ stepwatch, page }) => {
-  const header = ['step', 'loss', ...Array.from({ length: 8 }, (_, index) => `metric_${index}`)]
+  // Numbered names would be one family, and so one chart.
+  const header = 'step loss energy force stress drift margin spread overlap entropy'.split(' ')
   const files = Array.from({ length: 20 }, (_, run) => {
     const row = (step) =>
       header.map((_name, column) =>
