@@ -13,6 +13,8 @@ const READ_GAP_MS = 80
 const TRUST_WATCH_MS = 5500
 /** The more runs are live, the longer their samples of CPU and GPUs gather before they are read. */
 const SAMPLE_GAP_MS = { perRun: 400, longest: 20_000 }
+/** A job that keeps starting helpers has news of them with each sample. */
+const SAMPLED_FILES = new Set<string | null>([RUN_FILES.samples, RUN_FILES.activity])
 
 export const GLANCE = { everyMs: 200, busyMs: 60_000, mostFiles: 8 }
 
@@ -71,7 +73,7 @@ export class ChangeWatcher {
     )
     const onChange = (file: string | null) => {
       if (reportsItself && this.has(id)) this.heardAt.set(id, performance.now())
-      if (reportsItself && file === RUN_FILES.samples) readSamples()
+      if (reportsItself && SAMPLED_FILES.has(file)) readSamples()
       else readNews()
     }
     const unwatch = location === 'job' ? null : this.hosts.get(host).watch(path, onChange)
