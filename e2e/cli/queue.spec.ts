@@ -44,6 +44,8 @@ test('runs take free GPUs in their order, which can be changed', async ({ stepwa
   const starts = () => stepwatch.read('starts').replaceAll(' PCI_BUS_ID', '.')
   await stepwatch.json('queue move', 'narrow', '1')
   await expect.poll(starts).toBe('first 1.\nnarrow 2.\n')
+  // The command may write before its wrapper has noted it.
+  await expect.poll(() => stepwatch.processes(narrow).child).not.toBe(null)
   // A dead holder frees its GPU, and so does the other user.
   const { wrapper, child } = stepwatch.processes(narrow)
   for (const { pid } of [wrapper, child]) process.kill(pid, 'SIGKILL')
