@@ -1,5 +1,5 @@
 // Memory for the slices of a backlog. A fresh block for each would set off a full garbage collection
-// every few slices, which takes a fifth of an import's time.
+// every few slices, which takes a seventh of an import's time.
 const LEAST_BYTES = 1024 ** 2
 /** One is being stored, one decoded and one read. */
 const MOST_SPARE = 3

@@ -65,7 +65,7 @@ function Header({ columns, allIds }: { columns: Column[]; allIds: string[] }) {
         />
         <SortButton column="name" />
       </div>
-      <div role="columnheader">Loss</div>
+      <div role="columnheader">Curve</div>
       {columns.map((column) => (
         <div
           key={column}

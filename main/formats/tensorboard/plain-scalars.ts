@@ -1,5 +1,5 @@
 // Nearly every event is a time, a step and one tag's float, and the tags come in the same order at
-// each step. Such a record is compared with the last of its tag, which takes a third as long as parsing it.
+// each step. Such a record is compared with the last of its tag, which takes half as long as parsing it.
 import type { Wire } from '../binary/wire'
 import type { TaggedScalars } from '../placement/tagged-scalars'
 import { FOOTER_BYTES, hasGoodMessage, HEADER_BYTES } from './records'
