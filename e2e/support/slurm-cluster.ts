@@ -9,6 +9,8 @@ import { expect } from './stepwatch'
 
 /** A real Slurm of one node on loopback, with its own munge. It keeps accounts only if asked to. */
 export class SlurmCluster {
+  /** Tests run several at once on one machine, each with a job 1. */
+  readonly name = `test${randomBytes(4).toString('hex')}`
   readonly env
   private readonly daemons = []
   private isUp = false
@@ -41,7 +43,7 @@ export class SlurmCluster {
     write('gres.conf', 'Name=gpu Type=a100 File=/dev/null\nName=gpu Type=a100 File=/dev/zero\n')
     write(
       'slurm.conf',
-      `ClusterName=test
+      `ClusterName=${this.name}
       SlurmctldHost=${host}(127.0.0.1)
       SlurmctldPort=${await freePort()}
       SlurmdPort=${await freePort()}
@@ -181,7 +183,9 @@ export class SlurmCluster {
       StorageUser=${username}\n`
     this.stepwatch.write('slurm/slurmdbd.conf', settings.replace(/^ +/gm, ''), { mode: 0o600 })
     this.launch('slurmdbd', ['-D'], { MYSQL_UNIX_PORT: socket })
-    await expect.poll(() => this.attempt('sacctmgr', '-i', 'add', 'cluster', 'test').status).toBe(0)
+    await expect
+      .poll(() => this.attempt('sacctmgr', '-i', 'add', 'cluster', this.name).status)
+      .toBe(0)
   }
 
   /** Only a login shell finds the cluster, and it has the habits that users' profiles have. */

@@ -25,6 +25,12 @@ export async function samplingFolderOf(host: Host, { locator }: SlurmJob): Promi
   return host.paths.join(await host.dataFolder(), 'jobs', locator.path.replace(/[^\w.-]/g, '-'))
 }
 
+/** Empty if Slurm does not say. A step that joins a running job is not told it. */
+async function clusterOf(host: Host): Promise<string> {
+  const { stdout } = await runSlurm(host, 'scontrol', ['show', 'config'])
+  return /^ClusterName\s*= (\S+)/m.exec(stdout)?.[1] ?? ''
+}
+
 export class JobSampling {
   /** Why the job is not sampled. */
   note: string | undefined
@@ -110,7 +116,7 @@ export class JobSampling {
     const number = details.number ?? id
     const count = countNodes(nodes ?? '')
     const script = ['sh', '-c', JOB_NODE_SCRIPT, 'stepwatch-node']
-    const words = [...script, number, String(count), details.workDir ?? '']
+    const words = [...script, number, String(count), details.workDir ?? '', await clusterOf(host)]
     const request = this.inheritsGpus ? undefined : details.gpuRequest
     const step = onEachNode(number, count, request, ['env', '-u', 'SLURM_JOB_ID', ...words])
     // If Stepwatch itself runs in an allocation, these variables would change the step.

@@ -1,5 +1,6 @@
-# Samples the Slurm job $1, of $2 nodes and with the working folder $3, on this node: once for each
-# line of input, and until that ends. SLURM_JOB_ID is unset here, so only the job's own processes carry it.
+# Samples the Slurm job $1, of $2 nodes, with the working folder $3 and in the cluster $4, on this node:
+# once for each line of input, and until that ends. SLURM_JOB_ID is unset here, so only the job's own
+# processes carry it.
 
 [ "${SLURM_LOCALID:-0}" = 0 ] || exit 0
 sw_gpus=$(mktemp -d "${TMPDIR:-/tmp}/stepwatch-gpu.XXXXXXXX") || exit
@@ -7,8 +8,23 @@ trap 'rm -rf "$sw_gpus"' EXIT
 trap exit HUP INT TERM PIPE
 [ "$2" = 1 ] || sw_node=$SLURMD_NODENAME
 [ "$SLURM_NODEID" = 0 ] && sw_disk=$3
+sw_cluster=$4
+
+# Prints those of the environment files that have the variable $1, given as NAME=VALUE.
+sw_having() {
+  sw_variable=$1
+  shift
+  grep -l -s -z -x -F "$sw_variable" /dev/null "$@"
+}
+
+# A node may serve two clusters, each with a job of this number.
+sw_job_pids() {
+  set -- $(sw_having "SLURM_JOB_ID=$1" /proc/[0-9]*/environ)
+  [ -z "$sw_cluster" ] || set -- $(sw_having "SLURM_CLUSTER_NAME=$sw_cluster" "$@")
+  printf '%s\n' "$@" | cut -d / -f 3
+}
 
 while read -r _; do
-  sw_sample $(grep -l -s -z -x "SLURM_JOB_ID=$1" /proc/[0-9]*/environ | cut -d / -f 3) </dev/null
+  sw_sample $(sw_job_pids "$1") </dev/null
   sw_activity "$sw_gpus/activity" </dev/null
 done
