@@ -151,7 +151,10 @@ export class Stepwatch {
       const { wrapper, child } = this.processes({ source: { path: folder } })
       for (const one of [child, wrapper]) killIfAlive(one)
     }
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 })
+    // A wrapper's helper may still be recording its run's end, and add a file meanwhile.
+    await expect(() => rmSync(this.folder, { recursive: true, force: true })).toPass({
+      timeout: 20_000,
+    })
   }
 }
 
