@@ -45,6 +45,24 @@ export const column = z.union([
   z.enum(RUN_FIELDS),
   z.templateLiteral([z.enum(['setting', 'result', 'last', 'best']), ':', z.string()]),
 ])
+/** Without `runs`, all that the filter lets through. */
+export const table = z.object({
+  runs: z.array(run).optional(),
+  filter: text.optional(),
+  /** Narrows the filter's runs to one project. */
+  project: project.optional(),
+  columns: z.array(column).max(200).optional(),
+  sort: z.object({ column, isDescending: z.boolean() }).optional(),
+  groupBy: column.optional(),
+  /** A metric, by role or key: each row then says which of its series draws it. */
+  charted: word.optional(),
+  /** Only so many rows of each group get their cells. */
+  filledRows: count.optional(),
+  /** Only the rows on these lines are sent. Beyond the table's end, it gives the last ones. */
+  window: z.object({ from: count, count, folded: z.array(z.string()) }).optional(),
+  /** Each group lists all its runs, also those outside the window. */
+  listsIds: z.boolean().optional(),
+})
 export const logCursor = z.object({ run: count, log: count, row: count })
 export const pattern = z.object({ name: word.max(80), template: word.max(200) })
 /** The first run is the baseline. */

@@ -35,6 +35,7 @@ import {
   run,
   runs,
   slot,
+  table,
   tags,
   text,
   threshold,
@@ -62,20 +63,7 @@ const queries = {
   /** Those that the catalog no longer has are left out. */
   'media.read': z.object({ hashes: z.array(z.string().length(64)).max(500) }),
   'runs.efficiency': z.object({ run }),
-  /** Without `runs`, all that the filter lets through. */
-  'runs.table': z.object({
-    runs: z.array(run).optional(),
-    filter: text.optional(),
-    /** Narrows the filter's runs to one project. */
-    project: project.optional(),
-    columns: z.array(column).max(200).optional(),
-    sort: z.object({ column, isDescending: z.boolean() }).optional(),
-    groupBy: column.optional(),
-    /** A metric, by role or key: each row then says which of its series draws it. */
-    charted: word.optional(),
-    /** Only so many rows of each group get their cells. A page asks for others as they come into view. */
-    filledRows: count.optional(),
-  }),
+  'runs.table': table,
   /** Like `runs.table`, but with columns named as in a filter. */
   'runs.select': z.object({
     among: z.array(id).optional(),

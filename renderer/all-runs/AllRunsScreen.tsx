@@ -2,13 +2,12 @@ import './all-runs.css'
 import { useMemo, useRef, useState } from 'react'
 import { formatCount, plural } from '@shared/display'
 import type { Column, RunTable } from '@shared/run-table'
-import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { Scatter } from '../compare/Scatter'
 import { RunActions } from '../curate/RunActions'
 import { useProject } from '../sidebar/project'
-import { clearBrushes, useBrushedTable } from '../sweep/brushes'
+import { clearBrushes, useBrushedRuns } from '../sweep/brushes'
 import { SweepTab } from '../sweep/SweepTab'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { PointedProblem } from '../ui/PointedProblem'
@@ -21,6 +20,7 @@ import { LogSearchTab } from './LogSearchTab'
 import { RunGrid } from './RunGrid'
 import { selectNone, useSelection } from './selection'
 import { changeTableView, useTableView, type TableTab } from './table-view'
+import { useRunTable, type ShownTable } from './use-run-table'
 import { ViewsDialog } from './ViewsDialog'
 
 const TAB_LABELS: Record<TableTab, string> = {
@@ -30,22 +30,7 @@ const TAB_LABELS: Record<TableTab, string> = {
   scatter: 'Scatter',
   logs: 'Search logs',
 }
-/** They fill a tall screen, so the top of the table needs no second request. */
-const FIRST_ROWS = 60
 const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
-
-const NO_IDS = new Set<string>()
-/** A reply is drawn more than once, and may list tens of thousands of runs. */
-const knownIds = new WeakMap<RunTable, Set<string>>()
-
-function idsOf(table: RunTable | undefined): Set<string> {
-  if (!table) return NO_IDS
-  const ids = knownIds.get(table) ?? new Set<string>()
-  if (!knownIds.has(table))
-    for (const { rows } of table.groups) for (const { id } of rows) ids.add(id)
-  knownIds.set(table, ids)
-  return ids
-}
 
 function Arrangement({ table }: { table: RunTable }) {
   const groupBy = useTableView((view) => view.groupBy)
@@ -78,11 +63,17 @@ function Arrangement({ table }: { table: RunTable }) {
 }
 
 /** Acts only on the selected runs that the filter shows, or else on the focused row. */
-function Selected({ shown }: { shown: Set<string> }) {
+function Selected({ table, ids: all }: ShownTable) {
   const byId = useRuns((state) => state.byId)
   const ids = useSelection((selection) => selection.ids)
+  const shown = useMemo(
+    () => new Set(all ?? table.groups.flatMap(({ rows }) => rows.map(({ id }) => id))),
+    [table, all],
+  )
   const runs = [...ids].flatMap((id) => (shown.has(id) && byId.get(id)) || [])
   const focused = byId.get(useSelection((selection) => selection.focusedId) ?? '')
+  // Until all of the table's runs are known, an action might reach only some of the selected.
+  if (!all && runs.length < ids.size) return null
   if (runs.length === 0)
     return focused && shown.has(focused.id) ? <RunActions runs={[focused]} buttons={[]} /> : null
   return (
@@ -98,37 +89,30 @@ function Selected({ shown }: { shown: Set<string> }) {
 export function AllRunsScreen() {
   const { filter, columns, sort, groupBy, tab } = useTableView()
   const runs = useRuns((state) => state.runs)
+  const hasSelection = useSelection(({ ids }) => ids.size > 0)
+  const project = useProject() ?? undefined
+  const brushedRuns = useBrushedRuns(JSON.stringify([filter, project]))
   const layout = {
     columns: columns ?? undefined,
     sort: sort ?? undefined,
     groupBy: groupBy ?? undefined,
-    filledRows: FIRST_ROWS,
+    listsIds: tab !== 'table' || hasSelection,
   }
-  const project = useProject() ?? undefined
-  const { data, asked, error } = useRequest(
-    'runs.table',
-    { filter, project, ...layout },
-    { runs: 'all' },
+  const { shown: whole, problem, typedFilter, error } = useRunTable({ filter, project, ...layout })
+  const table = whole?.table
+  const { shown: lastBrushed } = useRunTable(
+    brushedRuns && { ...layout, runs: brushedRuns, columns: table?.columns },
   )
-  // While a filter is half typed, the rows of the last whole one stay.
-  const [table, setTable] = useState<RunTable>()
-  if (data && data !== table && (!data.problem || !table)) setTable(data)
+  const brushed = brushedRuns && lastBrushed
+  const shown = brushed ?? whole
 
   const input = useRef<HTMLInputElement>(null)
   useCommands({ filter: () => input.current?.select() })
-  const all = useMemo(() => [...idsOf(table)], [table])
-  const brushed = useBrushedTable(JSON.stringify([filter, project]), {
-    ...layout,
-    columns: table?.columns,
-  })
-  const narrowed = brushed ?? table
-  const shown = idsOf(narrowed)
-  const ids = useMemo(() => [...shown], [shown])
   const archived = runs.filter((run) => run.archived).length
   const toGrid = () => document.querySelector<HTMLElement>('.run-grid')?.focus()
   const grid =
-    narrowed && ids.length > 0 ? (
-      <RunGrid table={narrowed} />
+    shown && shown.table.total > 0 ? (
+      <RunGrid {...shown} />
     ) : (
       <EmptyState title="No run passes the brushes" />
     )
@@ -139,7 +123,7 @@ export function AllRunsScreen() {
       <header className="row">
         <h1>All runs</h1>
         <span className="muted run-count">
-          {table && plural(shown.size, 'run')}
+          {shown && plural(shown.table.total, 'run')}
           {project && ` in ${project}`}
         </span>
         <input
@@ -147,7 +131,7 @@ export function AllRunsScreen() {
           className="field code grow"
           type="search"
           aria-label="Filter runs"
-          aria-invalid={!!data?.problem}
+          aria-invalid={!!problem}
           spellCheck={false}
           placeholder="Filter: gpt2 state:failed lr<1e-3 tag:sweep"
           value={filter}
@@ -156,7 +140,7 @@ export function AllRunsScreen() {
         />
         {table && <Arrangement table={table} />}
       </header>
-      {data?.problem && <PointedProblem typed={asked?.filter ?? ''} problem={data.problem} />}
+      {problem && <PointedProblem typed={typedFilter} problem={problem} />}
       <div className="tab-bar">
         <Tabs
           labels={TAB_LABELS}
@@ -164,9 +148,9 @@ export function AllRunsScreen() {
           onSelect={(next) => changeTableView({ tab: next })}
         />
         <div className="row">
-          {brushed && (
+          {brushed && table && (
             <button className="link-button" onClick={clearBrushes}>
-              Brushed: {formatCount(ids.length)} of {formatCount(all.length)}. Clear
+              Brushed: {formatCount(brushed.table.total)} of {formatCount(table.total)}. Clear
             </button>
           )}
           {archived > 0 && !filter.includes('is:archived') && (
@@ -177,13 +161,13 @@ export function AllRunsScreen() {
               {formatCount(archived)} archived
             </button>
           )}
-          <Selected shown={shown} />
+          {shown && <Selected {...shown} />}
         </div>
       </div>
       <div className="tab-panel" role="tabpanel" aria-label={TAB_LABELS[tab]} data-scrolls>
         {!table && !error && <Loading />}
         {!table && error && <EmptyState title="The runs cannot be shown">{error}</EmptyState>}
-        {table && all.length === 0 && (
+        {table?.total === 0 && (
           <EmptyState title="No run matches">
             <p>
               Try words, or <code>state:failed</code>, <code>tag:sweep</code>,{' '}
@@ -191,17 +175,17 @@ export function AllRunsScreen() {
             </p>
           </EmptyState>
         )}
-        {table && narrowed && all.length > 0 && (
+        {whole && shown && whole.table.total > 0 && (
           <>
             {tab === 'table' && grid}
-            {tab === 'chart' && <ChartTab table={narrowed} />}
-            {tab === 'sweep' && (
-              <SweepTab table={table} runs={all}>
+            {tab === 'chart' && shown.ids && <ChartTab table={shown.table} />}
+            {tab === 'sweep' && whole.ids && (
+              <SweepTab table={whole.table} runs={whole.ids}>
                 {grid}
               </SweepTab>
             )}
-            {tab === 'scatter' && <Scatter runs={ids} />}
-            {tab === 'logs' && <LogSearchTab key={filter} runs={ids} />}
+            {tab === 'scatter' && shown.ids && <Scatter runs={shown.ids} />}
+            {tab === 'logs' && shown.ids && <LogSearchTab key={filter} runs={shown.ids} />}
           </>
         )}
       </div>

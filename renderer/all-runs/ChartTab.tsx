@@ -12,6 +12,7 @@ import { openRun } from '../route'
 import { EmptyState } from '../ui/EmptyState'
 import { COLORS } from '@shared/charts/palette'
 import { metricLabel } from './columns'
+import { idsOfGroup } from './grid-lines'
 import { changeTableView, useTableView } from './table-view'
 
 const MAX_LINES = 1000
@@ -28,8 +29,8 @@ export function ChartTab({ table: { groups, metrics } }: { table: RunTable }) {
   const groupOfRun = useMemo(
     () =>
       new Map(
-        groups.flatMap(({ label, rows }, group) =>
-          rows.map(({ id }) => [id, label === null ? null : group] as const),
+        groups.flatMap((group, at) =>
+          idsOfGroup(group)!.map((id) => [id, group.label === null ? null : at] as const),
         ),
       ),
     [groups],

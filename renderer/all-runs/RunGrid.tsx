@@ -1,30 +1,36 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
+import { useEffect, useMemo, useRef, type KeyboardEvent, type MouseEvent } from 'react'
 import { formatCount, formatValue } from '@shared/display'
-import type { Column, RunTable, TableRow } from '@shared/run-table'
+import type { Column, TableGroup } from '@shared/run-table'
+import { request } from '../api/bridge'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { handleKey } from '../commands/commands'
 import { openRun } from '../route'
 import { useNow } from '../ui/hooks'
 import { Icon } from '../ui/Icon'
+import { toastError } from '../ui/Toasts'
 import { lookOfColumn } from './columns'
+import { idsOfGroups, idsOfLine, idsOfRows, linesOf, type GridLine } from './grid-lines'
 import { RunRow } from './RunRow'
 import { select, selectNone, toggle, useSelection } from './selection'
 import { SPARKLINE, sparklineKey } from './Sparkline'
 import { cycleSort, useTableView } from './table-view'
-import { useFilledRows } from './use-filled-rows'
+import {
+  resetWindow,
+  showLines,
+  toggleFolded,
+  useTableWindow,
+  type ShownTable,
+} from './use-run-table'
 
 const ROW_HEIGHT = 34
-/** Sparklines and cells are fetched for whole blocks of rows, so that scrolling a little asks for none. */
+/** Sparklines are fetched for whole blocks of rows, so that scrolling a little asks for none. */
 const BLOCK = 20
 const PAGE_ROWS = 15
 const MEAN_WIDTH = 186
 
-/** A run, or the heading of a group. */
-type GridLine = { key: string; ids: string[] } & (
-  { row: TableRow } | { group: string; means: RunTable['groups'][number]['means'] }
-)
+type IdsIn = (lines: (GridLine | undefined)[], groups: TableGroup[]) => string[] | undefined
 
 function SortButton({ column }: { column: Column }) {
   const sort = useTableView((view) => view.sort)
@@ -38,7 +44,7 @@ function SortButton({ column }: { column: Column }) {
 }
 
 /** The name of the group takes the first two columns. */
-function GroupMeans({ means = [] }: { means: RunTable['groups'][number]['means'] }) {
+function GroupMeans({ means = [] }: { means: TableGroup['means'] }) {
   return means.map((mean, at) => (
     <div key={at} role="gridcell" className="clip numeric">
       {mean && formatValue(mean.value)}
@@ -49,20 +55,21 @@ function GroupMeans({ means = [] }: { means: RunTable['groups'][number]['means']
   ))
 }
 
-function Header({ columns, allIds }: { columns: Column[]; allIds: string[] }) {
+interface HeaderProps {
+  columns: Column[]
+  allIds: string[] | undefined
+  onToggleAll(): void
+}
+
+function Header({ columns, allIds, onToggleAll }: HeaderProps) {
   const sort = useTableView((view) => view.sort)
-  const isAll = useSelection(({ ids }) => allIds.every((id) => ids.has(id)))
+  const isAll = useSelection(({ ids }) => !!allIds?.every((id) => ids.has(id)))
   const order = (column: Column) =>
     sort?.column !== column ? undefined : sort.isDescending ? 'descending' : 'ascending'
   return (
     <div role="row" aria-rowindex={1} className="grid-row grid-header">
       <div role="columnheader" className="row first" aria-sort={order('name')}>
-        <input
-          type="checkbox"
-          aria-label="Select all"
-          checked={isAll}
-          onChange={() => toggle(allIds)}
-        />
+        <input type="checkbox" aria-label="Select all" checked={isAll} onChange={onToggleAll} />
         <SortButton column="name" />
       </div>
       <div role="columnheader">Curve</div>
@@ -81,27 +88,15 @@ function Header({ columns, allIds }: { columns: Column[]; allIds: string[] }) {
 }
 
 /** Draws only the rows in view, however many runs there are. */
-export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
+export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: ShownTable) {
   const byId = useRuns((state) => state.byId)
   const { ids: selected, active: wanted } = useSelection()
-  const [folded, setFolded] = useState<string[]>([])
+  const folded = useTableWindow((window) => window.folded)
   const scroller = useRef<HTMLDivElement>(null)
   const now = useNow()
 
-  const allIds = useMemo(() => groups.flatMap(({ rows }) => rows.map(({ id }) => id)), [groups])
-  const lines = useMemo(
-    () =>
-      groups.flatMap(({ label, rows, means }): GridLine[] => {
-        const own = rows.map((row) => ({ row, key: `${row.id} ${label}`, ids: [row.id] }))
-        if (label === null) return own
-        return [
-          { group: label, means, key: label, ids: rows.map(({ id }) => id) },
-          ...(folded.includes(label) ? [] : own),
-        ]
-      }),
-    [groups, folded],
-  )
-  const found = lines.findIndex(({ key }) => key === wanted.key)
+  const lines = useMemo(() => linesOf(groups, folded), [groups, folded])
+  const found = lines.findIndex((line) => line?.key === wanted.key)
   const active = found >= 0 ? found : Math.min(wanted.index, lines.length - 1)
   // oxlint-disable-next-line react/incompatible-library -- nothing here is memoized by a compiler
   const virtual = useVirtualizer({
@@ -115,13 +110,11 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
   const items = virtual.getVirtualItems()
 
   const [from, to] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0]
+  useEffect(() => showLines(from, to), [from, to])
+  useEffect(() => resetWindow, [])
   const nearView = lines.slice(from - (from % BLOCK), to - (to % BLOCK) + BLOCK)
-  const filled = useFilledRows(
-    nearView.flatMap((line) => ('row' in line ? line.row : [])),
-    columns,
-  )
   const curves = nearView.flatMap((line) => {
-    const run = 'row' in line && byId.get(line.row.id)
+    const run = line && 'row' in line && byId.get(line.row.id)
     const key = run && sparklineKey(run)
     return key ? { run: run.id, key } : []
   })
@@ -141,25 +134,38 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
     if (document.activeElement === document.body) scroller.current!.focus()
   }, [])
 
+  /** Acts at once on runs that the page has, and first asks for the order of all if it lacks some. */
+  function withIds(idsIn: IdsIn, act: (ids: string[]) => void) {
+    const known = idsIn(lines, groups)
+    if (known) return act(known)
+    request('runs.table', { ...asked, listsIds: true }).then(
+      (whole) => act(idsIn(linesOf(whole.groups, folded), whole.groups) ?? []),
+      toastError,
+    )
+  }
+  const ofAll: IdsIn = (_lines, own) => idsOfGroups(own)
+  const toggleLine = (index: number) => withIds((own) => idsOfLine(own[index]), toggle)
+
   function moveTo(index: number, selectsOnTheWay = false) {
     const next = Math.max(0, Math.min(lines.length - 1, index))
-    const way = lines.slice(Math.min(active, next), Math.max(active, next) + 1)
-    if (selectsOnTheWay) select(way.flatMap((line) => ('row' in line ? line.ids : [])))
-    useSelection.setState({ active: { key: lines[next]!.key, index: next } })
+    const [first, last] = [Math.min(active, next), Math.max(active, next)]
+    if (selectsOnTheWay) withIds((own) => idsOfRows(own.slice(first, last + 1)), select)
+    useSelection.setState({ active: { key: lines[next]?.key ?? null, index: next } })
     virtual.scrollToIndex(next)
   }
 
-  function open(line: GridLine) {
-    if ('row' in line) return openRun(line.row.id)
-    setFolded(
-      folded.includes(line.group)
-        ? folded.filter((one) => one !== line.group)
-        : [...folded, line.group],
-    )
+  function open(index: number) {
+    const line = lines[index]
+    if (line && 'group' in line) toggleFolded(line.key)
+    else
+      withIds(
+        (own) => idsOfRows([own[index]]),
+        ([id]) => id && openRun(id),
+      )
   }
 
   function onToggle(index: number, event: MouseEvent) {
-    if (!event.shiftKey) toggle(lines[index]!.ids)
+    if (!event.shiftKey) toggleLine(index)
     moveTo(index, event.shiftKey)
     scroller.current!.focus()
   }
@@ -175,10 +181,10 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
       lastRow: () => moveTo(lines.length),
       extendDown: () => moveTo(active + 1, true),
       extendUp: () => moveTo(active - 1, true),
-      toggleRow: () => toggle(lines[active]!.ids),
-      selectAll: () => select(allIds),
+      toggleRow: () => toggleLine(active),
+      selectAll: () => withIds(ofAll, select),
       selectNone,
-      openRow: () => open(lines[active]!),
+      openRow: () => open(active),
     })
   }
 
@@ -215,11 +221,12 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
       onKeyDown={onKeyDown}
     >
       <div role="rowgroup" style={layout}>
-        <Header columns={columns} allIds={allIds} />
+        <Header columns={columns} allIds={allIds} onToggleAll={() => withIds(ofAll, toggle)} />
         {items.map(({ index, start }) => {
-          const line = lines[index]!
+          const line = lines[index]
+          if (!line) return <div key={index} className="grid-row" style={{ top: start }} />
           const run = 'row' in line ? byId.get(line.row.id) : undefined
-          const isSelected = line.ids.every((id) => selected.has(id))
+          const isSelected = !!idsOfLine(line)?.every((id) => selected.has(id))
           return (
             <div
               key={index}
@@ -229,14 +236,14 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
               aria-selected={isSelected}
               className={`grid-row ${'group' in line ? 'grid-group' : ''} ${index === active ? 'active' : ''}`}
               style={{ top: start }}
-              onClick={(event) => ('row' in line ? onToggle(index, event) : open(line))}
+              onClick={(event) => ('row' in line ? onToggle(index, event) : open(index))}
             >
               {'row' in line ? (
                 run && (
                   <RunRow
                     run={run}
                     columns={columns}
-                    row={filled(line.row)}
+                    row={line.row}
                     curve={sparklines?.find((curve) => curve.run === run.id)}
                     now={now}
                     isSelected={isSelected}
@@ -248,15 +255,15 @@ export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
                   <div
                     role="gridcell"
                     className="row first"
-                    aria-expanded={!folded.includes(line.group)}
+                    aria-expanded={!folded.includes(line.key)}
                   >
-                    <Icon name={folded.includes(line.group) ? 'right' : 'down'} />
-                    <strong className="clip name" title={line.group}>
-                      {line.group}
+                    <Icon name={folded.includes(line.key) ? 'right' : 'down'} />
+                    <strong className="clip name" title={line.key}>
+                      {line.key}
                     </strong>
-                    <span className="muted">{formatCount(line.ids.length)}</span>
+                    <span className="muted">{formatCount(line.group.count)}</span>
                   </div>
-                  <GroupMeans means={line.means} />
+                  <GroupMeans means={line.group.means} />
                 </>
               )}
             </div>

@@ -2,19 +2,21 @@
 import { byName } from '@shared/by-name'
 import type { Directions } from '@shared/comparison'
 import { formatSetting } from '@shared/display'
-import { ROLES, type Setting } from '@shared/model'
+import type { Setting } from '@shared/model'
 import {
+  placeGroups,
   splitColumn,
   type Column,
   type GroupMean,
   type RunTable,
+  type TableGroup,
   type TableRow,
+  type TableWindow,
 } from '@shared/run-table'
 import { deviation, mean } from '@shared/statistics'
 import { groupBy } from '../../model/group-by'
-import { isBookkeeping } from '../../model/settings/names'
-import { identityOf, type MetricProfile } from './profile'
 import { cellReader, lineReader, testStandsInFor, type ListedRun } from './run-cells'
+import { surveyOf } from './survey'
 
 export interface TableLayout {
   /** Left out, the columns follow from what the runs have. */
@@ -23,6 +25,8 @@ export interface TableLayout {
   groupBy?: Column
   charted?: string
   filledRows?: number
+  window?: TableWindow
+  listsIds?: boolean
 }
 
 const DEFAULT_SETTINGS = 5
@@ -33,82 +37,7 @@ const DEFAULT_METRICS: [role: string, Column][] = [
   ['accuracy', 'best:accuracy'],
 ]
 const MAX_OFFERED = 1000
-const MANY_VALUES = 3
 const NON_FINITE = new Set<Setting>(['NaN', 'Infinity', '-Infinity'])
-
-/** Those that take the most values come first, and among them those that the most runs have. */
-function surveySettings(runs: ListedRun[]): { all: string[]; varying: string[] } {
-  const survey = new Map<string, { runs: number; values: Setting[] }>()
-  for (const { profile } of runs) {
-    for (const id in profile.settings) {
-      const value = profile.settings[id]!
-      const entry = survey.get(id)
-      if (!entry) survey.set(id, { runs: 1, values: [value] })
-      else {
-        entry.runs++
-        if (entry.values.length < MANY_VALUES && !entry.values.includes(value))
-          entry.values.push(value)
-      }
-    }
-  }
-  const ids = [...survey]
-    .sort(([, a], [, b]) => b.values.length - a.values.length || b.runs - a.runs)
-    .map(([id]) => id)
-  const varying = ids.filter((id) => survey.get(id)!.values.length > 1 && !isBookkeeping(id))
-  return { all: [...new Set([...varying, ...ids])], varying }
-}
-
-/** The places of a metric's key, role, split and whether it may lead its role. */
-const NAMING = [0, 1, 5, 7] as const
-
-const hasSameNames = (own: MetricProfile[], other: MetricProfile[]) =>
-  own.length === other.length &&
-  own.every((metric, at) => NAMING.every((place) => metric[place] === other[at]![place]))
-
-/** Roles, and then the keys that lead no role, each in the first spelling that is met. */
-function surveyMetrics(runs: ListedRun[]): string[] {
-  const [roles, keys] = [new Set<string>(), new Set<string>()]
-  const firstWith = new Map<string, ListedRun>()
-  let before: MetricProfile[] = []
-  for (const run of runs) {
-    for (const name of run.profile.expressions?.keys() ?? []) keys.add(name)
-    const { metrics } = run.profile
-    // The runs of a sweep lie side by side, and have the same.
-    if (hasSameNames(metrics, before)) continue
-    before = metrics
-    const led = new Set(['other'])
-    for (const [key, role, , , , split, , isLeaderless] of metrics) {
-      if (led.has(role) || isLeaderless) {
-        const identity = identityOf(key, split)
-        if (!firstWith.has(identity)) firstWith.set(identity, run)
-        // The bare name would mean the role's leader.
-        if (firstWith.get(identity) === run)
-          keys.add(key === role ? `${split ?? 'train'}/${key}` : key)
-      } else roles.add(role)
-      led.add(role)
-    }
-  }
-  return [...new Set([...ROLES.filter((role) => roles.has(role)), ...[...keys].sort()])]
-}
-
-const surveys = new WeakMap<
-  ListedRun[],
-  { settings: ReturnType<typeof surveySettings>; metrics: string[]; results: string[] }
->()
-
-/**
- * The settings, metrics and results that the runs have. Cached, since sorting and grouping reuse
- * the same list.
- */
-export function surveyOf(runs: ListedRun[]) {
-  const survey = surveys.get(runs) ?? {
-    settings: surveySettings(runs),
-    metrics: surveyMetrics(runs),
-    results: [...new Set(runs.flatMap(({ profile }) => Object.keys(profile.results)))],
-  }
-  surveys.set(runs, survey)
-  return survey
-}
 
 /** Whichever way the order goes, runs without a value come last. */
 export function orderOf(isDescending: boolean): (a: Setting, b: Setting) => number {
@@ -167,8 +96,28 @@ export function defaultColumns(runs: ListedRun[], directions: Directions): Colum
   ]
 }
 
-export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
-  const { settings, metrics, results } = surveyOf(runs)
+function rowReader(columns: Column[], directions: Directions): (run: ListedRun) => TableRow {
+  const readers = columns.map((column) => cellReader(column, directions))
+  const tests = columns.flatMap((column) => {
+    const [kind, name] = splitColumn(column)
+    return kind === 'last' || kind === 'best' ? [{ column, isTest: testStandsInFor(name) }] : []
+  })
+  return (run) => {
+    const testColumns = tests.filter(({ isTest }) => isTest(run)).map(({ column }) => column)
+    return {
+      id: run.summary.id,
+      cells: readers.map((read) => read(run)),
+      ...(testColumns.length > 0 && { testColumns }),
+    }
+  }
+}
+
+interface Arrangement {
+  columns: Column[]
+  groups: (Pick<TableGroup, 'label' | 'count' | 'means'> & { runs: ListedRun[] })[]
+}
+
+function arrange(runs: ListedRun[], layout: TableLayout, directions: Directions): Arrangement {
   const columns = layout.columns ?? defaultColumns(runs, directions)
   let sorted = runs
   if (layout.sort) {
@@ -177,37 +126,63 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
     const keyed = runs.map((run) => ({ run, cell: read(run) }))
     sorted = keyed.sort((a, b) => order(a.cell, b.cell)).map(({ run }) => run)
   }
-  const groups = layout.groupBy
-    ? groupsOf(sorted, layout.groupBy, directions)
-    : [{ label: null, runs: sorted }]
-  const readers = columns.map((column) => cellReader(column, directions))
-  const tests = columns.flatMap((column) => {
-    const [kind, name] = splitColumn(column)
-    return kind === 'last' || kind === 'best' ? [{ column, isTest: testStandsInFor(name) }] : []
+  if (!layout.groupBy)
+    return { columns, groups: [{ label: null, count: runs.length, runs: sorted }] }
+  const rowOf = rowReader(columns, directions)
+  const groups = groupsOf(sorted, layout.groupBy, directions).map((group) => ({
+    ...group,
+    count: group.runs.length,
+    means: meansOf(columns, group.runs.map(rowOf)),
+  }))
+  return { columns, groups }
+}
+
+const arrangements = new WeakMap<ListedRun[], { question: string; arrangement: Arrangement }>()
+
+/** The last one of each list is kept, since scrolling asks for it again and again. */
+function arrangementOf(runs: ListedRun[], layout: TableLayout, directions: Directions) {
+  const question = JSON.stringify([layout.columns, layout.sort, layout.groupBy, directions])
+  if (arrangements.get(runs)?.question !== question)
+    arrangements.set(runs, { question, arrangement: arrange(runs, layout, directions) })
+  return arrangements.get(runs)!.arrangement
+}
+
+/** The first row of each group that the window shows, and the one after its last. */
+function rowsIn(window: TableWindow, groups: Arrangement['groups']): [number, number][] {
+  const { places, lineCount } = placeGroups(groups, window.folded)
+  const from = Math.max(0, Math.min(window.from, lineCount - window.count))
+  return places.map(({ firstLine, isFolded }, at) => {
+    const rowAt = (line: number) => Math.max(0, Math.min(groups[at]!.count, line - firstLine))
+    return isFolded ? [0, 0] : [rowAt(from), rowAt(from + window.count)]
   })
+}
+
+export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
+  const { window, listsIds, filledRows = Infinity } = layout
+  const { settings, metrics, results } = surveyOf(runs)
+  const { columns, groups } = arrangementOf(runs, layout, directions)
+  const cellsOf = rowReader(columns, directions)
   const lineOf = layout.charted === undefined ? null : lineReader(layout.charted, runs)
-  const rowOf = (run: ListedRun): TableRow => {
-    const testColumns = tests.filter(({ isTest }) => isTest(run)).map(({ column }) => column)
+  const rowOf = (run: ListedRun, at: number): TableRow => {
+    if (at >= filledRows) return { id: run.summary.id, cells: [] }
     const line = lineOf?.(run)
-    return {
-      id: run.summary.id,
-      cells: readers.map((read) => read(run)),
-      ...(testColumns.length > 0 && { testColumns }),
-      ...(line && { line }),
-    }
+    return { ...cellsOf(run), ...(line && { line }) }
   }
+  const ranges = window && rowsIn(window, groups)
 
   return {
     problem: null,
     columns,
-    groups: groups.map(({ label, runs: own }) => {
-      const { filledRows = Infinity } = layout
-      const filled = (label === null ? own.slice(0, filledRows) : own).map(rowOf)
-      const rows = own.map(({ summary: { id } }, at) =>
-        at < filledRows ? filled[at]! : { id, cells: [] },
-      )
-      return { label, rows, ...(label !== null && { means: meansOf(columns, filled) }) }
+    groups: groups.map(({ runs: own, ...group }, at) => {
+      const [skipped, end] = ranges?.[at] ?? [0, own.length]
+      return {
+        ...group,
+        rows: own.slice(skipped, end).map((run, index) => rowOf(run, skipped + index)),
+        ...(window && { skipped }),
+        ...(listsIds && { ids: own.map(({ summary }) => summary.id) }),
+      }
     }),
+    total: runs.length,
     settings: settings.all.slice(0, MAX_OFFERED),
     metrics: metrics.slice(0, MAX_OFFERED),
     results: results.slice(0, MAX_OFFERED),

@@ -17,7 +17,8 @@ import { filterRuns, valueNamesIn } from './filter'
 import { namedValue, namesIn, type NamedValue } from './named-values'
 import { resultIn, settingIn } from './profile'
 import { FIELDS, testStandsInFor, type ListedRun } from './run-cells'
-import { defaultColumns, orderOf, surveyOf } from './run-table'
+import { defaultColumns, orderOf } from './run-table'
+import { surveyOf } from './survey'
 
 type Request = Omit<Payload<'runs.select'>, 'among'>
 
