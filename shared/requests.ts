@@ -53,7 +53,8 @@ const queries = {
   /** Runs that are gone are left out. */
   'runs.summaries': z.object({ runs: z.array(id) }),
   /** Without curves, findings and efficiency. Runs that are gone are left out. */
-  'runs.overviews': z.object({ runs: z.array(id) }),
+  /** `skipsSound` may leave out runs that have metrics, no warning and no offer to regroup. */
+  'runs.overviews': z.object({ runs: z.array(id), skipsSound: z.boolean().optional() }),
   /** By id, what tells each run from others of its name. A run without a namesake has none. */
   'runs.labels': nothing,
   'runs.code': z.object({ run }),

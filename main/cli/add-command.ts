@@ -124,7 +124,8 @@ async function review(ask: Ask, { ids, pipedId }: Added): Promise<RunSummary[]> 
   let apart = 0
   for (let at = 0; at < ids.length; at += REVIEWED_AT_ONCE) {
     if (at > 0) statusLine.show(`Checking ${formatCount(at + 1)} of ${formatCount(ids.length)}`)
-    for (const run of await ask('runs.overviews', { runs: ids.slice(at, at + REVIEWED_AT_ONCE) })) {
+    const runs = ids.slice(at, at + REVIEWED_AT_ONCE)
+    for (const run of await ask('runs.overviews', { runs, skipsSound: true })) {
       warnAbout(run, pipedId)
       if (run.regrouping) apart++
     }

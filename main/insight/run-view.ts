@@ -210,12 +210,14 @@ export class RunView {
   }
 
   profile(): Profile {
+    const series = this.summarize(this.resolved.metrics)
     return profileOf({
       settings: this.settings,
       facts: this.facts(),
       results: this.results(),
-      series: this.summarize(this.resolved.metrics),
+      series,
       headline: this.headline(),
+      warnings: warningsOf(this.stored.record, this.streams, this.resolved, series),
     })
   }
 

@@ -30,6 +30,8 @@ export interface Profile {
   results: Record<string, Value>
   /** The leader of each role comes before the others of that role. */
   metrics: MetricProfile[]
+  /** Set if it has metrics and no warning, so that `add` need not look at it again. */
+  isSound?: true
   /** Its project's, by name. They are not stored, and each is worked out when it is first asked for. */
   expressions?: Map<string, () => MetricProfile | undefined>
 }
@@ -66,13 +68,18 @@ export function profileOf({
   results,
   series,
   headline,
-}: Pick<RunDetail, 'settings' | 'facts' | 'results' | 'series' | 'headline'>): Profile {
+  warnings,
+}: Pick<
+  RunDetail,
+  'settings' | 'facts' | 'results' | 'series' | 'headline' | 'warnings'
+>): Profile {
   const others = series.filter((one) => !one.hidden && !headline.some(({ key }) => key === one.key))
   const leaderless: Role[] = headline.flatMap((one) =>
     one.role !== 'lr' && isOneOfMany(one, series) ? one.role : [],
   )
   return {
     version: PROFILE_VERSION,
+    ...(series.length > 0 && warnings.length === 0 && { isSound: true }),
     settings: Object.fromEntries([
       ...Object.entries(facts).map(([name, { value }]) => [name, value]),
       ...Object.entries(settings).map(([name, value]) => [settingId(name), value]),

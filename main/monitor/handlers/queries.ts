@@ -4,6 +4,7 @@ import type { QueryName } from '@shared/requests'
 import type { Catalog } from '../../catalog/catalog'
 import { efficiencyOf } from '../../insight/efficiency/efficiency'
 import { detailOf } from '../../insight/run-detail'
+import type { Profile } from '../../insight/table/profile'
 import { traitsOf } from '../../model/format-traits'
 import { itemsOf, mediaOf } from '../media/run-media'
 import { withView } from '../runs/stored-run'
@@ -12,7 +13,9 @@ import { seriesHandlers } from './series'
 import { tableHandlers } from './table'
 
 export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
-  const { database, runs, logs } = catalog
+  const { database, documents, runs, logs } = catalog
+  const isSound = (id: string) =>
+    runs.profile<Profile>(id)?.isSound && !documents.get(id, 'regrouping')
   return {
     ...tableHandlers(catalog),
     ...seriesHandlers(catalog),
@@ -34,9 +37,9 @@ export function queryHandlers(catalog: Catalog): Pick<Handlers, QueryName> {
 
     'runs.summaries': ({ runs: ids }) => ids.flatMap((id) => runs.get(id)?.summary ?? []),
 
-    'runs.overviews': ({ runs: ids }) =>
+    'runs.overviews': ({ runs: ids, skipsSound }) =>
       ids
-        .filter((id) => runs.get(id))
+        .filter((id) => !(skipsSound && isSound(id)) && runs.get(id))
         .map((id) =>
           withView(catalog, id, (view) => ({
             ...view.overview(Date.now()),
