@@ -10,17 +10,13 @@ trap exit HUP INT TERM PIPE
 [ "$SLURM_NODEID" = 0 ] && sw_disk=$3
 sw_cluster=$4
 
-# Prints those of the environment files that have the variable $1, given as NAME=VALUE.
-sw_having() {
-  sw_variable=$1
-  shift
-  grep -l -s -z -x -F "$sw_variable" /dev/null "$@"
-}
-
-# A node may serve two clusters, each with a job of this number.
+# A node may serve two clusters, each with a job of this number. A step that joined the job names none.
 sw_job_pids() {
-  set -- $(sw_having "SLURM_JOB_ID=$1" /proc/[0-9]*/environ)
-  [ -z "$sw_cluster" ] || set -- $(sw_having "SLURM_CLUSTER_NAME=$sw_cluster" "$@")
+  set -- $(grep -l -s -z -x "SLURM_JOB_ID=$1" /proc/[0-9]*/environ)
+  [ -z "$sw_cluster" ] || [ $# = 0 ] || set -- $(
+    grep -l -s -z -x -F "SLURM_CLUSTER_NAME=$sw_cluster" "$@"
+    grep -L -s -z '^SLURM_CLUSTER_NAME=' "$@"
+  )
   printf '%s\n' "$@" | cut -d / -f 3
 }
 
