@@ -58,9 +58,9 @@ export const table = z.object({
   charted: word.optional(),
   /** Only so many rows of each group get their cells. */
   filledRows: count.optional(),
-  /** Only the rows on these lines are sent. Beyond the table's end, it gives the last ones. */
-  window: z.object({ from: count, count, folded: z.array(z.string()) }).optional(),
-  /** Each group lists all its runs, also those outside the window. */
+  /** Only so many rows are sent, of all groups together. */
+  firstRows: count.optional(),
+  /** Each group lists all its runs, also those whose rows are not sent. */
   listsIds: z.boolean().optional(),
 })
 export const logCursor = z.object({ run: count, log: count, row: count })

@@ -46,36 +46,12 @@ export interface TableGroup {
   label: string | null
   /** Of all its runs, whether their rows were sent or not. */
   count: number
-  /** With a `window`, only those in it, which follow the `skipped` ones. */
+  /** Only those among the request's `firstRows`, if it has that. */
   rows: TableRow[]
-  skipped?: number
   /** Of all its runs in order, if the request `listsIds`. */
   ids?: string[]
   /** One for each column, if it has a label. */
   means?: (GroupMean | null)[]
-}
-
-/** Some lines of a table. A group's heading is a line, and so is each row of one that is not folded. */
-export interface TableWindow {
-  from: number
-  count: number
-  /** Labels of groups. */
-  folded: string[]
-}
-
-/** For a question about a table's columns and counts alone. */
-export const NO_LINES: TableWindow = { from: 0, count: 0, folded: [] }
-
-/** The line of each group's first row. */
-export function placeGroups(groups: Pick<TableGroup, 'label' | 'count'>[], folded: string[]) {
-  let lineCount = 0
-  const places = groups.map(({ label, count }) => {
-    const isFolded = label !== null && folded.includes(label)
-    const firstLine = lineCount + Number(label !== null)
-    lineCount = firstLine + (isFolded ? 0 : count)
-    return { firstLine, isFolded }
-  })
-  return { places, lineCount }
 }
 
 /** What is wrong with a filter, and which of its characters. */

@@ -82,57 +82,6 @@ test('200 runs are filtered, sorted and grouped with their sources gone, as ls d
   await expect(page.locator('.log-row[aria-current]')).toContainText('out of memory')
 })
 
-test('a long table is sent only near the view, yet a selection reaches all its runs', async ({
-  stepwatch,
-  page,
-}) => {
-  const sent = []
-  page.on('response', async (response) => {
-    if (!response.url().endsWith('runs.table')) return
-    const { reply } = await response.json().catch(() => ({}))
-    sent.push(...(reply?.groups ?? []).map(({ rows, ids = [] }) => rows.length + ids.length))
-  })
-  const logs = Array.from({ length: 130 }, (_, n) => [
-    `gpt-${n}`,
-    `depth = ${n % 2}\n${stepLines(1, 3, () => 1 + n / 1000)}`,
-  ])
-  await openTable(stepwatch, page, Object.fromEntries(logs))
-  const selected = page.getByRole('toolbar', { name: 'Selected runs' })
-  const grid = page.getByRole('grid')
-  await button(page, 'Train loss').click()
-  await expect(names(page).first()).toHaveText('gpt-0')
-  await grid.press('End')
-  await expect(page.getByRole('row', { name: /gpt-129/ })).toContainText('1.129')
-  expect(Math.max(...sent)).toBeLessThan(100)
-
-  await page.getByLabel('Filter runs').fill('state:faild')
-  await expect(page.getByRole('alert')).toBeVisible()
-  await grid.press('Home')
-  await expect(names(page).first()).toHaveText('gpt-0')
-  await page.getByLabel('Filter runs').fill('')
-
-  await grid.evaluate((one) => (one.scrollTop = one.scrollHeight))
-  await page.getByLabel('Select gpt-127', { exact: true }).click({ modifiers: ['Shift'] })
-  await expect(selected).toContainText('128 selected')
-  await grid.press('Escape')
-  await grid.press('Control+a')
-  await expect(selected).toContainText('130 selected')
-  await page.getByLabel('Filter runs').fill('depth=1')
-  await expect(selected).toContainText('65 selected')
-  await grid.press('Escape')
-
-  await page.getByLabel('Filter runs').fill('')
-  await page.getByLabel('Group by').selectOption('setting:depth')
-  await grid.press('Home')
-  await page.locator('.grid-group').first().click()
-  await expect(names(page).first()).toHaveText('gpt-1')
-  await grid.press('Space')
-  await expect(selected).toContainText('65 selected')
-  await grid.press('End')
-  await grid.press('Enter')
-  await expect(page.getByRole('heading', { level: 1 })).toHaveText('gpt-129')
-})
-
 test('with the keys alone, runs are selected, tagged, archived, deleted and brought back', async ({
   stepwatch,
   page,

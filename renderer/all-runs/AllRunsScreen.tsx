@@ -7,7 +7,7 @@ import { useCommands } from '../commands/commands'
 import { Scatter } from '../compare/Scatter'
 import { RunActions } from '../curate/RunActions'
 import { useProject } from '../sidebar/project'
-import { clearBrushes, useBrushedRuns } from '../sweep/brushes'
+import { clearBrushes, useBrushedTable } from '../sweep/brushes'
 import { SweepTab } from '../sweep/SweepTab'
 import { EmptyState, Loading } from '../ui/EmptyState'
 import { PointedProblem } from '../ui/PointedProblem'
@@ -20,7 +20,7 @@ import { LogSearchTab } from './LogSearchTab'
 import { RunGrid } from './RunGrid'
 import { selectNone, useSelection } from './selection'
 import { changeTableView, useTableView, type TableTab } from './table-view'
-import { useRunTable, type ShownTable } from './use-run-table'
+import { useFilteredTable, useIdsOf } from './use-filtered-table'
 import { ViewsDialog } from './ViewsDialog'
 
 const TAB_LABELS: Record<TableTab, string> = {
@@ -30,6 +30,8 @@ const TAB_LABELS: Record<TableTab, string> = {
   scatter: 'Scatter',
   logs: 'Search logs',
 }
+/** They fill a tall screen, so the top of the table needs no second request. */
+const FIRST_ROWS = 60
 const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
 
 function Arrangement({ table }: { table: RunTable }) {
@@ -63,9 +65,10 @@ function Arrangement({ table }: { table: RunTable }) {
 }
 
 /** Acts only on the selected runs that the filter shows, or else on the focused row. */
-function Selected({ table, ids: all }: ShownTable) {
+function Selected({ table, all }: { table: RunTable; all: string[] | undefined }) {
   const byId = useRuns((state) => state.byId)
   const ids = useSelection((selection) => selection.ids)
+  const isWaiting = useSelection(({ waiting }) => waiting.length > 0)
   const shown = useMemo(
     () => new Set(all ?? table.groups.flatMap(({ rows }) => rows.map(({ id }) => id))),
     [table, all],
@@ -73,7 +76,7 @@ function Selected({ table, ids: all }: ShownTable) {
   const runs = [...ids].flatMap((id) => (shown.has(id) && byId.get(id)) || [])
   const focused = byId.get(useSelection((selection) => selection.focusedId) ?? '')
   // Until all of the table's runs are known, an action might reach only some of the selected.
-  if (!all && runs.length < ids.size) return null
+  if (isWaiting || (!all && runs.length < ids.size)) return null
   if (runs.length === 0)
     return focused && shown.has(focused.id) ? <RunActions runs={[focused]} buttons={[]} /> : null
   return (
@@ -89,30 +92,39 @@ function Selected({ table, ids: all }: ShownTable) {
 export function AllRunsScreen() {
   const { filter, columns, sort, groupBy, tab } = useTableView()
   const runs = useRuns((state) => state.runs)
-  const hasSelection = useSelection(({ ids }) => ids.size > 0)
-  const project = useProject() ?? undefined
-  const brushedRuns = useBrushedRuns(JSON.stringify([filter, project]))
+  const goesFurther = useSelection(
+    ({ wantsAllIds, ids, active }) =>
+      wantsAllIds || ids.size > 0 || active.index > 0 || !!active.key,
+  )
   const layout = {
     columns: columns ?? undefined,
     sort: sort ?? undefined,
     groupBy: groupBy ?? undefined,
-    listsIds: tab !== 'table' || hasSelection,
+    firstRows: FIRST_ROWS,
+    listsIds: goesFurther || tab !== 'table',
   }
-  const { shown: whole, problem, typedFilter, error } = useRunTable({ filter, project, ...layout })
-  const table = whole?.table
-  const { shown: lastBrushed } = useRunTable(
-    brushedRuns && { ...layout, runs: brushedRuns, columns: table?.columns },
-  )
-  const brushed = brushedRuns && lastBrushed
-  const shown = brushed ?? whole
+  const project = useProject() ?? undefined
+  const {
+    table,
+    ids: all,
+    problem,
+    typedFilter,
+    error,
+  } = useFilteredTable({ filter, project, ...layout })
 
   const input = useRef<HTMLInputElement>(null)
   useCommands({ filter: () => input.current?.select() })
+  const brushed = useBrushedTable(JSON.stringify([filter, project]), {
+    ...layout,
+    columns: table?.columns,
+  })
+  const narrowed = brushed ?? table
+  const ids = useIdsOf(narrowed)
   const archived = runs.filter((run) => run.archived).length
   const toGrid = () => document.querySelector<HTMLElement>('.run-grid')?.focus()
   const grid =
-    shown && shown.table.total > 0 ? (
-      <RunGrid {...shown} />
+    narrowed && narrowed.total > 0 ? (
+      <RunGrid table={narrowed} allIds={ids} />
     ) : (
       <EmptyState title="No run passes the brushes" />
     )
@@ -123,7 +135,7 @@ export function AllRunsScreen() {
       <header className="row">
         <h1>All runs</h1>
         <span className="muted run-count">
-          {shown && plural(shown.table.total, 'run')}
+          {narrowed && plural(narrowed.total, 'run')}
           {project && ` in ${project}`}
         </span>
         <input
@@ -150,7 +162,7 @@ export function AllRunsScreen() {
         <div className="row">
           {brushed && table && (
             <button className="link-button" onClick={clearBrushes}>
-              Brushed: {formatCount(brushed.table.total)} of {formatCount(table.total)}. Clear
+              Brushed: {formatCount(brushed.total)} of {formatCount(table.total)}. Clear
             </button>
           )}
           {archived > 0 && !filter.includes('is:archived') && (
@@ -161,7 +173,7 @@ export function AllRunsScreen() {
               {formatCount(archived)} archived
             </button>
           )}
-          {shown && <Selected {...shown} />}
+          {narrowed && <Selected table={narrowed} all={ids} />}
         </div>
       </div>
       <div className="tab-panel" role="tabpanel" aria-label={TAB_LABELS[tab]} data-scrolls>
@@ -175,17 +187,18 @@ export function AllRunsScreen() {
             </p>
           </EmptyState>
         )}
-        {whole && shown && whole.table.total > 0 && (
+        {table && table.total > 0 && tab === 'table' && grid}
+        {table && tab !== 'table' && !(all && ids) && <Loading />}
+        {table && narrowed && all && ids && all.length > 0 && (
           <>
-            {tab === 'table' && grid}
-            {tab === 'chart' && shown.ids && <ChartTab table={shown.table} />}
-            {tab === 'sweep' && whole.ids && (
-              <SweepTab table={whole.table} runs={whole.ids}>
+            {tab === 'chart' && <ChartTab table={narrowed} />}
+            {tab === 'sweep' && (
+              <SweepTab table={table} runs={all}>
                 {grid}
               </SweepTab>
             )}
-            {tab === 'scatter' && shown.ids && <Scatter runs={shown.ids} />}
-            {tab === 'logs' && shown.ids && <LogSearchTab key={filter} runs={shown.ids} />}
+            {tab === 'scatter' && <Scatter runs={ids} />}
+            {tab === 'logs' && <LogSearchTab key={filter} runs={ids} />}
           </>
         )}
       </div>

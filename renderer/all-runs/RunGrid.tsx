@@ -1,36 +1,27 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useEffect, useMemo, useRef, type KeyboardEvent, type MouseEvent } from 'react'
+import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
 import { formatCount, formatValue } from '@shared/display'
-import type { Column, TableGroup } from '@shared/run-table'
-import { request } from '../api/bridge'
+import type { Column, RunTable, TableGroup } from '@shared/run-table'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { handleKey } from '../commands/commands'
 import { openRun } from '../route'
 import { useNow } from '../ui/hooks'
 import { Icon } from '../ui/Icon'
-import { toastError } from '../ui/Toasts'
 import { lookOfColumn } from './columns'
-import { idsOfGroups, idsOfLine, idsOfRows, linesOf, type GridLine } from './grid-lines'
+import { idsOfGroups, idsOfLine, idsOfRows, linesOf, type IdsIn } from './grid-lines'
 import { RunRow } from './RunRow'
 import { select, selectNone, toggle, useSelection } from './selection'
 import { SPARKLINE, sparklineKey } from './Sparkline'
 import { cycleSort, useTableView } from './table-view'
-import {
-  resetWindow,
-  showLines,
-  toggleFolded,
-  useTableWindow,
-  type ShownTable,
-} from './use-run-table'
+import { askForAllIds, useWithIds } from './use-all-ids'
+import { useFilledRows } from './use-filled-rows'
 
 const ROW_HEIGHT = 34
-/** Sparklines are fetched for whole blocks of rows, so that scrolling a little asks for none. */
+/** Sparklines and cells are fetched for whole blocks of rows, so that scrolling a little asks for none. */
 const BLOCK = 20
 const PAGE_ROWS = 15
 const MEAN_WIDTH = 186
-
-type IdsIn = (lines: (GridLine | undefined)[], groups: TableGroup[]) => string[] | undefined
 
 function SortButton({ column }: { column: Column }) {
   const sort = useTableView((view) => view.sort)
@@ -87,11 +78,17 @@ function Header({ columns, allIds, onToggleAll }: HeaderProps) {
   )
 }
 
+interface Props {
+  table: RunTable
+  /** Undefined until a long table has been asked for them. */
+  allIds: string[] | undefined
+}
+
 /** Draws only the rows in view, however many runs there are. */
-export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: ShownTable) {
+export function RunGrid({ table: { columns, groups }, allIds }: Props) {
   const byId = useRuns((state) => state.byId)
   const { ids: selected, active: wanted } = useSelection()
-  const folded = useTableWindow((window) => window.folded)
+  const [folded, setFolded] = useState<string[]>([])
   const scroller = useRef<HTMLDivElement>(null)
   const now = useNow()
 
@@ -110,9 +107,13 @@ export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: Show
   const items = virtual.getVirtualItems()
 
   const [from, to] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0]
-  useEffect(() => showLines(from, to), [from, to])
-  useEffect(() => resetWindow, [])
   const nearView = lines.slice(from - (from % BLOCK), to - (to % BLOCK) + BLOCK)
+  const lacksLines = nearView.includes(undefined)
+  useEffect(() => void (lacksLines && askForAllIds()), [lacksLines])
+  const filled = useFilledRows(
+    nearView.flatMap((line) => (line && 'row' in line ? line.row : [])),
+    columns,
+  )
   const curves = nearView.flatMap((line) => {
     const run = line && 'row' in line && byId.get(line.row.id)
     const key = run && sparklineKey(run)
@@ -130,19 +131,16 @@ export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: Show
     useSelection.setState({ focusedId })
     return () => useSelection.setState({ focusedId: null })
   }, [focusedId])
+  // The focus stays with a run, also if its line was not known when it moved there.
+  const lateKey = wanted.key === null && wanted.index > 0 ? activeLine?.key : undefined
+  useEffect(() => {
+    if (lateKey !== undefined) useSelection.setState({ active: { key: lateKey, index: active } })
+  }, [lateKey, active])
   useEffect(() => {
     if (document.activeElement === document.body) scroller.current!.focus()
   }, [])
 
-  /** Acts at once on runs that the page has, and first asks for the order of all if it lacks some. */
-  function withIds(idsIn: IdsIn, act: (ids: string[]) => void) {
-    const known = idsIn(lines, groups)
-    if (known) return act(known)
-    request('runs.table', { ...asked, listsIds: true }).then(
-      (whole) => act(idsIn(linesOf(whole.groups, folded), whole.groups) ?? []),
-      toastError,
-    )
-  }
+  const withIds = useWithIds(lines, groups)
   const ofAll: IdsIn = (_lines, own) => idsOfGroups(own)
   const toggleLine = (index: number) => withIds((own) => idsOfLine(own[index]), toggle)
 
@@ -156,7 +154,12 @@ export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: Show
 
   function open(index: number) {
     const line = lines[index]
-    if (line && 'group' in line) toggleFolded(line.key)
+    if (line && 'group' in line)
+      setFolded(
+        folded.includes(line.key)
+          ? folded.filter((one) => one !== line.key)
+          : [...folded, line.key],
+      )
     else
       withIds(
         (own) => idsOfRows([own[index]]),
@@ -172,6 +175,8 @@ export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: Show
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== scroller.current) return
+    // A modifier comes before its key, so the ids are often there by then.
+    askForAllIds()
     handleKey(event, 'table', {
       nextRow: () => moveTo(active + 1),
       previousRow: () => moveTo(active - 1),
@@ -243,7 +248,7 @@ export function RunGrid({ table: { columns, groups }, asked, ids: allIds }: Show
                   <RunRow
                     run={run}
                     columns={columns}
-                    row={line.row}
+                    row={filled(line.row)}
                     curve={sparklines?.find((curve) => curve.run === run.id)}
                     now={now}
                     isSelected={isSelected}

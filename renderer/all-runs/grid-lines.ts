@@ -1,24 +1,24 @@
-// The lines of the table of all runs, of which the page has only those near the view.
-import { placeGroups, type TableGroup, type TableRow } from '@shared/run-table'
+// The lines of the table of all runs. Until the page asks for all ids, it has only the first ones.
+import type { TableGroup, TableRow } from '@shared/run-table'
 
 /** A run, or the heading of a group. */
 export type GridLine = { key: string } & ({ row: TableRow } | { group: TableGroup })
 
+/** Picks some runs. Undefined while the page lacks some of them. */
+export type IdsIn = (lines: (GridLine | undefined)[], groups: TableGroup[]) => string[] | undefined
+
 /** A line is undefined while nothing is known of it. */
 export function linesOf(groups: TableGroup[], folded: string[]): (GridLine | undefined)[] {
-  const { places, lineCount } = placeGroups(groups, folded)
-  const lines = Array<GridLine | undefined>(lineCount).fill(undefined)
-  groups.forEach((group, at) => {
-    const { label, ids = [], rows, skipped = 0 } = group
-    const { firstLine, isFolded } = places[at]!
-    if (label !== null) lines[firstLine - 1] = { key: label, group }
-    if (isFolded) return
-    const put = (row: TableRow, index: number) =>
-      (lines[firstLine + index] = { key: `${row.id} ${label}`, row })
-    ids.forEach((id, index) => put({ id, cells: [] }, index))
-    rows.forEach((row, index) => put(row, skipped + index))
+  return groups.flatMap((group) => {
+    const { label, count, ids, rows } = group
+    const heading = label === null ? [] : [{ key: label, group }]
+    if (label !== null && folded.includes(label)) return heading
+    const own = Array.from({ length: count }, (_, at) => {
+      const row = rows[at] ?? (ids && { id: ids[at]!, cells: [] })
+      return row && { key: `${row.id} ${label}`, row }
+    })
+    return [...heading, ...own]
   })
-  return lines
 }
 
 /** Undefined if the reply has only some of them. */

@@ -1,7 +1,6 @@
 // The list of runs. Only changes are fetched, and they invalidate the requests about those runs.
 import { queryOptions, useQuery } from '@tanstack/react-query'
 import type { RunSummary } from '@shared/model'
-import { NO_LINES } from '@shared/run-table'
 import { request } from './bridge'
 import { invalidate, invalidateRuns, queryClient } from './queries'
 
@@ -47,7 +46,7 @@ async function fetchChanges(): Promise<RunList> {
   }
   // The monitor reads every run's settings for its first table, which is slow for thousands.
   if (before === NO_RUNS && runs.length >= MANY_RUNS)
-    setTimeout(() => request('runs.table', { window: NO_LINES }).catch(() => {}), PREPARE_TABLE_MS)
+    setTimeout(() => request('runs.table', { firstRows: 0 }).catch(() => {}), PREPARE_TABLE_MS)
   return { runs, byId, revision: reply.revision, layoutRevision: reply.layoutRevision }
 }
 

@@ -3,7 +3,7 @@ import { useRef, useState, type ReactNode } from 'react'
 import { CartesianGrid, Scatter as Points, ScatterChart, Tooltip, XAxis, YAxis } from 'recharts'
 import { formatSetting, formatValue, plural, fullName } from '@shared/display'
 import type { Setting } from '@shared/model'
-import { NO_LINES, type Column } from '@shared/run-table'
+import type { Column } from '@shared/run-table'
 import { lookOfColumn } from '../all-runs/columns'
 import { metricColumns, settingColumns } from '../all-runs/ColumnsDialog'
 import { useRequest } from '../api/queries'
@@ -122,7 +122,7 @@ export function Scatter({ runs }: { runs: string[] }) {
   const chosen = useCompareChoices((choices) => choices.scatter)
   const [style, setStyle] = useState<FigureStyle | null>(null)
   const wantsLog = useChartSettings((settings) => settings.isLogScale)
-  const offer = useRequest('runs.table', { runs, columns: [], window: NO_LINES }, { runs }).data
+  const offer = useRequest('runs.table', { runs, columns: [], firstRows: 0 }, { runs }).data
   const [settings, metrics] = offer ? [settingColumns(offer), metricColumns(offer)] : [[], []]
   const y = [chosen.y, ...PREFERRED].find((one) => one && metrics.includes(one)) ?? metrics[0]
   const sweep = useRequest('runs.sweep', y ? { runs, column: y } : null, { runs }).data

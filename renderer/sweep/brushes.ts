@@ -1,7 +1,9 @@
-// The ranges that are drawn on the parallel coordinates, and the runs that pass them.
+// The ranges that are drawn on the parallel coordinates, and the table of the runs that pass them.
 import { useEffect } from 'react'
 import { create } from 'zustand'
-import type { Column } from '@shared/run-table'
+import type { Payload } from '@shared/contract'
+import type { Column, RunTable } from '@shared/run-table'
+import { useRequest } from '../api/queries'
 import type { Range } from '../charts/chart-link'
 
 interface Brushes {
@@ -15,8 +17,13 @@ export const useBrushes = create<Brushes>(() => ({ ranges: {}, runs: null }))
 
 export const clearBrushes = (): void => useBrushes.setState({ ranges: {}, runs: null })
 
-/** Null without a brush. They are cleared when the `scope`, such as the filter, changes. */
-export function useBrushedRuns(scope: string): string[] | null {
+/** Undefined without a brush. They are cleared when the `scope`, such as the filter, changes. */
+export function useBrushedTable(
+  scope: string,
+  layout: Payload<'runs.table'>,
+): RunTable | undefined {
+  const runs = useBrushes((state) => state.runs)
   useEffect(() => clearBrushes, [scope])
-  return useBrushes((state) => state.runs)
+  const { data } = useRequest('runs.table', runs && { ...layout, runs }, { runs: 'all' })
+  return runs ? data : undefined
 }

@@ -1,6 +1,6 @@
 // What the word under the cursor may become. The shells' scripts only ask, and quote the answers.
 import type { Argument, Command, Option } from 'commander'
-import { NO_LINES, RUN_FIELDS } from '@shared/run-table'
+import { RUN_FIELDS } from '@shared/run-table'
 import { withMonitor, type Ask } from '../client'
 import { harmless, print } from '../terminal'
 
@@ -15,7 +15,7 @@ const tagsOf = async (ask: Ask) => (await runsOf(ask)).flatMap(({ tags }) => tag
 const projectsOf = async (ask: Ask) => (await runsOf(ask)).flatMap(({ project }) => project ?? [])
 
 async function columnsOf(ask: Ask): Promise<string[]> {
-  const { settings, metrics, results } = await ask('runs.table', { columns: [], window: NO_LINES })
+  const { settings, metrics, results } = await ask('runs.table', { columns: [], firstRows: 0 })
   return [
     ...RUN_FIELDS,
     ...OTHER_COLUMNS,

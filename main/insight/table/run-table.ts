@@ -4,14 +4,12 @@ import type { Directions } from '@shared/comparison'
 import { formatSetting } from '@shared/display'
 import type { Setting } from '@shared/model'
 import {
-  placeGroups,
   splitColumn,
   type Column,
   type GroupMean,
   type RunTable,
   type TableGroup,
   type TableRow,
-  type TableWindow,
 } from '@shared/run-table'
 import { deviation, mean } from '@shared/statistics'
 import { groupBy } from '../../model/group-by'
@@ -25,7 +23,7 @@ export interface TableLayout {
   groupBy?: Column
   charted?: string
   filledRows?: number
-  window?: TableWindow
+  firstRows?: number
   listsIds?: boolean
 }
 
@@ -139,7 +137,7 @@ function arrange(runs: ListedRun[], layout: TableLayout, directions: Directions)
 
 const arrangements = new WeakMap<ListedRun[], { question: string; arrangement: Arrangement }>()
 
-/** The last one of each list is kept, since scrolling asks for it again and again. */
+/** The last one of each list is kept, since a page asks for it again with all ids. */
 function arrangementOf(runs: ListedRun[], layout: TableLayout, directions: Directions) {
   const question = JSON.stringify([layout.columns, layout.sort, layout.groupBy, directions])
   if (arrangements.get(runs)?.question !== question)
@@ -147,18 +145,8 @@ function arrangementOf(runs: ListedRun[], layout: TableLayout, directions: Direc
   return arrangements.get(runs)!.arrangement
 }
 
-/** The first row of each group that the window shows, and the one after its last. */
-function rowsIn(window: TableWindow, groups: Arrangement['groups']): [number, number][] {
-  const { places, lineCount } = placeGroups(groups, window.folded)
-  const from = Math.max(0, Math.min(window.from, lineCount - window.count))
-  return places.map(({ firstLine, isFolded }, at) => {
-    const rowAt = (line: number) => Math.max(0, Math.min(groups[at]!.count, line - firstLine))
-    return isFolded ? [0, 0] : [rowAt(from), rowAt(from + window.count)]
-  })
-}
-
 export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
-  const { window, listsIds, filledRows = Infinity } = layout
+  const { listsIds, filledRows = Infinity } = layout
   const { settings, metrics, results } = surveyOf(runs)
   const { columns, groups } = arrangementOf(runs, layout, directions)
   const cellsOf = rowReader(columns, directions)
@@ -168,17 +156,17 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
     const line = lineOf?.(run)
     return { ...cellsOf(run), ...(line && { line }) }
   }
-  const ranges = window && rowsIn(window, groups)
+  let rowsLeft = layout.firstRows ?? Infinity
 
   return {
     problem: null,
     columns,
-    groups: groups.map(({ runs: own, ...group }, at) => {
-      const [skipped, end] = ranges?.[at] ?? [0, own.length]
+    groups: groups.map(({ runs: own, ...group }) => {
+      const rows = own.slice(0, rowsLeft).map(rowOf)
+      rowsLeft -= rows.length
       return {
         ...group,
-        rows: own.slice(skipped, end).map((run, index) => rowOf(run, skipped + index)),
-        ...(window && { skipped }),
+        rows,
         ...(listsIds && { ids: own.map(({ summary }) => summary.id) }),
       }
     }),

@@ -112,27 +112,21 @@ test('accuracies are filtered as shares, however they were printed', async () =>
   expect(await names({ filter: 'accuracy>55%', sort })).toEqual(['good', 'fair'])
 })
 
-test('a window has only the rows on its lines, where a heading takes one', async () => {
+test('only the first rows are sent, with the count of each group and, if asked, its ids', async () => {
   const { table } = await sweep()
   const sort = { column: 'name', isDescending: false }
-  // The lines are: "a b", small, "sweep", middle, small, "None", large.
-  const inWindow = async (from, count, folded = []) => {
-    const { groups } = await table({ sort, groupBy: 'tags', window: { from, count, folded } })
-    return groups.map(({ rows, skipped }) => [skipped, ...rows.map(({ cells }) => cells[0])])
-  }
-  expect(await inWindow(0, 4)).toEqual([[0, 'small'], [0, 'middle'], [0]])
-  expect(await inWindow(4, 2)).toEqual([[1], [1, 'small'], [0]])
-  expect(await inWindow(2, 3, ['sweep'])).toEqual([[1], [0], [0, 'large']])
-  expect(await inWindow(900, 1)).toEqual([[1], [2], [0, 'large']])
-
-  const window = { from: 0, count: 0, folded: [] }
-  const { groups, total } = await table({ groupBy: 'tags', window, listsIds: true })
+  const { groups, total } = await table({ sort, groupBy: 'tags', firstRows: 2 })
   expect(total).toBe(3)
-  expect(groups.map(({ count, ids, rows }) => [count, ids.length, rows.length])).toEqual([
-    [1, 1, 0],
-    [2, 2, 0],
-    [1, 1, 0],
+  expect(groups).toMatchObject([
+    { label: 'a b', count: 1, rows: [{ cells: ['small'] }] },
+    { label: 'sweep', count: 2, rows: [{ cells: ['middle'] }] },
+    { label: 'None', count: 1, rows: [] },
   ])
+  expect(groups.map(({ ids }) => ids)).toEqual([undefined, undefined, undefined])
+
+  const [listed] = (await table({ sort, firstRows: 0, listsIds: true })).groups
+  const [{ rows }] = (await table({ sort })).groups
+  expect(listed).toMatchObject({ rows: [], ids: rows.map(({ id }) => id) })
 })
 
 test('beyond filledRows, rows come without their cells', async () => {
