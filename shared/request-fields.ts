@@ -58,10 +58,8 @@ export const table = z.object({
   charted: word.optional(),
   /** Only so many rows of each group get their cells. */
   filledRows: count.optional(),
-  /** Only so many rows are sent, of all groups together. */
+  /** Only so many rows are sent, of all groups together. A page asks for others as they come into view. */
   firstRows: count.optional(),
-  /** Each group lists all its runs, also those whose rows are not sent. */
-  listsIds: z.boolean().optional(),
 })
 export const logCursor = z.object({ run: count, log: count, row: count })
 export const pattern = z.object({ name: word.max(80), template: word.max(200) })

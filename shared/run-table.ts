@@ -44,15 +44,15 @@ export interface GroupMean {
 
 export interface TableGroup {
   label: string | null
-  /** Of all its runs, whether their rows were sent or not. */
-  count: number
   /** Only those among the request's `firstRows`, if it has that. */
   rows: TableRow[]
-  /** Of all its runs in order, if the request `listsIds`. */
+  /** Of all its runs in order, if some of their rows were left out. */
   ids?: string[]
   /** One for each column, if it has a label. */
   means?: (GroupMean | null)[]
 }
+
+export const idsOfGroup = ({ ids, rows }: TableGroup): string[] => ids ?? rows.map(({ id }) => id)
 
 /** What is wrong with a filter, and which of its characters. */
 export interface FilterProblem {
@@ -68,8 +68,6 @@ export interface RunTable {
   columns: Column[]
   /** Without grouping there is one, whose label is null. */
   groups: TableGroup[]
-  /** How many runs match. One with two tags counts once, though it is in two groups. */
-  total: number
   /** What the matching runs have, the most telling first. */
   settings: string[]
   metrics: string[]

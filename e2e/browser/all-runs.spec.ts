@@ -30,6 +30,10 @@ test('200 runs are filtered, sorted and grouped with their sources gone, as ls d
   await expect(names(page).first()).toHaveText('gpt-0')
   await page.locator('.run-grid').evaluate((grid) => (grid.scrollTop = grid.scrollHeight))
   await expect(page.getByRole('row', { name: /gpt-199/ })).toContainText('3.199')
+  await page.getByLabel('Select gpt-197', { exact: true }).click({ modifiers: ['Shift'] })
+  await expect(button(page, '198 selected')).toBeVisible()
+  await page.keyboard.press('Control+a')
+  await button(page, '200 selected').click()
   await page.locator('.run-grid').evaluate((grid) => (grid.scrollTop = 0))
 
   const filter = 'state:failed lr<1e-3 eval_loss<3.06'

@@ -1,7 +1,8 @@
 import './all-runs.css'
 import { useMemo, useRef, useState } from 'react'
 import { formatCount, plural } from '@shared/display'
-import type { Column, RunTable } from '@shared/run-table'
+import { idsOfGroup, type Column, type RunTable } from '@shared/run-table'
+import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { useCommands } from '../commands/commands'
 import { Scatter } from '../compare/Scatter'
@@ -20,7 +21,6 @@ import { LogSearchTab } from './LogSearchTab'
 import { RunGrid } from './RunGrid'
 import { selectNone, useSelection } from './selection'
 import { changeTableView, useTableView, type TableTab } from './table-view'
-import { useFilteredTable, useIdsOf } from './use-filtered-table'
 import { ViewsDialog } from './ViewsDialog'
 
 const TAB_LABELS: Record<TableTab, string> = {
@@ -33,6 +33,19 @@ const TAB_LABELS: Record<TableTab, string> = {
 /** They fill a tall screen, so the top of the table needs no second request. */
 const FIRST_ROWS = 60
 const GROUPINGS: Column[] = ['project', 'tags', 'folder', 'state', 'host']
+
+const NO_IDS = new Set<string>()
+/** A reply is drawn more than once, and may list tens of thousands of runs. */
+const knownIds = new WeakMap<RunTable, Set<string>>()
+
+function idsOf(table: RunTable | undefined): Set<string> {
+  if (!table) return NO_IDS
+  const ids = knownIds.get(table) ?? new Set<string>()
+  if (!knownIds.has(table))
+    for (const group of table.groups) for (const id of idsOfGroup(group)) ids.add(id)
+  knownIds.set(table, ids)
+  return ids
+}
 
 function Arrangement({ table }: { table: RunTable }) {
   const groupBy = useTableView((view) => view.groupBy)
@@ -65,18 +78,11 @@ function Arrangement({ table }: { table: RunTable }) {
 }
 
 /** Acts only on the selected runs that the filter shows, or else on the focused row. */
-function Selected({ table, all }: { table: RunTable; all: string[] | undefined }) {
+function Selected({ shown }: { shown: Set<string> }) {
   const byId = useRuns((state) => state.byId)
   const ids = useSelection((selection) => selection.ids)
-  const isWaiting = useSelection(({ waiting }) => waiting.length > 0)
-  const shown = useMemo(
-    () => new Set(all ?? table.groups.flatMap(({ rows }) => rows.map(({ id }) => id))),
-    [table, all],
-  )
   const runs = [...ids].flatMap((id) => (shown.has(id) && byId.get(id)) || [])
   const focused = byId.get(useSelection((selection) => selection.focusedId) ?? '')
-  // Until all of the table's runs are known, an action might reach only some of the selected.
-  if (isWaiting || (!all && runs.length < ids.size)) return null
   if (runs.length === 0)
     return focused && shown.has(focused.id) ? <RunActions runs={[focused]} buttons={[]} /> : null
   return (
@@ -92,39 +98,37 @@ function Selected({ table, all }: { table: RunTable; all: string[] | undefined }
 export function AllRunsScreen() {
   const { filter, columns, sort, groupBy, tab } = useTableView()
   const runs = useRuns((state) => state.runs)
-  const goesFurther = useSelection(
-    ({ wantsAllIds, ids, active }) =>
-      wantsAllIds || ids.size > 0 || active.index > 0 || !!active.key,
-  )
   const layout = {
     columns: columns ?? undefined,
     sort: sort ?? undefined,
     groupBy: groupBy ?? undefined,
     firstRows: FIRST_ROWS,
-    listsIds: goesFurther || tab !== 'table',
   }
   const project = useProject() ?? undefined
-  const {
-    table,
-    ids: all,
-    problem,
-    typedFilter,
-    error,
-  } = useFilteredTable({ filter, project, ...layout })
+  const { data, asked, error } = useRequest(
+    'runs.table',
+    { filter, project, ...layout },
+    { runs: 'all' },
+  )
+  // While a filter is half typed, the rows of the last whole one stay.
+  const [table, setTable] = useState<RunTable>()
+  if (data && data !== table && (!data.problem || !table)) setTable(data)
 
   const input = useRef<HTMLInputElement>(null)
   useCommands({ filter: () => input.current?.select() })
+  const all = useMemo(() => [...idsOf(table)], [table])
   const brushed = useBrushedTable(JSON.stringify([filter, project]), {
     ...layout,
     columns: table?.columns,
   })
   const narrowed = brushed ?? table
-  const ids = useIdsOf(narrowed)
+  const shown = idsOf(narrowed)
+  const ids = useMemo(() => [...shown], [shown])
   const archived = runs.filter((run) => run.archived).length
   const toGrid = () => document.querySelector<HTMLElement>('.run-grid')?.focus()
   const grid =
-    narrowed && narrowed.total > 0 ? (
-      <RunGrid table={narrowed} allIds={ids} />
+    narrowed && ids.length > 0 ? (
+      <RunGrid table={narrowed} />
     ) : (
       <EmptyState title="No run passes the brushes" />
     )
@@ -135,7 +139,7 @@ export function AllRunsScreen() {
       <header className="row">
         <h1>All runs</h1>
         <span className="muted run-count">
-          {narrowed && plural(narrowed.total, 'run')}
+          {table && plural(shown.size, 'run')}
           {project && ` in ${project}`}
         </span>
         <input
@@ -143,7 +147,7 @@ export function AllRunsScreen() {
           className="field code grow"
           type="search"
           aria-label="Filter runs"
-          aria-invalid={!!problem}
+          aria-invalid={!!data?.problem}
           spellCheck={false}
           placeholder="Filter: gpt2 state:failed lr<1e-3 tag:sweep"
           value={filter}
@@ -152,7 +156,7 @@ export function AllRunsScreen() {
         />
         {table && <Arrangement table={table} />}
       </header>
-      {problem && <PointedProblem typed={typedFilter} problem={problem} />}
+      {data?.problem && <PointedProblem typed={asked?.filter ?? ''} problem={data.problem} />}
       <div className="tab-bar">
         <Tabs
           labels={TAB_LABELS}
@@ -160,9 +164,9 @@ export function AllRunsScreen() {
           onSelect={(next) => changeTableView({ tab: next })}
         />
         <div className="row">
-          {brushed && table && (
+          {brushed && (
             <button className="link-button" onClick={clearBrushes}>
-              Brushed: {formatCount(brushed.total)} of {formatCount(table.total)}. Clear
+              Brushed: {formatCount(ids.length)} of {formatCount(all.length)}. Clear
             </button>
           )}
           {archived > 0 && !filter.includes('is:archived') && (
@@ -173,13 +177,13 @@ export function AllRunsScreen() {
               {formatCount(archived)} archived
             </button>
           )}
-          {narrowed && <Selected table={narrowed} all={ids} />}
+          <Selected shown={shown} />
         </div>
       </div>
       <div className="tab-panel" role="tabpanel" aria-label={TAB_LABELS[tab]} data-scrolls>
         {!table && !error && <Loading />}
         {!table && error && <EmptyState title="The runs cannot be shown">{error}</EmptyState>}
-        {table?.total === 0 && (
+        {table && all.length === 0 && (
           <EmptyState title="No run matches">
             <p>
               Try words, or <code>state:failed</code>, <code>tag:sweep</code>,{' '}
@@ -187,10 +191,9 @@ export function AllRunsScreen() {
             </p>
           </EmptyState>
         )}
-        {table && table.total > 0 && tab === 'table' && grid}
-        {table && tab !== 'table' && !(all && ids) && <Loading />}
-        {table && narrowed && all && ids && all.length > 0 && (
+        {table && narrowed && all.length > 0 && (
           <>
+            {tab === 'table' && grid}
             {tab === 'chart' && <ChartTab table={narrowed} />}
             {tab === 'sweep' && (
               <SweepTab table={table} runs={all}>

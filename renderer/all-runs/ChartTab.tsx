@@ -1,7 +1,7 @@
 import { useMemo } from 'react'
 import { formatCount, fullName } from '@shared/display'
 import { PLAIN_AXES } from '@shared/model'
-import type { RunTable } from '@shared/run-table'
+import { idsOfGroup, type RunTable } from '@shared/run-table'
 import { useRequest } from '../api/queries'
 import { currentRuns } from '../api/runs'
 import { Chart } from '../charts/Chart'
@@ -12,7 +12,6 @@ import { openRun } from '../route'
 import { EmptyState } from '../ui/EmptyState'
 import { COLORS } from '@shared/charts/palette'
 import { metricLabel } from './columns'
-import { idsOfGroup } from './grid-lines'
 import { changeTableView, useTableView } from './table-view'
 
 const MAX_LINES = 1000
@@ -30,7 +29,7 @@ export function ChartTab({ table: { groups, metrics } }: { table: RunTable }) {
     () =>
       new Map(
         groups.flatMap((group, at) =>
-          idsOfGroup(group)!.map((id) => [id, group.label === null ? null : at] as const),
+          idsOfGroup(group).map((id) => [id, group.label === null ? null : at] as const),
         ),
       ),
     [groups],

@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
 import { formatCount, formatValue } from '@shared/display'
-import type { Column, RunTable, TableGroup } from '@shared/run-table'
+import { idsOfGroup, type Column, type RunTable, type TableGroup } from '@shared/run-table'
 import { useRequest } from '../api/queries'
 import { useRuns } from '../api/runs'
 import { handleKey } from '../commands/commands'
@@ -9,12 +9,11 @@ import { openRun } from '../route'
 import { useNow } from '../ui/hooks'
 import { Icon } from '../ui/Icon'
 import { lookOfColumn } from './columns'
-import { idsOfGroups, idsOfLine, idsOfRows, linesOf, type IdsIn } from './grid-lines'
+import { GridLines, type GridLine } from './grid-lines'
 import { RunRow } from './RunRow'
 import { select, selectNone, toggle, useSelection } from './selection'
 import { SPARKLINE, sparklineKey } from './Sparkline'
 import { cycleSort, useTableView } from './table-view'
-import { askForAllIds, useWithIds } from './use-all-ids'
 import { useFilledRows } from './use-filled-rows'
 
 const ROW_HEIGHT = 34
@@ -46,21 +45,20 @@ function GroupMeans({ means = [] }: { means: TableGroup['means'] }) {
   ))
 }
 
-interface HeaderProps {
-  columns: Column[]
-  allIds: string[] | undefined
-  onToggleAll(): void
-}
-
-function Header({ columns, allIds, onToggleAll }: HeaderProps) {
+function Header({ columns, allIds }: { columns: Column[]; allIds: string[] }) {
   const sort = useTableView((view) => view.sort)
-  const isAll = useSelection(({ ids }) => !!allIds?.every((id) => ids.has(id)))
+  const isAll = useSelection(({ ids }) => allIds.every((id) => ids.has(id)))
   const order = (column: Column) =>
     sort?.column !== column ? undefined : sort.isDescending ? 'descending' : 'ascending'
   return (
     <div role="row" aria-rowindex={1} className="grid-row grid-header">
       <div role="columnheader" className="row first" aria-sort={order('name')}>
-        <input type="checkbox" aria-label="Select all" checked={isAll} onChange={onToggleAll} />
+        <input
+          type="checkbox"
+          aria-label="Select all"
+          checked={isAll}
+          onChange={() => toggle(allIds)}
+        />
         <SortButton column="name" />
       </div>
       <div role="columnheader">Curve</div>
@@ -78,22 +76,17 @@ function Header({ columns, allIds, onToggleAll }: HeaderProps) {
   )
 }
 
-interface Props {
-  table: RunTable
-  /** Undefined until a long table has been asked for them. */
-  allIds: string[] | undefined
-}
-
 /** Draws only the rows in view, however many runs there are. */
-export function RunGrid({ table: { columns, groups }, allIds }: Props) {
+export function RunGrid({ table: { columns, groups } }: { table: RunTable }) {
   const byId = useRuns((state) => state.byId)
   const { ids: selected, active: wanted } = useSelection()
   const [folded, setFolded] = useState<string[]>([])
   const scroller = useRef<HTMLDivElement>(null)
   const now = useNow()
 
-  const lines = useMemo(() => linesOf(groups, folded), [groups, folded])
-  const found = lines.findIndex((line) => line?.key === wanted.key)
+  const allIds = useMemo(() => groups.flatMap(idsOfGroup), [groups])
+  const lines = useMemo(() => new GridLines(groups, folded), [groups, folded])
+  const found = lines.indexOf(wanted.key)
   const active = found >= 0 ? found : Math.min(wanted.index, lines.length - 1)
   // oxlint-disable-next-line react/incompatible-library -- nothing here is memoized by a compiler
   const virtual = useVirtualizer({
@@ -108,14 +101,12 @@ export function RunGrid({ table: { columns, groups }, allIds }: Props) {
 
   const [from, to] = [items[0]?.index ?? 0, items.at(-1)?.index ?? 0]
   const nearView = lines.slice(from - (from % BLOCK), to - (to % BLOCK) + BLOCK)
-  const lacksLines = nearView.includes(undefined)
-  useEffect(() => void (lacksLines && askForAllIds()), [lacksLines])
   const filled = useFilledRows(
-    nearView.flatMap((line) => (line && 'row' in line ? line.row : [])),
+    nearView.flatMap((line) => ('row' in line ? line.row : [])),
     columns,
   )
   const curves = nearView.flatMap((line) => {
-    const run = line && 'row' in line && byId.get(line.row.id)
+    const run = 'row' in line && byId.get(line.row.id)
     const key = run && sparklineKey(run)
     return key ? { run: run.id, key } : []
   })
@@ -125,58 +116,41 @@ export function RunGrid({ table: { columns, groups }, allIds }: Props) {
     { runs: curves.map(({ run }) => run) },
   ).data
 
-  const activeLine = lines[active]
-  const focusedId = activeLine && 'row' in activeLine ? activeLine.row.id : null
+  const activeLine = lines.at(active)
+  const focusedId = 'row' in activeLine ? activeLine.row.id : null
   useEffect(() => {
     useSelection.setState({ focusedId })
     return () => useSelection.setState({ focusedId: null })
   }, [focusedId])
-  // The focus stays with a run, also if its line was not known when it moved there.
-  const lateKey = wanted.key === null && wanted.index > 0 ? activeLine?.key : undefined
-  useEffect(() => {
-    if (lateKey !== undefined) useSelection.setState({ active: { key: lateKey, index: active } })
-  }, [lateKey, active])
   useEffect(() => {
     if (document.activeElement === document.body) scroller.current!.focus()
   }, [])
 
-  const withIds = useWithIds(lines, groups)
-  const ofAll: IdsIn = (_lines, own) => idsOfGroups(own)
-  const toggleLine = (index: number) => withIds((own) => idsOfLine(own[index]), toggle)
-
   function moveTo(index: number, selectsOnTheWay = false) {
     const next = Math.max(0, Math.min(lines.length - 1, index))
-    const [first, last] = [Math.min(active, next), Math.max(active, next)]
-    if (selectsOnTheWay) withIds((own) => idsOfRows(own.slice(first, last + 1)), select)
-    useSelection.setState({ active: { key: lines[next]?.key ?? null, index: next } })
+    const way = lines.slice(Math.min(active, next), Math.max(active, next) + 1)
+    if (selectsOnTheWay) select(way.flatMap((line) => ('row' in line ? line.ids : [])))
+    useSelection.setState({ active: { key: lines.at(next).key, index: next } })
     virtual.scrollToIndex(next)
   }
 
-  function open(index: number) {
-    const line = lines[index]
-    if (line && 'group' in line)
-      setFolded(
-        folded.includes(line.key)
-          ? folded.filter((one) => one !== line.key)
-          : [...folded, line.key],
-      )
-    else
-      withIds(
-        (own) => idsOfRows([own[index]]),
-        ([id]) => id && openRun(id),
-      )
+  function open(line: GridLine) {
+    if ('row' in line) return openRun(line.row.id)
+    setFolded(
+      folded.includes(line.group)
+        ? folded.filter((one) => one !== line.group)
+        : [...folded, line.group],
+    )
   }
 
   function onToggle(index: number, event: MouseEvent) {
-    if (!event.shiftKey) toggleLine(index)
+    if (!event.shiftKey) toggle(lines.at(index).ids)
     moveTo(index, event.shiftKey)
     scroller.current!.focus()
   }
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== scroller.current) return
-    // A modifier comes before its key, so the ids are often there by then.
-    askForAllIds()
     handleKey(event, 'table', {
       nextRow: () => moveTo(active + 1),
       previousRow: () => moveTo(active - 1),
@@ -186,10 +160,10 @@ export function RunGrid({ table: { columns, groups }, allIds }: Props) {
       lastRow: () => moveTo(lines.length),
       extendDown: () => moveTo(active + 1, true),
       extendUp: () => moveTo(active - 1, true),
-      toggleRow: () => toggleLine(active),
-      selectAll: () => withIds(ofAll, select),
+      toggleRow: () => toggle(lines.at(active).ids),
+      selectAll: () => select(allIds),
       selectNone,
-      openRow: () => open(active),
+      openRow: () => open(lines.at(active)),
     })
   }
 
@@ -226,12 +200,11 @@ export function RunGrid({ table: { columns, groups }, allIds }: Props) {
       onKeyDown={onKeyDown}
     >
       <div role="rowgroup" style={layout}>
-        <Header columns={columns} allIds={allIds} onToggleAll={() => withIds(ofAll, toggle)} />
+        <Header columns={columns} allIds={allIds} />
         {items.map(({ index, start }) => {
-          const line = lines[index]
-          if (!line) return <div key={index} className="grid-row" style={{ top: start }} />
+          const line = lines.at(index)
           const run = 'row' in line ? byId.get(line.row.id) : undefined
-          const isSelected = !!idsOfLine(line)?.every((id) => selected.has(id))
+          const isSelected = line.ids.every((id) => selected.has(id))
           return (
             <div
               key={index}
@@ -241,7 +214,7 @@ export function RunGrid({ table: { columns, groups }, allIds }: Props) {
               aria-selected={isSelected}
               className={`grid-row ${'group' in line ? 'grid-group' : ''} ${index === active ? 'active' : ''}`}
               style={{ top: start }}
-              onClick={(event) => ('row' in line ? onToggle(index, event) : open(index))}
+              onClick={(event) => ('row' in line ? onToggle(index, event) : open(line))}
             >
               {'row' in line ? (
                 run && (
@@ -260,15 +233,15 @@ export function RunGrid({ table: { columns, groups }, allIds }: Props) {
                   <div
                     role="gridcell"
                     className="row first"
-                    aria-expanded={!folded.includes(line.key)}
+                    aria-expanded={!folded.includes(line.group)}
                   >
-                    <Icon name={folded.includes(line.key) ? 'right' : 'down'} />
-                    <strong className="clip name" title={line.key}>
-                      {line.key}
+                    <Icon name={folded.includes(line.group) ? 'right' : 'down'} />
+                    <strong className="clip name" title={line.group}>
+                      {line.group}
                     </strong>
-                    <span className="muted">{formatCount(line.group.count)}</span>
+                    <span className="muted">{formatCount(line.ids.length)}</span>
                   </div>
-                  <GroupMeans means={line.group.means} />
+                  <GroupMeans means={line.means} />
                 </>
               )}
             </div>

@@ -1,41 +1,57 @@
-// The lines of the table of all runs. Until the page asks for all ids, it has only the first ones.
-import type { TableGroup, TableRow } from '@shared/run-table'
+// The lines of the table of all runs. There may be tens of thousands, so one is made only when asked for.
+import { idsOfGroup, type TableGroup, type TableRow } from '@shared/run-table'
 
 /** A run, or the heading of a group. */
-export type GridLine = { key: string } & ({ row: TableRow } | { group: TableGroup })
+export type GridLine = { key: string; ids: string[] } & (
+  { row: TableRow } | { group: string; means: TableGroup['means'] }
+)
 
-/** Picks some runs. Undefined while the page lacks some of them. */
-export type IdsIn = (lines: (GridLine | undefined)[], groups: TableGroup[]) => string[] | undefined
+interface Section {
+  group: TableGroup
+  ids: string[]
+  isFolded: boolean
+  /** The line of its first run, after its heading if it has one. */
+  first: number
+}
 
-/** A line is undefined while nothing is known of it. */
-export function linesOf(groups: TableGroup[], folded: string[]): (GridLine | undefined)[] {
-  return groups.flatMap((group) => {
-    const { label, count, ids, rows } = group
-    const heading = label === null ? [] : [{ key: label, group }]
-    if (label !== null && folded.includes(label)) return heading
-    const own = Array.from({ length: count }, (_, at) => {
-      const row = rows[at] ?? (ids && { id: ids[at]!, cells: [] })
-      return row && { key: `${row.id} ${label}`, row }
+export class GridLines {
+  readonly length: number
+  private readonly sections: Section[]
+
+  constructor(groups: TableGroup[], folded: string[]) {
+    let length = 0
+    this.sections = groups.map((group) => {
+      const ids = idsOfGroup(group)
+      const isFolded = group.label !== null && folded.includes(group.label)
+      const first = length + Number(group.label !== null)
+      length = first + (isFolded ? 0 : ids.length)
+      return { group, ids, isFolded, first }
     })
-    return [...heading, ...own]
-  })
+    this.length = length
+  }
+
+  /** A row that was not sent has no cells. */
+  at(index: number): GridLine {
+    const { group, ids, first } = this.sections.findLast((one) => one.first - 1 <= index)!
+    const { label, rows, means } = group
+    if (index < first) return { key: label!, ids, group: label!, means }
+    const id = ids[index - first]!
+    return { key: `${id} ${label}`, ids: [id], row: rows[index - first] ?? { id, cells: [] } }
+  }
+
+  slice(from: number, end: number): GridLine[] {
+    const length = Math.min(end, this.length) - from
+    return Array.from({ length }, (_, at) => this.at(from + at))
+  }
+
+  /** -1 if no line has the key. */
+  indexOf(key: string | null): number {
+    const [id = ''] = key?.split(' ') ?? []
+    for (const { group, ids, isFolded, first } of key === null ? [] : this.sections) {
+      if (key === group.label) return first - 1
+      const at = !isFolded && key === `${id} ${group.label}` ? ids.indexOf(id) : -1
+      if (at >= 0) return first + at
+    }
+    return -1
+  }
 }
-
-/** Undefined if the reply has only some of them. */
-export const idsOfGroup = ({ ids, rows, count }: TableGroup): string[] | undefined =>
-  ids ?? (rows.length === count ? rows.map(({ id }) => id) : undefined)
-
-/** A run with two tags is in two groups, and here once. */
-export function idsOfGroups(groups: TableGroup[]): string[] | undefined {
-  const lists = groups.map(idsOfGroup)
-  return lists.every((ids) => ids !== undefined) ? [...new Set(lists.flat())] : undefined
-}
-
-export const idsOfLine = (line: GridLine | undefined): string[] | undefined =>
-  line && ('row' in line ? [line.row.id] : idsOfGroup(line.group))
-
-/** Of the runs among the lines. Undefined if a line is not known. */
-export const idsOfRows = (lines: (GridLine | undefined)[]): string[] | undefined =>
-  lines.every((line) => line !== undefined)
-    ? lines.flatMap((line) => ('row' in line ? line.row.id : []))
-    : undefined

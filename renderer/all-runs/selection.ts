@@ -1,15 +1,10 @@
 import { create } from 'zustand'
-import type { IdsIn } from './grid-lines'
 
 interface Selection {
   ids: Set<string>
   /** The row with the keyboard focus. It is found by its key, or by its index once it is gone. */
   active: { key: string | null; index: number }
   focusedId: string | null
-  /** The user has gone beyond the table's first rows, or is about to. */
-  wantsAllIds: boolean
-  /** Choices among runs whose ids have not come yet. */
-  waiting: { idsIn: IdsIn; act(ids: string[]): void }[]
 }
 
 /** It outlasts a visit to another screen. */
@@ -17,8 +12,6 @@ export const useSelection = create<Selection>(() => ({
   ids: new Set(),
   active: { key: null, index: 0 },
   focusedId: null,
-  wantsAllIds: false,
-  waiting: [],
 }))
 
 /** Runs are kept in the order of their choosing, so that the first is a comparison's baseline. */
@@ -36,4 +29,4 @@ export function toggle(ids: string[]): void {
   select(ids, !ids.every((id) => chosen.has(id)))
 }
 
-export const selectNone = (): void => useSelection.setState({ ids: new Set(), waiting: [] })
+export const selectNone = (): void => useSelection.setState({ ids: new Set() })

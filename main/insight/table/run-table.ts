@@ -24,7 +24,6 @@ export interface TableLayout {
   charted?: string
   filledRows?: number
   firstRows?: number
-  listsIds?: boolean
 }
 
 const DEFAULT_SETTINGS = 5
@@ -112,7 +111,7 @@ function rowReader(columns: Column[], directions: Directions): (run: ListedRun) 
 
 interface Arrangement {
   columns: Column[]
-  groups: (Pick<TableGroup, 'label' | 'count' | 'means'> & { runs: ListedRun[] })[]
+  groups: (Pick<TableGroup, 'label' | 'means'> & { runs: ListedRun[] })[]
 }
 
 function arrange(runs: ListedRun[], layout: TableLayout, directions: Directions): Arrangement {
@@ -124,12 +123,10 @@ function arrange(runs: ListedRun[], layout: TableLayout, directions: Directions)
     const keyed = runs.map((run) => ({ run, cell: read(run) }))
     sorted = keyed.sort((a, b) => order(a.cell, b.cell)).map(({ run }) => run)
   }
-  if (!layout.groupBy)
-    return { columns, groups: [{ label: null, count: runs.length, runs: sorted }] }
+  if (!layout.groupBy) return { columns, groups: [{ label: null, runs: sorted }] }
   const rowOf = rowReader(columns, directions)
   const groups = groupsOf(sorted, layout.groupBy, directions).map((group) => ({
     ...group,
-    count: group.runs.length,
     means: meansOf(columns, group.runs.map(rowOf)),
   }))
   return { columns, groups }
@@ -137,7 +134,7 @@ function arrange(runs: ListedRun[], layout: TableLayout, directions: Directions)
 
 const arrangements = new WeakMap<ListedRun[], { question: string; arrangement: Arrangement }>()
 
-/** The last one of each list is kept, since a page asks for it again with all ids. */
+/** The last one of each list is kept, so that a table which was prepared opens at once. */
 function arrangementOf(runs: ListedRun[], layout: TableLayout, directions: Directions) {
   const question = JSON.stringify([layout.columns, layout.sort, layout.groupBy, directions])
   if (arrangements.get(runs)?.question !== question)
@@ -146,7 +143,7 @@ function arrangementOf(runs: ListedRun[], layout: TableLayout, directions: Direc
 }
 
 export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
-  const { listsIds, filledRows = Infinity } = layout
+  const { filledRows = Infinity } = layout
   const { settings, metrics, results } = surveyOf(runs)
   const { columns, groups } = arrangementOf(runs, layout, directions)
   const cellsOf = rowReader(columns, directions)
@@ -167,10 +164,9 @@ export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Dire
       return {
         ...group,
         rows,
-        ...(listsIds && { ids: own.map(({ summary }) => summary.id) }),
+        ...(rows.length < own.length && { ids: own.map(({ summary }) => summary.id) }),
       }
     }),
-    total: runs.length,
     settings: settings.all.slice(0, MAX_OFFERED),
     metrics: metrics.slice(0, MAX_OFFERED),
     results: results.slice(0, MAX_OFFERED),

@@ -112,21 +112,17 @@ test('accuracies are filtered as shares, however they were printed', async () =>
   expect(await names({ filter: 'accuracy>55%', sort })).toEqual(['good', 'fair'])
 })
 
-test('only the first rows are sent, with the count of each group and, if asked, its ids', async () => {
+test('only the first rows are sent, and the ids of each group that lacks some', async () => {
   const { table } = await sweep()
-  const sort = { column: 'name', isDescending: false }
-  const { groups, total } = await table({ sort, groupBy: 'tags', firstRows: 2 })
-  expect(total).toBe(3)
-  expect(groups).toMatchObject([
-    { label: 'a b', count: 1, rows: [{ cells: ['small'] }] },
-    { label: 'sweep', count: 2, rows: [{ cells: ['middle'] }] },
-    { label: 'None', count: 1, rows: [] },
+  const layout = { sort: { column: 'name', isDescending: false }, groupBy: 'tags' }
+  const [first, second, third] = (await table(layout)).groups
+  const idsOf = ({ rows }) => rows.map(({ id }) => id)
+  expect(second.rows.map(({ cells }) => cells)).toEqual([['middle'], ['small']])
+  expect((await table({ ...layout, firstRows: 2 })).groups).toEqual([
+    first,
+    { ...second, rows: second.rows.slice(0, 1), ids: idsOf(second) },
+    { ...third, rows: [], ids: idsOf(third) },
   ])
-  expect(groups.map(({ ids }) => ids)).toEqual([undefined, undefined, undefined])
-
-  const [listed] = (await table({ sort, firstRows: 0, listsIds: true })).groups
-  const [{ rows }] = (await table({ sort })).groups
-  expect(listed).toMatchObject({ rows: [], ids: rows.map(({ id }) => id) })
 })
 
 test('beyond filledRows, rows come without their cells', async () => {
