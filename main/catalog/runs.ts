@@ -176,6 +176,12 @@ export class Runs {
     return this.ids("SELECT id FROM runs WHERE needs_follower AND standing != 'deleted'")
   }
 
+  needingFollowerOn(host: string, kinds: string[]): string[] {
+    const sql = `SELECT id FROM runs WHERE needs_follower AND standing != 'deleted'
+      AND host = :host AND ${IS_OF_KINDS}`
+    return this.ids(sql, { host, kinds: JSON.stringify(kinds) })
+  }
+
   /** The runs with a backlog, the oldest first. */
   importing(): string[] {
     return this.ids(`SELECT id FROM runs WHERE needs_follower AND standing != 'deleted'

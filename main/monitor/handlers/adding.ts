@@ -12,7 +12,7 @@ import { basename, join } from 'node:path'
 import type { Handlers, Payload, PushedEvent } from '@shared/contract'
 import { isLive, LOCAL } from '@shared/model'
 import { RUN_FILES } from '../../hosts/run-folder'
-import { jobReference, sourceType } from '../../sources/registry'
+import { jobReference, kindsWith } from '../../sources/registry'
 import type { MonitorParts } from '../parts'
 
 const PROGRESS_INTERVAL_MS = 200
@@ -46,11 +46,8 @@ export function addingHandlers(parts: MonitorParts) {
   async function findFilesOfLaunched(host: string): Promise<void> {
     if (ingest.scope === 'all') return
     await importer.findLaunched()
-    const isUnread = (id: string) => {
-      const { locator, summary } = catalog.runs.get(id)!
-      return locator.host === host && sourceType(locator.kind).isWrapped && isLive(summary.state)
-    }
-    await ingest.catchUp(catalog.runs.needingFollower().filter(isUnread))
+    const launched = catalog.runs.needingFollowerOn(host, kindsWith('isWrapped'))
+    await ingest.catchUp(launched.filter((id) => isLive(catalog.runs.get(id)!.summary.state)))
   }
 
   async function addPath({
