@@ -101,6 +101,7 @@ test('with the keys alone, runs are selected, tagged, archived, deleted and brou
   await page.keyboard.type('keep, <b>')
   await press('Enter')
   await expect(page.getByRole('gridcell', { name: 'keep, <b>' })).toHaveCount(2)
+  await expect(page.getByRole('dialog')).toHaveCount(0)
   expect(await listed('tag:keep')).toEqual(['gpt-1', 'gpt-2'])
 
   await press('a')

@@ -32,6 +32,8 @@ test('checkpoints are copied in a click, files are taken out, and projects narro
   await page.getByRole('button', { name: /Remove .*metrics.csv/ }).click()
   await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click()
   await expect(page.getByRole('row', { name: /metrics.csv/ })).toHaveCount(0)
+  // The row may go before the dialog does, behind which nothing can be typed.
+  await expect(page.getByRole('dialog')).toHaveCount(0)
   await page
     .getByLabel('A file or folder of this run')
     .fill(stepwatch.write('more.csv', csv(1, 3).replace('loss', 'bleu')))

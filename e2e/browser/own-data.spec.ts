@@ -112,6 +112,7 @@ test('Add run keeps its draft and the stated facts, and starts paths at home', a
   await page.keyboard.press('Enter')
   await button(page, 'Stop run').click()
   await expect(page.locator('.run-header .badge')).toHaveText('Cancelled')
+  await expect(page.getByRole('dialog')).toHaveCount(0)
 
   await page.keyboard.press('Control+o')
   await page.getByLabel('Path').fill('work/old.log ')
