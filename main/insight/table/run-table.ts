@@ -132,20 +132,10 @@ function arrange(runs: ListedRun[], layout: TableLayout, directions: Directions)
   return { columns, groups }
 }
 
-const arrangements = new WeakMap<ListedRun[], { question: string; arrangement: Arrangement }>()
-
-/** The last one of each list is kept, so that a table which was prepared opens at once. */
-function arrangementOf(runs: ListedRun[], layout: TableLayout, directions: Directions) {
-  const question = JSON.stringify([layout.columns, layout.sort, layout.groupBy, directions])
-  if (arrangements.get(runs)?.question !== question)
-    arrangements.set(runs, { question, arrangement: arrange(runs, layout, directions) })
-  return arrangements.get(runs)!.arrangement
-}
-
 export function tableOf(runs: ListedRun[], layout: TableLayout, directions: Directions): RunTable {
   const { filledRows = Infinity } = layout
   const { settings, metrics, results } = surveyOf(runs)
-  const { columns, groups } = arrangementOf(runs, layout, directions)
+  const { columns, groups } = arrange(runs, layout, directions)
   const cellsOf = rowReader(columns, directions)
   const lineOf = layout.charted === undefined ? null : lineReader(layout.charted, runs)
   const rowOf = (run: ListedRun, at: number): TableRow => {
